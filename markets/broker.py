@@ -1,0 +1,125 @@
+"""What the trader needs from an exchange: prices from a `Venue`, orders through a `Broker`.
+
+Every price here is in its own side's terms: NO at 0.40 costs 0.40.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from datetime import datetime
+from typing import Protocol
+
+from msgspec import Struct
+
+from markets.book import Book
+from markets.contract import Contract, Side
+from markets.fees import FeeTerms
+from markets.money import Count, Dollars, Price
+from markets.orders import OrderState
+from markets.skips import Skip
+from wire.errors import Problem
+
+
+class OrderRequest(Struct, frozen=True, kw_only=True):
+    """A limit order to buy."""
+
+    client_id: str
+    ticker: str
+    side: Side
+    price: Price
+    count: Count
+    expires: datetime
+    fees: FeeTerms
+    """What a simulated fill is charged. A real exchange sets its own."""
+
+
+class OrderReport(Struct, frozen=True, kw_only=True):
+    """The exchange's view of an order: resting, filled or cancelled (which includes expired)."""
+
+    id: str
+    client_id: str
+    ticker: str
+    side: Side
+    price: Price
+    state: OrderState
+    filled: Count
+    remaining: Count
+    created: datetime
+    shard: int | None = None
+
+
+class FillReport(Struct, frozen=True, kw_only=True):
+    """A purchase of `side`. A sale of YES is a purchase of NO."""
+
+    id: str
+    order_id: str
+    ticker: str
+    side: Side
+    price: Price
+    count: Count
+    fee: Dollars
+    taker: bool
+    at: datetime
+
+
+class Holding(Struct, frozen=True):
+    count: Count
+    """Negative for NO."""
+    updated: datetime | None = None
+
+
+class Statement(Struct, frozen=True, kw_only=True):
+    """A complete reading of an account. If any page of it fails, there is no statement."""
+
+    as_of: datetime
+    """How fresh the exchange said that its records were, before they were read."""
+    orders: Sequence[OrderReport]
+    fills: Sequence[FillReport]
+    holdings: Mapping[str, Holding] | None
+    """By ticker, in unsettled markets. None for an account that nobody else can trade in."""
+
+
+class Rejected(Problem):
+    """The exchange's definite no to an order."""
+
+    def __init__(self, message: str, code: str, *, general: bool = False) -> None:
+        super().__init__(message)
+        self.code = code
+        """One of a fixed set of words, never the exchange's own text."""
+        self.general = general
+        """The next order would be refused too: a bad key, a region block, a pause, a rate limit."""
+
+
+class Broker(Protocol):
+    def place(self, request: OrderRequest) -> OrderReport:
+        """Send the order, once. After any exception but `Rejected`, its outcome is unknown."""
+
+    def cancel(self, order_id: str, ticker: str) -> Count | None:
+        """The count that was taken off the book, or None if the order was not found there."""
+
+    def statement(self, since: datetime) -> Statement:
+        """Every resting order, and every order and fill since `since`, whoever placed them."""
+
+    def balances(self) -> Mapping[int, Dollars] | None:
+        """Cash by shard, before resting orders. None where cash is no limit."""
+
+    def observe(self, books: Mapping[str, Book]) -> bool:
+        """Show the broker this tick's books. True if they are known to have filled an order."""
+
+
+class Listing(Struct, frozen=True):
+    contracts: Sequence[Contract]
+    unreadable: Mapping[str, Skip]
+    """By ticker. One bad market does not spoil the rest."""
+
+
+class Venue(Protocol):
+    def listing(self, series: str) -> Listing:
+        """The open contracts of a series, with their fee terms."""
+
+    def books(self, tickers: Collection[str]) -> Mapping[str, Book | Skip]:
+        """A fresh book, or why there is none, for every ticker."""
+
+    def lookup(self, tickers: Collection[str]) -> Mapping[str, Contract]:
+        """Contracts in any state, archived too, without fees. Unknown or unreadable ones are left out."""
+
+    def trading_shards(self) -> Collection[int]:
+        """The shards that accept orders now."""

@@ -1,0 +1,126 @@
+"""The matching engine behind the paper broker and the simulator. It does no I/O and reads no clock."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from markets.book import Book
+from markets.broker import FillReport, OrderReport, OrderRequest
+from markets.contract import Side
+from markets.fees import charge
+from markets.money import ONE, ZERO, Count, Dollars, Price
+from markets.orders import OrderState
+
+
+class Ticket(Struct):
+    """An order in the engine."""
+
+    id: str
+    request: OrderRequest
+    created: datetime
+    state: OrderState = OrderState.RESTING
+    filled: Count = ZERO
+    fills: int = 0
+    shaved: Dollars = ZERO
+
+    @property
+    def remaining(self) -> Count:
+        return self.request.count - self.filled if self.state is OrderState.RESTING else ZERO
+
+    def report(self) -> OrderReport:
+        request = self.request
+        return OrderReport(
+            id=self.id,
+            client_id=request.client_id,
+            ticker=request.ticker,
+            side=request.side,
+            price=request.price,
+            state=self.state,
+            filled=self.filled,
+            remaining=self.remaining,
+            created=self.created,
+        )
+
+
+class Engine(Struct):
+    """Fills one account's orders against books that never saw them."""
+
+    resting: dict[str, Ticket] = {}
+    used: dict[str, dict[Side, dict[Price, Count]]] = {}
+    """Displayed size that we have already bought: by ticker, the side that bid, and its price."""
+
+    def place(
+        self, order_id: str, request: OrderRequest, book: Book, now: datetime
+    ) -> tuple[Ticket, list[FillReport]]:
+        """Take what the book offers up to the limit price, and rest the remainder."""
+        ticket = self.resting[order_id] = Ticket(order_id, request, now)
+        return ticket, self._match(ticket, book, now, taker=True)
+
+    def cancel(self, order_id: str) -> Count | None:
+        ticket = self.resting.pop(order_id, None)
+        if ticket is None:
+            return None
+        removed, ticket.state = ticket.remaining, OrderState.CANCELLED
+        return removed
+
+    def expire(self, now: datetime) -> list[Ticket]:
+        expired = [ticket for ticket in self.resting.values() if ticket.request.expires < now]
+        for ticket in expired:
+            self.cancel(ticket.id)
+        return expired
+
+    def quote(self, ticker: str, book: Book, now: datetime) -> list[FillReport]:
+        """Take in a new book. A resting order fills, at its own price, only if the market went through it."""
+        if ticker not in self.used:
+            return []
+        for side, used in self.used[ticker].items():
+            shown = dict(book.bids(side))
+            self.used[ticker][side] = {p: min(size, shown[p]) for p, size in used.items() if p in shown}
+        waiting = [
+            t for t in self.resting.values() if t.request.ticker == ticker and now <= t.request.expires
+        ]
+        waiting.sort(key=lambda ticket: -ticket.request.price)
+        fills = [fill for ticket in waiting for fill in self._match(ticket, book, now, taker=False)]
+        if not waiting and not any(self.used[ticker].values()):
+            del self.used[ticker]
+        return fills
+
+    def remainder(self, ticker: str, book: Book) -> Book:
+        """The book less what we have bought from it."""
+        for side, used in self.used.get(ticker, {}).items():
+            book = book.without(side, used)
+        return book
+
+    def _match(self, ticket: Ticket, book: Book, now: datetime, *, taker: bool) -> list[FillReport]:
+        request, fills = ticket.request, []
+        used = self.used.setdefault(request.ticker, {}).setdefault(request.side.other, {})
+        for bid, size in book.bids(request.side.other):
+            ask = ONE - bid
+            if ask > request.price or (ask == request.price and not taker) or not ticket.remaining:
+                break
+            count = min(ticket.remaining, size - used.get(bid, ZERO))
+            if count > ZERO:
+                used[bid] = used.get(bid, ZERO) + count
+                fills.append(_fill(ticket, ask if taker else request.price, count, now, taker=taker))
+        if not ticket.remaining:
+            ticket.state = OrderState.FILLED
+            del self.resting[ticket.id]
+        return fills
+
+
+def _fill(ticket: Ticket, price: Price, count: Count, now: datetime, *, taker: bool) -> FillReport:
+    request = ticket.request
+    fee, ticket.shaved = charge(price, count, request.fees, taker=taker, shaved=ticket.shaved)
+    ticket.filled += count
+    ticket.fills += 1
+    return FillReport(
+        id=f"{ticket.id}-{ticket.fills}",
+        order_id=ticket.id,
+        ticker=request.ticker,
+        side=request.side,
+        price=price,
+        count=count,
+        fee=fee,
+        taker=taker,
+        at=now,
+    )

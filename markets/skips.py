@@ -1,0 +1,79 @@
+"""Every reason for not trading: a code for the ledger, and words for people."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+
+class Reason(StrEnum):
+    words: str
+
+    def __new__(cls, code: str, words: str = "") -> "Reason":
+        member = str.__new__(cls, code)
+        member._value_, member.words = code, words
+        return member
+
+    # The game
+    UNREADABLE_GAME = "unreadable_game", "the league's record of the game cannot be read"
+    STARTED = "started", "the game has started"
+    CALLED_OFF = "called_off", "the game was postponed or cancelled"
+    UNKNOWN_STATUS = "unknown_status", "the league gives a status that we do not know"
+    START_UNKNOWN = "start_unknown", "the start time is not set"
+    MOVED = "moved", "the start time has moved"
+    NO_STARTER = "no_starter", "a probable starter is not named"
+    TOO_EARLY = "too_early", "the entry window has not opened"
+    TOO_LATE = "too_late", "the entry window has closed"
+    # The link
+    NO_CONTRACT = "no_contract", "no contract is listed"
+    UNREADABLE_CONTRACT = "unreadable_contract", "the exchange's record of the contract cannot be read"
+    UNKNOWN_TICKER = "unknown_ticker", "the ticker is in a form that we do not know"
+    UNKNOWN_CLUB = "unknown_club", "a club's name is not one that we know"
+    NO_GAME = "no_game", "no scheduled game matches the contract"
+    AMBIGUOUS = "ambiguous", "the contract could be for more than one game"
+    NOT_THE_STARTER = "not_the_starter", "the contract's pitcher is not the probable starter"
+    # The inputs
+    NO_SCHEDULE = "no_schedule", "the schedule could not be fetched"
+    NO_LISTING = "no_listing", "the exchange's contracts could not be fetched"
+    CATCHING_UP = "catching_up", "the ratings are catching up"
+    STALE_RATINGS = "stale_ratings", "a finished game is missing from the ratings"
+    NO_HISTORY = "no_history", "the model has too little history"
+    NO_FORECAST = "no_forecast", "the model cannot price this"
+    # The book
+    INACTIVE = "inactive", "the market is not open for trading"
+    PAUSED = "paused", "the exchange has paused trading"
+    UNKNOWN_FEE = "unknown_fee", "the fee type is not one that we know"
+    NO_BOOK = "no_book", "the order book could not be fetched"
+    UNREADABLE_BOOK = "unreadable_book", "the order book cannot be read"
+    NO_ASK = "no_ask", "nobody is selling"
+    NO_BID = "no_bid", "nobody is buying"
+    CROSSED = "crossed", "the book is crossed"
+    WIDE = "wide", "the spread is too wide"
+    EXTREME_PRICE = "extreme_price", "the price is too near 0 or 1"
+    THIN = "thin", "less than one contract is on offer"
+    # The signal
+    NO_EDGE = "no_edge", "the edge is too small"
+    IMPLAUSIBLE_EDGE = "implausible_edge", "the edge is so large that the data is probably wrong"
+    # The portfolio
+    AT_TARGET = "at_target", "the position is at its target"
+    TOO_SMALL = "too_small", "the stake comes to less than one contract"
+    OTHER_SIDE = "other_side", "another outcome of this bet is already backed"
+    UNKNOWN_ORDER = "unknown_order", "an earlier order's outcome is not known yet"
+    RECENTLY_REJECTED = "recently_rejected", "the exchange has just refused this order"
+    GAME_CAP = "game_cap", "the cap for this game is used up"
+    DAY_CAP = "day_cap", "today's cap is used up"
+    DATE_CAP = "date_cap", "the cap for that date's games is used up"
+    NO_CASH = "no_cash", "the portfolio has no free cash"
+    SHARD_UNFUNDED = "shard_unfunded", "the account has no free cash on this market's shard"
+    # The account
+    HALTED = "halted", "trading is halted"
+    LIVE_OFF = "live_off", "live trading is turned off"
+    GATE_CLOSED = "gate_closed", "this family has not cleared its gate for real money"
+    UNRECONCILED = "unreconciled", "our records could not be checked against the exchange's"
+    EXCHANGE_TROUBLE = "exchange_trouble", "the exchange failed or refused an earlier order in this tick"
+    LEFT_ALONE = "left_alone", "the game is left to the operator"
+
+
+class Skip(Struct, frozen=True, gc=False):
+    reason: Reason
+    detail: str = ""
+    """For the operator's log. It never enters the ledger or the site."""

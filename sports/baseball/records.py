@@ -1,0 +1,121 @@
+"""Baseball's records. Retrosheet and the Stats API fill them alike.
+
+Players are MLBAM ids, parks are MLB venue ids, and clubs are MLB's current abbreviations.
+"""
+
+from collections.abc import Mapping
+from datetime import date
+from enum import IntEnum
+
+from msgspec import Struct
+
+from sports.game import Game
+
+
+class Result(IntEnum):
+    """How a plate appearance ended."""
+
+    OUT = 0
+    """Any ball in play that is not a hit: errors, sacrifices and fielder's choices too."""
+    STRIKEOUT = 1
+    WALK = 2
+    INTENTIONAL_WALK = 3
+    HIT_BY_PITCH = 4
+    SINGLE = 5
+    DOUBLE = 6
+    TRIPLE = 7
+    HOME_RUN = 8
+    INTERFERENCE = 9
+
+
+class Contact(IntEnum):
+    NONE = 0
+    GROUND = 1
+    LINE = 2
+    FLY = 3
+    POP = 4
+    BUNT = 5
+
+
+class PlateAppearance(Struct, frozen=True, array_like=True, gc=False):
+    batter: int
+    pitcher: int
+    result: Result
+    contact: Contact
+    inning: int
+    pitches: int
+    bats_left: bool
+    throws_left: bool
+
+
+class Weather(Struct, frozen=True):
+    temperature: int | None = None
+    """Fahrenheit."""
+    wind_out: float | None = None
+    """Miles an hour toward the outfield; negative when it blows in."""
+
+
+class Team(Struct, frozen=True, kw_only=True):
+    """What is known of one club before the first pitch."""
+
+    club: str
+    starter: int | None = None
+    lineup: tuple[int, ...] = ()
+    """The batting order: nine, or none before it is posted."""
+
+
+class Matchup(Struct, frozen=True, kw_only=True):
+    """Everything about a game that a model may see."""
+
+    day: date
+    number: int = 0
+    away: Team
+    home: Team
+    park: int
+    night: bool = True
+    innings: int = 9
+    """As scheduled."""
+    postseason: bool = False
+    home_bats_first: bool = False
+    weather: Weather = Weather()
+    umpire: str = ""
+    """The plate umpire, under a key that both sources agree on."""
+
+
+class Batting(Struct, frozen=True):
+    """What one club did at the plate."""
+
+    runs: int
+    appearances: tuple[PlateAppearance, ...]
+
+
+class FinishedGame(Struct, frozen=True, kw_only=True):
+    id: str
+    """In Retrosheet's form, such as `BOS202406260`, whichever source it came from."""
+    matchup: Matchup
+    ended: date
+    """Later than `matchup.day` for a suspended game, whose result is unknown until then."""
+    away: Batting
+    home: Batting
+
+
+class Fixture(Game, frozen=True, kw_only=True):
+    """A game on MLB's schedule. Its id is the gamePk."""
+
+    matchup: Matchup
+    names: Mapping[int, str] = {}
+    """Of the probable starters and the posted line-ups."""
+    moved_from: date | None = None
+    """The day that it was postponed from."""
+
+    def notes(self) -> Mapping[str, str]:
+        notes = {}
+        for side, team in (("away", self.matchup.away), ("home", self.matchup.home)):
+            if team.starter:
+                notes[f"{side} starter"] = self._name(team.starter)
+            if team.lineup:
+                notes[f"{side} line-up"] = ", ".join(map(self._name, team.lineup))
+        return notes
+
+    def _name(self, player: int) -> str:
+        return self.names.get(player, str(player))

@@ -1,0 +1,154 @@
+"""The one way out to the network: timeouts, a deadline, size limits, retries and pacing."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from typing import TypeVar
+
+import httpx
+import pydantic
+import tenacity
+
+from wire.clock import Clock
+from wire.errors import Malformed, OutOfTime, Refused, Unreachable
+
+Params = Mapping[str, str | int | Sequence[str]]
+Signer = Callable[[str, str], Mapping[str, str]]
+"""Takes the method and the URL's path, and gives headers."""
+Model = TypeVar("Model", bound=pydantic.BaseModel)
+
+MEGABYTE = 2**20
+PASSING = frozenset({408, 429, 500, 502, 503, 504})
+ATTEMPTS = 4
+
+
+class Network:
+    """One connection pool and one deadline, shared by every service."""
+
+    def __init__(self, clock: Clock, transport: httpx.BaseTransport | None = None) -> None:
+        self.clock = clock
+        self.deadline: datetime | None = None
+        self._transport = transport
+
+    @cached_property
+    def client(self) -> httpx.Client:
+        return httpx.Client(transport=self._transport, headers={"User-Agent": "stakebook"})
+
+    def seconds_left(self) -> float:
+        if self.deadline is None:
+            return float("inf")
+        return (self.deadline - self.clock.now()).total_seconds()
+
+    def close(self) -> None:
+        if client := self.__dict__.pop("client", None):
+            client.close()
+
+
+@dataclass
+class Pace:
+    """A token bucket: `burst` calls at once, then `per_second`."""
+
+    per_second: float
+    burst: float = 1
+    _owed: float = 0
+    _last: datetime | None = None
+
+    def wait(self, clock: Clock, cost: float = 1) -> None:
+        now = clock.now()
+        elapsed = max(0.0, (now - (self._last or now)).total_seconds())
+        self._owed = max(0.0, self._owed - elapsed * self.per_second) + cost
+        self._last = now
+        if self._owed > self.burst:
+            clock.sleep((self._owed - self.burst) / self.per_second)
+
+
+@dataclass
+class Service:
+    """A remote API. `name` is what error messages call it; they never quote a URL's secrets."""
+
+    network: Network
+    name: str
+    base_url: str
+    pace: Pace | None = None
+    sign: Signer | None = field(default=None, repr=False)
+    max_bytes: int = 32 * MEGABYTE
+    timeout: float = 15
+    attempts: int = ATTEMPTS
+
+    def get(self, path: str, params: Params | None = None) -> bytes:
+        """Read a resource, backing off and trying again after a passing failure."""
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception(_is_passing),
+            wait=tenacity.wait_exponential(multiplier=0.5),
+            stop=tenacity.stop_after_attempt(self.attempts) | _Late(self.network),
+            sleep=self.network.clock.sleep,
+            reraise=True,
+        )
+        return retrying(self.send, "GET", path, params)
+
+    def read(self, model: type[Model], path: str, params: Params | None = None) -> Model:
+        return self.parse(model, self.get(path, params), path)
+
+    def parse(self, model: type[Model], body: bytes, path: str) -> Model:
+        try:
+            return model.model_validate_json(body)
+        except pydantic.ValidationError as error:
+            raise Malformed(f"{self.name} sent an unreadable reply to {path}: {fault(error)}") from None
+
+    def send(self, method: str, path: str, params: Params | None = None, json: object = None) -> bytes:
+        """Make one attempt. Only `OutOfTime` proves that nothing was sent."""
+        if self.pace:
+            self.pace.wait(self.network.clock)
+        left = self.network.seconds_left()
+        if left <= 0:
+            raise OutOfTime(f"Ran out of time before asking {self.name}")
+        url = httpx.URL(self.base_url.rstrip("/") + path if path else self.base_url)
+        try:
+            with self.network.client.stream(
+                method,
+                url,
+                params=params,
+                json=json,
+                headers=self.sign(method, url.path) if self.sign else None,
+                timeout=min(self.timeout, left),
+                follow_redirects=self.sign is None and method == "GET",
+            ) as reply:
+                body = self._drain(reply)
+        except httpx.HTTPError as error:
+            cause = "timed out" if isinstance(error, httpx.TimeoutException) else "connection failed"
+            raise Unreachable(f"Could not reach {self.name} at {url.netloc.decode()} ({cause})") from None
+        if not reply.is_success:
+            raise Refused(f"{self.name} answered HTTP {reply.status_code} to {path}", reply.status_code, body)
+        return body
+
+    def _drain(self, reply: httpx.Response) -> bytes:
+        # httpx times each read, not the reply, so a server that drips bytes would never time out.
+        clock, body = self.network.clock, bytearray()
+        began = clock.now()
+        declared = int(reply.headers.get("Content-Length", 0))
+        for chunk in reply.iter_bytes():
+            body += chunk
+            if max(declared, len(body)) > self.max_bytes:
+                raise Malformed(f"{self.name} sent a reply over the limit of {self.max_bytes // MEGABYTE} MB")
+            if self.network.seconds_left() <= 0 or (clock.now() - began).total_seconds() > 4 * self.timeout:
+                raise httpx.ReadTimeout("the reply is too slow")
+        return bytes(body)
+
+
+def fault(error: pydantic.ValidationError) -> str:
+    """Name the first bad field, without quoting its value."""
+    first = error.errors(include_input=False)[0]
+    return f"{'.'.join(map(str, first['loc'])) or 'body'}: {first['msg']}"
+
+
+def _is_passing(error: BaseException) -> bool:
+    return isinstance(error, Unreachable) or (isinstance(error, Refused) and error.status in PASSING)
+
+
+@dataclass
+class _Late(tenacity.stop.stop_base):
+    network: Network
+
+    def __call__(self, retry_state: tenacity.RetryCallState) -> bool:
+        return self.network.seconds_left() <= retry_state.upcoming_sleep
