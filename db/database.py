@@ -1,0 +1,207 @@
+"""Connections, transactions, migrations at start-up, and the one-tick-at-a-time lock."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+import tenacity
+
+from db.schema import REVISION
+from wire.errors import BadInput, Problem
+
+_TICK_LOCK, _MIGRATION_LOCK = 0x5354414B45, 0x5354414B46
+_PATIENCE = 10
+"""Seconds to wait for a connection, or for another writer."""
+
+
+class DatabaseTrouble(Problem):
+    code = "database"
+
+
+class Busy(Problem):
+    code = "busy"
+
+
+class _Held(threading.local):
+    locked: sa.Connection | None = None
+    open: sa.Connection | None = None
+
+
+class Database:
+    """Opening it brings the schema up to date. Transactions nest: the outermost one commits."""
+
+    def __init__(self, url: str) -> None:
+        self.engine = _engine(url)
+        self._sqlite = self.engine.dialect.name == "sqlite"
+        self._held = _Held()
+        self._migrate()
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    @contextmanager
+    def writing(self) -> Iterator[sa.Connection]:
+        with self._transaction("BEGIN IMMEDIATE" if self._sqlite else "BEGIN") as connection:
+            yield connection
+
+    @contextmanager
+    def reading(self) -> Iterator[sa.Connection]:
+        """Every read in it sees the database at one moment."""
+        with self._transaction(self._snapshot) as connection:
+            yield connection
+
+    def stream(self, query: sa.Select[Any], key: sa.Column[int], page: int = 2000) -> Iterator[sa.Row[Any]]:
+        """Rows in order of `key`, their first column, a page at a time, holding nothing in between."""
+        query = query.order_by(key).limit(page)
+        rest = query
+        while True:
+            with self.reading() as connection:
+                rows = connection.execute(rest).all()
+            yield from rows
+            if len(rows) < page:
+                return
+            rest = query.where(key > rows[-1][0])
+
+    @contextmanager
+    def lock(self, seconds: float = 3600) -> Iterator[None]:
+        """Be the only ticker, or raise `Busy`. It dies with its process, or after `seconds` of silence.
+
+        All work inside it goes through one connection. On PostgreSQL that session holds the lock, so
+        a commit proves that the lock is still ours.
+        """
+        with _explained(), self.engine.connect() as connection:
+            with _file_lock(self.engine.url) if self._sqlite else _advisory_lock(connection, seconds):
+                self._held.locked = connection
+                try:
+                    yield
+                finally:
+                    self._held.locked = None
+
+    @property
+    def _snapshot(self) -> str:
+        return "BEGIN" if self._sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ"
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[sa.Connection]:
+        held = self._held
+        if held.open is not None:
+            yield held.open
+            return
+        if held.locked is not None and held.locked.invalidated:
+            raise DatabaseTrouble("The database connection was lost, and the lock with it")
+        with _explained(), nullcontext(held.locked) if held.locked else self.engine.connect() as connection:
+            with connection.begin():
+                connection.exec_driver_sql(begin)
+                held.open = connection
+                try:
+                    yield connection
+                finally:
+                    held.open = None
+
+    def _migrate(self) -> None:
+        with self.reading() as connection:
+            if _revision(connection) == REVISION:
+                return
+        from alembic import command, config
+
+        with self.writing() as connection:
+            if not self._sqlite:
+                connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
+            settings = config.Config(attributes={"connection": connection})
+            settings.set_main_option("script_location", "db:migrations")
+            command.upgrade(settings, "head")
+
+
+def _revision(connection: sa.Connection) -> str | None:
+    if not connection.dialect.has_table(connection, "alembic_version"):
+        return None
+    found: str | None = connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
+    if found is not None and not (found.isdigit() and len(found) == len(REVISION) and found <= REVISION):
+        raise BadInput(
+            f"The database has schema {found}, from a newer release; this one knows up to {REVISION}. "
+            "Upgrade Stakebook. Nothing was changed."
+        )
+    return found
+
+
+def _engine(text: str) -> sa.Engine:
+    try:
+        url = sa.make_url(text)
+    except (sa.exc.ArgumentError, ValueError):
+        url = sa.URL.create("unreadable")
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        # The driver is in autocommit so that `_transaction` can choose how each one begins.
+        options = {"connect_timeout": _PATIENCE, "client_encoding": "utf8", "autocommit": True}
+        url = url.set(drivername="postgresql+psycopg")
+        return sa.create_engine(url, connect_args=options, pool_pre_ping=True, hide_parameters=True)
+    if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
+        raise BadInput(
+            "DATABASE_URL must be sqlite:///path/to/file.db or postgresql://user:password@host/name"
+        )
+    path = Path(str(url.database)).expanduser().resolve()
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise BadInput(f"DATABASE_URL: cannot make the folder {path.parent}: {error.strerror}") from None
+    engine = sa.create_engine(
+        url.set(database=str(path)),
+        connect_args={"timeout": _PATIENCE, "isolation_level": None},
+        hide_parameters=True,
+    )
+    sa.event.listen(engine, "connect", _prepare_sqlite)
+    return engine
+
+
+# Two processes that switch a new file to WAL at once do not wait for each other.
+@tenacity.retry(
+    retry=tenacity.retry_if_exception_message(match="database is locked"),
+    wait=tenacity.wait_random(0.01, 0.1),
+    stop=tenacity.stop_after_delay(_PATIENCE),
+    reraise=True,
+)
+def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    connection.execute("PRAGMA journal_mode = WAL")
+    connection.execute("PRAGMA synchronous = FULL")
+
+
+@contextmanager
+def _file_lock(url: sa.URL) -> Iterator[None]:
+    """An exclusive transaction on an empty file beside the database: a lock that works on any system."""
+    with closing(sqlite3.connect(f"{url.database}.lock", timeout=0, isolation_level=None)) as lock:
+        try:
+            lock.execute("BEGIN IMMEDIATE")
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                raise
+            raise Busy("Another tick holds the lock") from None
+        yield
+
+
+@contextmanager
+def _advisory_lock(connection: sa.Connection, seconds: float) -> Iterator[None]:
+    with connection.begin():
+        if not connection.scalar(sa.select(sa.func.pg_try_advisory_lock(_TICK_LOCK))):
+            raise Busy("Another tick holds the lock")
+    try:
+        with connection.begin():
+            for limit in ("idle_session_timeout", "idle_in_transaction_session_timeout"):
+                connection.execute(sa.select(sa.func.set_config(limit, f"{seconds:.0f}s", False)))
+            connection.execute(sa.select(sa.func.set_config("lock_timeout", f"{_PATIENCE}s", False)))
+        yield
+    finally:
+        if not connection.invalidated:
+            with connection.begin():
+                connection.exec_driver_sql("SELECT pg_advisory_unlock_all(); RESET ALL")
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except (sa.exc.SQLAlchemyError, sqlite3.Error) as error:
+        cause = str(getattr(error, "orig", None) or error).strip().partition("\n")[0]
+        raise DatabaseTrouble(f"The database failed: {cause}") from error

@@ -1,0 +1,37 @@
+"""The `trader` command.
+
+Command modules import only Typer at the top, and their work inside each command, so that `--help`
+is quick and a tick loads nothing that research needs.
+"""
+
+import sys
+
+import typer
+
+from trader.cli import data, research
+from trader.logs import configure_logs
+from wire.errors import BadInput, Problem
+
+app = typer.Typer(
+    help="Trade Kalshi sports contracts with frozen models, and keep a public ledger. Dry run by default.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.add_typer(data.app, name="data")
+app.add_typer(research.app, name="research")
+app.add_typer(research.model_app, name="model")
+
+
+@app.callback()
+def _start() -> None:
+    configure_logs()
+
+
+def main() -> None:
+    try:
+        app()
+    except Problem as problem:
+        typer.echo(f"Error: {problem}", err=True)
+        sys.exit(2 if isinstance(problem, BadInput) else 1)

@@ -1,0 +1,26 @@
+"""Where a sport or a family plugs in. Each is imported only when it is asked for."""
+
+from pkgutil import resolve_name
+from typing import Any
+
+SPORTS = {
+    "baseball": "trader.baseball.sport:Baseball",
+    "football": "trader.football.sport:Football",
+}
+
+SYNCS = {
+    "baseball": "trader.baseball.sync:sync",
+    "football": "trader.football.sync:sync",
+}
+
+STUDIES = {
+    "winner": "trader.baseball.studies.winner:STUDY",
+    "total": "trader.baseball.studies.runs:TOTAL",
+    "spread": "trader.baseball.studies.runs:SPREAD",
+    "strikeouts": "trader.baseball.studies.strikeouts:STUDY",
+    "futures": "trader.baseball.studies.futures:STUDY",
+}
+
+
+def load(table: dict[str, str], name: str) -> Any:
+    return resolve_name(table[name])

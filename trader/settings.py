@@ -1,0 +1,148 @@
+"""Settings, from the environment and from `.env` in the working folder."""
+
+import difflib
+import os
+from decimal import Decimal
+from typing import Annotated, Any, Literal
+
+from platformdirs import user_data_path
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    HttpUrl,
+    SecretStr,
+    ValidationError,
+    model_validator,
+)
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from trader.registry import SPORTS
+from wire.errors import BadInput
+
+KALSHI_URLS = {
+    "prod": "https://external-api.kalshi.com/trade-api/v2",
+    "demo": "https://external-api.demo.kalshi.co/trade-api/v2",
+}
+
+
+def _web_address(text: str) -> str:
+    try:
+        HttpUrl(text)
+    except ValidationError:
+        raise ValueError("must be an address that starts with http:// or https://") from None
+    return text
+
+
+def _sports(value: str | tuple[str, ...]) -> tuple[str, ...]:
+    names = value.lower().replace(",", " ").split() if isinstance(value, str) else value
+    if not names or not set(names) <= SPORTS.keys():
+        raise ValueError(f"must be a comma list of {' and '.join(SPORTS)}")
+    return tuple(dict.fromkeys(names))
+
+
+Url = Annotated[str, AfterValidator(_web_address)]
+Lowered = BeforeValidator(str.lower)
+
+
+class Settings(BaseModel):
+    """Each field is the lower-case name of its variable."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    trader_live: bool = False
+    trader_bankroll: Decimal | None = Field(None, ge=0, le=10**8, decimal_places=2)
+    trader_halt: bool = False
+    trader_resume: int | None = None
+    trader_role: Annotated[Literal["run", "tick", "serve"], Lowered] = "run"
+    trader_sports: Annotated[tuple[str, ...], BeforeValidator(_sports)] = ("baseball",)
+    trader_protocol: str = ""
+    trader_deadline: float = Field(240, ge=1, le=86_400)
+    trader_interval: float = Field(60, ge=1, le=86_400)
+    trader_alert_urls: SecretStr = SecretStr("")
+    trader_heartbeat_url: Url | None = Field(None, repr=False)
+    trader_host: str = "127.0.0.1"
+    trader_show_balance: bool = False
+    trader_witness_url: Url | None = None
+    database_url: SecretStr | None = None
+    port: int = Field(8000, ge=0, le=65_535)
+    kalshi_env: Annotated[Literal["prod", "demo"], Lowered] = "prod"
+    kalshi_api_key_id: SecretStr | None = None
+    kalshi_private_key: SecretStr | None = None
+    kalshi_private_key_path: SecretStr | None = None
+    kalshi_base_url: Url | None = None
+    mlb_base_url: Url = "https://statsapi.mlb.com/api"
+    retrosheet_base_url: Url = "https://www.retrosheet.org"
+    register_base_url: Url = "https://raw.githubusercontent.com/chadwickbureau/register/master"
+    espn_base_url: Url = "https://site.api.espn.com/apis/site/v2"
+    football_data_base_url: Url = "https://www.football-data.co.uk"
+    internationals_base_url: Url = "https://raw.githubusercontent.com/martj42/international_results/master"
+    polymarket_base_url: Url = "https://gamma-api.polymarket.com"
+
+    @model_validator(mode="after")
+    def _key_is_whole(self) -> "Settings":
+        if self.kalshi_private_key and self.kalshi_private_key_path:
+            raise ValueError("Set KALSHI_PRIVATE_KEY or KALSHI_PRIVATE_KEY_PATH, not both")
+        if self.trader_live and not self.has_key:
+            raise ValueError(
+                "TRADER_LIVE needs KALSHI_API_KEY_ID, and KALSHI_PRIVATE_KEY or KALSHI_PRIVATE_KEY_PATH"
+            )
+        return self
+
+    @property
+    def has_key(self) -> bool:
+        return bool(self.kalshi_api_key_id and (self.kalshi_private_key or self.kalshi_private_key_path))
+
+    @property
+    def kalshi_url(self) -> str:
+        return self.kalshi_base_url or KALSHI_URLS[self.kalshi_env]
+
+    @property
+    def database(self) -> str:
+        if self.database_url:
+            return self.database_url.get_secret_value()
+        return f"sqlite:///{user_data_path('stakebook') / 'stakebook.db'}"
+
+
+class _Environment(BaseSettings, Settings):
+    model_config = SettingsConfigDict(
+        env_file=".env", env_file_encoding="utf-8-sig", enable_decoding=False, extra="allow"
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tidy(cls, given: dict[str, Any]) -> dict[str, str]:
+        known = [name.upper() for name in Settings.model_fields]
+        for name in sorted({name.upper() for name in (*given, *os.environ)}.difference(known)):
+            if name.startswith("TRADER_"):
+                near = difflib.get_close_matches(name, known, 1)
+                raise ValueError(f"{name} is not a setting." + (f" Did you mean {near[0]}?" if near else ""))
+        values = {name: _unquoted(given.get(name) or "") for name in Settings.model_fields}
+        return {name: value for name, value in values.items() if value}
+
+
+def load_settings() -> Settings:
+    """The environment wins over `.env`, and an empty value is an unset one."""
+    try:
+        return _Environment()
+    except ValidationError as error:
+        raise BadInput("; ".join(_explain(error))) from None
+    except UnicodeDecodeError:
+        raise BadInput(".env is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def _unquoted(value: str) -> str:
+    """Dashboards and `docker --env-file` pass quotes on as part of the value."""
+    value = value.strip()
+    quoted = len(value) > 1 and value[0] == value[-1] and value[0] in "'\""
+    return value[1:-1].strip() if quoted else value
+
+
+def _explain(error: ValidationError) -> list[str]:
+    return [
+        "".join(f"{str(name).upper()}: " for name in fault["loc"])
+        + fault["msg"].removeprefix("Value error, ")
+        for fault in error.errors(include_input=False)
+    ]

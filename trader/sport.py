@@ -1,0 +1,86 @@
+"""All that the tick knows of a sport."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Protocol
+
+from db.database import Database
+from markets.contract import Contract, Link
+from markets.skips import Skip
+from sports.game import Game
+from strategy.forecast import Forecast
+from trader.settings import Settings
+from wire.http import Network
+
+
+@dataclass(frozen=True)
+class Schedule:
+    games: Sequence[Game]
+    """From a few days back to the last day that can have contracts, each game once."""
+    unreadable: Mapping[str, Skip] = field(default_factory=dict)
+    """By game id. One bad game does not spoil the rest."""
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far the ratings have caught up."""
+
+    done: int = 0
+    total: int = 0
+
+    @property
+    def behind(self) -> bool:
+        return self.done < self.total
+
+
+class Family(Protocol):
+    """One kind of bet, priced by one frozen model."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def series(self) -> Sequence[str]:
+        """The Kalshi series that list it. None do for a model that is only shown."""
+
+    @property
+    def relist(self) -> timedelta:
+        """How long a listing of its contracts may be reused. Books are always fetched afresh."""
+
+    @property
+    def model(self) -> str:
+        """The model file's checksum and the version of the scoring code."""
+
+    def link(self, contracts: Sequence[Contract], schedule: Schedule) -> Mapping[str, Link | Skip]:
+        """By ticker, for every contract."""
+
+    def forecast(self, game: Game) -> Mapping[str, Forecast | Skip]:
+        """By `Link.bet`, for any game of the schedule; empty if the family has no bet on it. No network."""
+
+
+class Sport(Protocol):
+    """It lasts for many ticks, but another process may tick in between: the database holds its truth."""
+
+    def __init__(self, settings: Settings, network: Network, database: Database) -> None: ...
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def families(self) -> Sequence[Family]: ...
+
+    def schedule(self) -> Schedule:
+        """Fetch it afresh, or raise `FeedError`. Stores nothing."""
+
+    def advance(self, schedule: Schedule, until: datetime) -> Progress:
+        """Load the stored ratings and fold in finished games, saving as it goes, until done or `until`.
+
+        The caller holds the lock, unless `until` has passed: then it only loads, and stores nothing.
+        """
+
+    def objection(self, game: Game) -> Skip | None:
+        """Why this game must not be traded although it may have a forecast."""
+
+    def refresh(self) -> None:
+        """The heavy work of the day, such as refits. Called with the lock held, after `advance`."""
