@@ -1,0 +1,1 @@
+"""Kalshi and the feeds over HTTP, for the demo and the tests."""
