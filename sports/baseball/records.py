@@ -3,6 +3,7 @@
 Players are MLBAM ids, parks are MLB venue ids, and clubs are MLB's current abbreviations.
 """
 
+import unicodedata
 from collections.abc import Mapping
 from datetime import date
 from enum import IntEnum
@@ -79,7 +80,12 @@ class Matchup(Struct, frozen=True, kw_only=True):
     home_bats_first: bool = False
     weather: Weather = Weather()
     umpire: str = ""
-    """The plate umpire, under a key that both sources agree on."""
+    """The plate umpire's `umpire_key`."""
+
+
+def umpire_key(name: str) -> str:
+    """The letters of a full name. The sources share no umpire id, and differ in accents and stops."""
+    return "".join(filter(str.isalpha, unicodedata.normalize("NFKD", name))).lower()
 
 
 class Batting(Struct, frozen=True):
