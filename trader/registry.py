@@ -13,12 +13,22 @@ SYNCS = {
     "football": "trader.football.sync:sync",
 }
 
+# Each is `read(database, paths) -> str`: it stores the files' rows and says what it stored.
+IMPORTS = {
+    "sportsbook": "trader.research.baseball.lines:read",
+    "forecasts": "trader.research.baseball.forecasts:read",
+    "markets": "trader.research.markets:read",
+    "quotes": "trader.research.quotes:read",
+    "football": "trader.football.imports:read_seasons",
+}
+
 STUDIES = {
     "winner": "trader.baseball.studies.winner:STUDY",
     "total": "trader.baseball.studies.runs:TOTAL",
     "spread": "trader.baseball.studies.runs:SPREAD",
     "strikeouts": "trader.baseball.studies.strikeouts:STUDY",
     "futures": "trader.baseball.studies.futures:STUDY",
+    "football": "trader.football.studies:MATCH",
 }
 
 

@@ -1,0 +1,196 @@
+"""The one reader of users' tables: CSV, plain or gzipped, as programs and spreadsheets save it.
+
+A layout is a Struct. Each field is a column, found by name whatever its case or spacing, and checked by
+pydantic against its annotation. A field with a default may be blank or absent; one that allows None may
+be blank. A `ValueError` from `__post_init__` refuses the row.
+"""
+
+import csv
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Iterator, Sequence
+from datetime import UTC, date, datetime
+from decimal import Decimal
+from itertools import islice
+from operator import getitem
+from pathlib import Path
+from typing import Annotated, Any, TypeVar, get_args, get_origin
+
+import msgspec
+from pydantic import ConfigDict, TypeAdapter, ValidationError
+
+from wire.errors import BadInput
+from wire.notation import Notation
+
+Row = TypeVar("Row", bound=msgspec.Struct)
+
+MAX_BYTES = 256 * 2**20
+_TITLE_ROWS = 30
+_MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-"})
+_REMEMBERED = 20_000
+
+
+class Also:
+    """Other names for a column: `day: Annotated[date, Also("date", "game_date")]`. The first found wins."""
+
+    def __init__(self, *names: str) -> None:
+        self.names = names
+
+
+def read_table(path: Path, layout: type[Row], *, day_first: bool = False) -> Iterator[Row]:
+    """The file's rows, or `BadInput` at the first that is wrong. `day_first` settles 01/02/2024."""
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise BadInput(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}") from None
+    return parse_table(content, str(path), layout, day_first=day_first)
+
+
+def parse_table(content: bytes, name: str, layout: type[Row], *, day_first: bool = False) -> Iterator[Row]:
+    """Likewise for a table that was downloaded. `name` is what errors call it."""
+    if len(content) > MAX_BYTES:
+        raise BadInput(f"{name} is larger than {MAX_BYTES >> 20} MB. Split it.")
+    try:
+        yield from _rows(content, name, layout, day_first)
+    except UnicodeDecodeError:
+        raise BadInput(f"{name} is not UTF-8 text. Save it as CSV UTF-8.") from None
+
+
+def _rows(content: bytes, name: str, layout: type[Row], day_first: bool) -> Iterator[Row]:
+    fields = msgspec.structs.fields(layout)
+    delimiter, header_line, header = _header(content, name, fields)
+    notation = Notation(content, delimiter, day_first)
+    width = len(header)
+    places = [_place(field, header, name) for field in fields]
+    columns = [
+        _Column(field, header[at] if at >= 0 else "", notation)
+        for field, at in zip(fields, places, strict=True)
+    ]
+    lines = _lines(content)
+    reader = csv.reader(
+        islice(lines, header_line, None), delimiter=delimiter, skipinitialspace=True, strict=True
+    )
+    try:
+        for cells in reader:
+            if len(cells) != width:
+                cells = _fitted(cells, width, whole=content.endswith((b"\n", b"\r")))
+            if (cells[0].strip() or "".join(cells).strip()) and cells != header:
+                cells.append("")  # What an absent column, at -1, reads.
+                yield layout(*map(getitem, columns, map(cells.__getitem__, places)))
+    except UnicodeDecodeError:
+        raise
+    except (ValueError, csv.Error) as error:
+        raise BadInput(f"{name}, line {header_line + reader.line_num}: {error}") from None
+
+
+def _lines(content: bytes) -> Iterator[str]:
+    return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", newline="")
+
+
+def _header(
+    content: bytes, name: str, fields: Sequence[msgspec.structs.FieldInfo]
+) -> tuple[str, int, list[str]]:
+    """The delimiter, line number and cells of the first line that names every required column."""
+    required = [field for field in fields if field.required]
+    lacking = required
+    for number, line in enumerate(islice(_lines(content), _TITLE_ROWS), 1):
+        for delimiter in ",;\t|":
+            cells = next(
+                csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter, skipinitialspace=True)
+            )
+            found = set(map(_plain, cells))
+            absent = [field for field in required if found.isdisjoint(_names(field))]
+            if not absent:
+                return delimiter, number, cells
+            lacking = min(lacking, absent, key=len)
+    raise BadInput(
+        f"{name} has no column {', '.join(field.encode_name for field in lacking)}. "
+        f"It needs a header row with: {', '.join(field.encode_name for field in required)}."
+    )
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\s_-]", "", name).casefold()
+
+
+def _names(field: msgspec.structs.FieldInfo) -> list[str]:
+    others = [name for note in get_args(field.type) if isinstance(note, Also) for name in note.names]
+    return [_plain(name) for name in (field.encode_name, *others)]
+
+
+def _place(field: msgspec.structs.FieldInfo, header: Sequence[str], file: str) -> int:
+    found = [_plain(cell) for cell in header]
+    for name in _names(field):
+        if found.count(name) > 1:
+            raise BadInput(f"{file} has more than one column named {field.encode_name}. Keep one.")
+        if name in found:
+            return found.index(name)
+    return -1
+
+
+def _fitted(cells: list[str], width: int, *, whole: bool) -> list[str]:
+    """Some programs pad rows, and some drop trailing blanks. A file that was cut off is not either."""
+    if "".join(cells[width:]).strip():
+        raise ValueError(
+            f"{len(cells)} cells under {width} columns. Put quotes round a value with a comma in it."
+        )
+    if len(cells) < width and not whole and any(cells):
+        raise ValueError(f"{len(cells)} cells under {width} columns. The file may have been cut short.")
+    return cells[:width] + [""] * (width - len(cells))
+
+
+def _kinds(annotation: Any) -> set[Any]:
+    """The plain types under any `Annotated` and `|`."""
+    arguments = get_args(annotation)
+    if get_origin(annotation) is Annotated:
+        return _kinds(arguments[0])
+    return set().union(*map(_kinds, arguments)) if arguments else {annotation}
+
+
+class _Column(dict[str, Any]):
+    """Values by their text. Columns repeat themselves, so most cells are never parsed."""
+
+    def __init__(self, field: msgspec.structs.FieldInfo, title: str, notation: Notation) -> None:
+        self.title = title.strip()
+        self.field = field
+        self.notation = notation
+        self.kinds = _kinds(field.type)
+        self.check = TypeAdapter(field.type, config=ConfigDict(allow_inf_nan=False)).validator.validate_python
+
+    def __missing__(self, cell: str) -> Any:
+        text = cell.strip()
+        if text.lower() in _MISSING and not (text and str in self.kinds):
+            value = self._blank()
+        else:
+            try:
+                value = self.check(self._standard(text))
+            except ValidationError as error:
+                raise self._refusal(text, error.errors()[0]["msg"].removeprefix("Value error, ")) from None
+            except (ValueError, OverflowError) as error:
+                raise self._refusal(text, str(error)) from None
+        if len(self) > _REMEMBERED:
+            self.clear()
+        self[cell] = value
+        return value
+
+    def _standard(self, text: str) -> object:
+        if datetime in self.kinds:
+            return self.notation.moment(text).astimezone(UTC)
+        if date in self.kinds:
+            return self.notation.day(text)
+        if not self.kinds.isdisjoint((int, float, Decimal)):
+            return self.notation.number(text)
+        return text
+
+    def _blank(self) -> Any:
+        if not self.field.required:
+            return self.field.default
+        if type(None) not in self.kinds:
+            raise ValueError(f"{self.title} is blank. Fill it in or remove the row.")
+        return None
+
+    def _refusal(self, text: str, why: str) -> ValueError:
+        return ValueError(f"{self.title} is {text[:60]!r}. {why[0].upper()}{why[1:]}.")
