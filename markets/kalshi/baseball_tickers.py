@@ -1,0 +1,59 @@
+"""The game code in Kalshi's baseball tickers, such as the `26JUL071415MILSTLG1` of `KXMLBGAME-...-MIL`."""
+
+import re
+from datetime import UTC, date, datetime, time
+from functools import lru_cache
+from typing import NamedTuple
+
+from markets.skips import Reason, Skip
+from sports.baseball.clubs import BY_ABBREVIATION
+from wire.clock import EASTERN
+
+MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
+CLUB_CODES = {**{club: club for club in BY_ABBREVIATION}, "ARI": "AZ"}
+"""Our abbreviations, by Kalshi's."""
+
+_TICKER = re.compile(
+    r"[A-Z0-9]+-(?P<year>\d\d)(?P<month>[A-Z]{3})(?P<day>\d\d)(?P<time>\d{4})?"
+    r"(?P<clubs>[A-Z]{4,8}?)(?:G?(?P<number>[12]))?-(?P<outcome>.+)",
+    re.ASCII,
+)
+
+
+class GameCode(NamedTuple):
+    """A game as it was first scheduled. One game has the same code in every series."""
+
+    day: date
+    start: datetime | None
+    """Tickers of 2025 have none."""
+    away: str
+    home: str
+    number: int = 0
+    """1 or 2 if the ticker says that it is a doubleheader's. It does not always."""
+
+
+class Ticker(NamedTuple):
+    game: GameCode
+    outcome: str
+    """All that follows the game code. Each series has its own grammar for it."""
+
+
+@lru_cache(maxsize=4096)
+def read_ticker(ticker: str) -> Ticker | Skip:
+    match = _TICKER.fullmatch(ticker)
+    if not match:
+        return Skip(Reason.UNKNOWN_TICKER, ticker)
+    try:
+        day = date(2000 + int(match["year"]), MONTHS.index(match["month"]) + 1, int(match["day"]))
+        clock = time(int(match["time"][:2]), int(match["time"][2:])) if match["time"] else None
+    except ValueError:
+        return Skip(Reason.UNKNOWN_TICKER, ticker)
+    # Codes have two or three letters, and nothing stands between them.
+    splits = [(match["clubs"][:cut], match["clubs"][cut:]) for cut in (2, 3)]
+    pairs = [
+        (CLUB_CODES[away], CLUB_CODES[home]) for away, home in splits if {away, home} <= CLUB_CODES.keys()
+    ]
+    if len(pairs) != 1:
+        return Skip(Reason.UNKNOWN_CLUB, ticker)
+    start = None if clock is None else datetime.combine(day, clock, EASTERN).astimezone(UTC)
+    return Ticker(GameCode(day, start, *pairs[0], int(match["number"] or 0)), match["outcome"])

@@ -1,0 +1,175 @@
+"""The Stats API's schedule, as one fixture for each game."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from datetime import UTC, date
+from typing import Any, NamedTuple, get_args
+
+from pydantic import AwareDatetime, Field, ValidationError
+
+from sports.baseball.clubs import BY_TEAM_ID
+from sports.baseball.records import Fixture, Matchup, Team
+from sports.baseball.statsapi_parts import (
+    Day,
+    GameType,
+    Id,
+    Numbered,
+    Official,
+    Part,
+    Person,
+    Ref,
+    Sky,
+    State,
+    club,
+    plate_umpire,
+)
+from sports.game import Status
+from wire.http import fault
+
+_STATUSES = {
+    **dict.fromkeys("SP", Status.SCHEDULED),
+    # In progress, under review, suspended, and over but not yet confirmed.
+    **dict.fromkeys("IMNTUO", Status.STARTED),
+    "F": Status.FINAL,
+    **dict.fromkeys("DC", Status.CALLED_OFF),
+}
+
+
+class Listing(NamedTuple):
+    fixtures: Sequence[Fixture]
+    """In order of start."""
+    unreadable: Mapping[str, str]
+    """What is wrong, by gamePk."""
+
+
+class _Side(Part):
+    team: Ref
+    probable_pitcher: Person | None = None
+
+
+class _Sides(Part):
+    away: _Side
+    home: _Side
+
+
+class _Lineups(Part):
+    away_players: tuple[Person, ...] = ()
+    home_players: tuple[Person, ...] = ()
+
+
+class _Row(Numbered):
+    """A postponed or suspended game has one under each of its days."""
+
+    game_pk: Id
+    game_type: GameType
+    game_date: AwareDatetime
+    official_date: Day
+    status: State
+    teams: _Sides
+    venue: Ref
+    day_night: str = "night"
+    scheduled_innings: int = Field(9, ge=1, le=9)
+    rescheduled_from_date: Day | None = None
+    resume_date: AwareDatetime | None = None
+    resume_game_date: Day | None = None
+    resumed_from: AwareDatetime | None = None
+    resumed_from_date: Day | None = None
+    lineups: _Lineups | None = None
+    weather: Sky | None = None
+    officials: tuple[Official, ...] = ()
+
+    @property
+    def postponed(self) -> bool:
+        return self.status.coded_game_state == "D"
+
+    @property
+    def suspended(self) -> bool:
+        return any((self.resume_date, self.resume_game_date, self.resumed_from, self.resumed_from_date))
+
+    @property
+    def undecided(self) -> bool:
+        """A postseason game that waits on an earlier round has stand-ins such as "AL Higher Seed"."""
+        teams = {self.teams.away.team.id, self.teams.home.team.id}
+        return self.game_type != "R" and not teams <= BY_TEAM_ID.keys()
+
+
+class _Date(Part):
+    date: Day
+    games: list[Any]
+
+
+class ScheduleReply(Part):
+    dates: list[_Date]
+
+
+def read_schedule(reply: ScheduleReply, first: date = date.min, last: date = date.max) -> Listing:
+    """The regular-season and postseason games that are listed under these days."""
+    listed: dict[str, list[tuple[date, Any]]] = defaultdict(list)
+    for day in reply.dates:
+        for place, raw in enumerate(day.games if first <= day.date <= last else ()):
+            head = raw if isinstance(raw, dict) else {}
+            kind, key = head.get("gameType"), head.get("gamePk")
+            if not isinstance(kind, str) or kind in get_args(GameType):
+                listed[str(key) if isinstance(key, int) else f"{day.date}/{place}"].append((day.date, raw))
+    fixtures, unreadable = [], {}
+    for key, raws in listed.items():
+        try:
+            rows = [(under, _Row.model_validate(raw)) for under, raw in raws]
+            if not rows[-1][1].undecided:
+                fixtures.append(_fixture(rows))
+        except (ValueError, OverflowError) as error:
+            unreadable[key] = fault(error) if isinstance(error, ValidationError) else str(error)
+    return Listing(sorted(fixtures, key=lambda game: (game.start, game.number, game.id)), unreadable)
+
+
+def _fixture(rows: Sequence[tuple[date, _Row]]) -> Fixture:
+    """The latest row speaks for the game."""
+    under, row = max(rows, key=lambda each: (each[0], not each[1].postponed))
+    # A postponed row's official date is already the new day.
+    day = under if row.postponed else row.official_date
+    earlier = [was for was, other in rows if other.postponed and was != day]
+    lineups = row.lineups or _Lineups()
+    matchup = Matchup(
+        day=day,
+        number=row.number,
+        away=_team(row.teams.away, lineups.away_players),
+        home=_team(row.teams.home, lineups.home_players),
+        park=row.venue.id,
+        night=row.day_night != "day",
+        innings=row.scheduled_innings,
+        postseason=row.game_type != "R",
+        weather=(row.weather or Sky()).weather,
+        umpire=plate_umpire(row.officials),
+    )
+    if matchup.away.club == matchup.home.club:
+        raise ValueError("one club is on both sides")
+    status = _STATUSES.get(row.status.coded_game_state, Status.UNKNOWN)
+    # Until it resumes, a suspended game can read as Scheduled although innings have been played.
+    if status is Status.SCHEDULED and any(other.suspended for _, other in rows):
+        status = Status.STARTED
+    starters = (row.teams.away.probable_pitcher, row.teams.home.probable_pitcher)
+    people = (*filter(None, starters), *lineups.away_players, *lineups.home_players)
+    return Fixture(
+        id=str(row.game_pk),
+        sport="baseball",
+        day=day,
+        start=(row.resume_date or row.game_date).astimezone(UTC),
+        # The second game of a back-to-back pair is given the first one's start, plus five minutes.
+        start_known=not row.status.start_time_tbd and (row.double_header, row.game_number) != ("Y", 2),
+        status=status,
+        away=matchup.away.club,
+        home=matchup.home.club,
+        number=row.number,
+        matchup=matchup,
+        names={person.id: person.full_name for person in people if person.full_name},
+        moved_from=min(earlier, default=row.rescheduled_from_date),
+    )
+
+
+def _team(side: _Side, order: Sequence[Person]) -> Team:
+    lineup = tuple(player.id for player in order)
+    return Team(
+        club=club(side.team),
+        starter=side.probable_pitcher.id if side.probable_pitcher else None,
+        lineup=lineup if len(set(lineup)) == len(lineup) == 9 else (),
+    )
