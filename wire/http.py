@@ -75,6 +75,8 @@ class Service:
     max_bytes: int = 32 * MEGABYTE
     timeout: float = 15
     attempts: int = ATTEMPTS
+    last_date: str = field(default="", init=False)
+    """The Date header of the latest reply."""
 
     def get(self, path: str, params: Params | None = None) -> bytes:
         """Read a resource, backing off and trying again after a passing failure."""
@@ -114,6 +116,7 @@ class Service:
                 timeout=min(self.timeout, left),
                 follow_redirects=self.sign is None and method == "GET",
             ) as reply:
+                self.last_date = reply.headers.get("Date", "")
                 body = self._drain(reply)
         except httpx.HTTPError as error:
             cause = "timed out" if isinstance(error, httpx.TimeoutException) else "connection failed"

@@ -1,0 +1,183 @@
+"""Real orders, in the primary subaccount of the key's account."""
+
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime, timedelta
+from decimal import ROUND_DOWN, Decimal
+from urllib.parse import quote
+
+from markets.book import Book
+from markets.broker import FillReport, Holding, OrderReport, OrderRequest, Rejected, Statement
+from markets.contract import Side
+from markets.kalshi import replies
+from markets.kalshi.client import KalshiClient
+from markets.kalshi.refusals import Cause, Refusal
+from markets.money import CASH_STEP, ZERO, Count, Dollars
+from markets.orders import OrderState
+from wire.errors import Malformed, OutOfTime
+from wire.http import Params
+
+WRITES = "/portfolio/events/orders"
+STATES = {"resting": OrderState.RESTING, "canceled": OrderState.CANCELLED, "executed": OrderState.FILLED}
+COUNT_STEP = Decimal("0.01")
+SHARDS = range(4)
+PRIMARY: Params = {"subaccount": 0, "limit": 1000}
+# Finished orders are archived after about two weeks, and fills after about two months.
+NEVER_ARCHIVED = timedelta(days=7)
+DEFINITE = frozenset({400, 401, 403, 404, 409, 410, 429})
+ONE_ORDER_ONLY = frozenset({Cause.SHARD_UNFUNDED, Cause.NO_CASH, Cause.MARKET_INACTIVE, Cause.OTHER})
+
+
+class KalshiBroker:
+    def __init__(self, client: KalshiClient) -> None:
+        self.client = client
+
+    def place(self, request: OrderRequest) -> OrderReport:
+        try:
+            reply = self.client.write(replies.Created, "POST", WRITES, None, _order_body(request))
+        except OutOfTime as error:
+            raise Rejected(str(error), error.code, general=True) from None
+        except Refusal as refusal:
+            # A conflict that names no reason may be a repeated id, and then the order exists.
+            may_exist = refusal.cause is Cause.DUPLICATE or (refusal.status == 409 and not refusal.words)
+            if may_exist or refusal.status not in DEFINITE:
+                raise
+            raise Rejected(str(refusal), refusal.code, general=refusal.cause not in ONE_ORDER_ONLY) from None
+        filled, remaining = reply.fill_count, reply.remaining_count
+        if filled + remaining > request.count or reply.client_order_id not in (None, "", request.client_id):
+            raise Malformed("Kalshi's reply does not match the order that we sent")
+        finished = OrderState.FILLED if filled == request.count else OrderState.CANCELLED
+        return OrderReport(
+            id=reply.order_id,
+            client_id=request.client_id,
+            ticker=request.ticker,
+            side=request.side,
+            price=request.price,
+            state=OrderState.RESTING if remaining else finished,
+            filled=filled,
+            remaining=remaining,
+            created=reply.ts_ms.astimezone(UTC),
+        )
+
+    def cancel(self, order_id: str, ticker: str) -> Count | None:
+        if not order_id:
+            raise ValueError("A cancel with no order id would cancel every order in the account")
+        path = f"{WRITES}/{quote(order_id, safe='')}"
+        try:
+            # Without the ticker, Kalshi looks on shard 0 and answers 404 with the order still live.
+            return self.client.write(
+                replies.Cancelled, "DELETE", path, {"market_ticker": ticker}, None
+            ).reduced_by
+        except Refusal as refusal:
+            if refusal.status == 404:
+                return None
+            raise
+
+    def statement(self, since: datetime) -> Statement:
+        client, now = self.client, self.client.clock.now()
+        as_of = client.read(replies.Freshness, "/exchange/user_data_timestamp").as_of_time
+        # Fills are read last, so that every fill behind a position or an order's count is among them.
+        holdings = {
+            row.ticker: Holding(row.position_fp, row.last_updated_ts)
+            for page in client.pages(replies.Positions, "/portfolio/positions", PRIMARY)
+            for row in page.market_positions
+        }
+        recent = _after(since)
+        orders = self._orders("/portfolio/orders", {**PRIMARY, "status": "resting"})
+        orders += self._orders("/portfolio/orders", recent)
+        fills = self._fills("/portfolio/fills", recent)
+        if since < now - NEVER_ARCHIVED:
+            cutoff = client.read(replies.Cutoff, "/historical/cutoff")
+            if since <= cutoff.orders_updated_ts:
+                orders += self._orders("/historical/orders", recent)
+            if since <= cutoff.trades_created_ts:
+                fills += self._fills("/historical/fills", recent)
+        return Statement(
+            as_of=min(as_of, now).astimezone(UTC),
+            orders=_furthest_on(orders),
+            fills=sorted({fill.id: fill for fill in reversed(fills)}.values(), key=lambda fill: fill.at),
+            holdings=holdings,
+        )
+
+    def balances(self) -> dict[int, Dollars]:
+        path = "/portfolio/balance"
+        breakdown = self.client.read(replies.Balance, path).balance_breakdown
+        if breakdown is not None:
+            return {row.exchange_index: row.balance for row in breakdown}
+        return {
+            shard: self.client.read(replies.Balance, path, {"exchange_index": shard}).balance_dollars
+            for shard in SHARDS
+        }
+
+    def observe(self, books: Mapping[str, Book]) -> bool:
+        """The exchange matches orders itself, and the next statement shows the fills."""
+        return False
+
+    def settlements(self, since: datetime) -> list[replies.Settlement]:
+        """What the whole account was paid, for manual positions too. Kalshi drops old rows."""
+        pages = self.client.pages(replies.Settlements, "/portfolio/settlements", _after(since))
+        return [row for page in pages for row in page.settlements]
+
+    def _orders(self, path: str, query: Params) -> list[OrderReport]:
+        pages = self.client.pages(replies.Orders, path, query)
+        return [_order_report(row) for page in pages for row in page.orders if not row.subaccount_number]
+
+    def _fills(self, path: str, query: Params) -> list[FillReport]:
+        pages = self.client.pages(replies.Fills, path, query)
+        return [_fill_report(row) for page in pages for row in page.fills if not row.subaccount_number]
+
+
+def _order_body(request: OrderRequest) -> dict[str, object]:
+    limit = request.price.quantize(CASH_STEP, ROUND_DOWN)
+    return {
+        "ticker": request.ticker,
+        "client_order_id": request.client_id,
+        # The wire has only YES prices: buying NO at 0.40 is selling YES at 0.60.
+        "side": "bid" if request.side is Side.YES else "ask",
+        "price": str(request.side.price(limit)),
+        "count": str(request.count.quantize(COUNT_STEP, ROUND_DOWN)),
+        "time_in_force": "good_till_canceled",
+        "expiration_time": int(request.expires.timestamp()),
+        "cancel_order_on_pause": True,
+        # The alternative would cancel a resting order of the operator's.
+        "self_trade_prevention_type": "taker_at_cross",
+    }
+
+
+def _after(since: datetime) -> Params:
+    # The filter is in whole seconds, and is documented as exclusive.
+    return {**PRIMARY, "min_ts": max(0, int(since.timestamp()) - 1)}
+
+
+def _furthest_on(orders: Iterable[OrderReport]) -> list[OrderReport]:
+    """One report of each order, oldest order first. A later read can be the staler one."""
+    ranked = sorted(orders, key=lambda order: (order.state is not OrderState.RESTING, order.filled))
+    return sorted({order.id: order for order in ranked}.values(), key=lambda order: order.created)
+
+
+def _order_report(row: replies.Order) -> OrderReport:
+    return OrderReport(
+        id=row.order_id,
+        client_id=row.client_order_id,
+        ticker=row.ticker,
+        side=row.outcome_side,
+        price=row.outcome_side.price(row.yes_price_dollars),
+        state=STATES[row.status],
+        filled=row.fill_count_fp,
+        remaining=row.remaining_count_fp if row.status == "resting" else ZERO,
+        created=row.created_time.astimezone(UTC),
+        shard=row.exchange_index,
+    )
+
+
+def _fill_report(row: replies.Fill) -> FillReport:
+    return FillReport(
+        id=row.fill_id,
+        order_id=row.order_id,
+        ticker=row.ticker,
+        side=row.outcome_side,
+        price=row.outcome_side.price(row.yes_price_dollars),
+        count=row.count_fp,
+        fee=row.fee_cost,
+        taker=row.is_taker,
+        at=row.created_time.astimezone(UTC),
+    )

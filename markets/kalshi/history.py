@@ -1,0 +1,65 @@
+"""Past markets and prices, from whichever of Kalshi's two tiers holds them."""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+from markets.contract import Contract
+from markets.kalshi import replies
+from markets.kalshi.client import KalshiClient
+from markets.kalshi.venue import as_contract
+from markets.money import ONE, ZERO, Price
+from wire.errors import Refused
+
+
+class Candle(Struct, frozen=True):
+    """The best YES prices at the end of a period. None where nobody was quoting."""
+
+    end: datetime
+    bid: Price | None
+    ask: Price | None
+
+
+def settled_contracts(client: KalshiClient, series: str) -> list[Contract]:
+    """Every readable contract of the series that has been paid out."""
+    # The live tier goes first, so a market that is archived meanwhile is seen twice rather than never.
+    tiers = {"/markets": {"status": "settled"}, "/historical/markets": {}}
+    contracts = {
+        market.ticker: as_contract(market)
+        for path, query in tiers.items()
+        for page in client.pages(replies.Markets, path, {"series_ticker": series, "limit": 1000, **query})
+        for market in page.markets
+        if isinstance(market, replies.Market)
+    }
+    return [contract for contract in contracts.values() if contract.settlement is not None]
+
+
+def candles(
+    client: KalshiClient,
+    contract: Contract,
+    start: datetime,
+    end: datetime,
+    minutes: Literal[1, 60, 1440] = 60,
+) -> list[Candle]:
+    """Oldest first. Quiet and unreadable periods are missing."""
+    query = {"start_ts": int(start.timestamp()), "end_ts": int(end.timestamp()), "period_interval": minutes}
+    rows = []
+    # Past the cut-off, the live tier answers either 404 or an empty list.
+    for tier in (f"/series/{contract.series}", "/historical"):
+        try:
+            path = f"{tier}/markets/{contract.ticker}/candlesticks"
+            if rows := client.read(replies.Candlesticks, path, query).candlesticks:
+                break
+        except Refused as error:
+            if error.status != 404:
+                raise
+    readable = [row for row in rows if isinstance(row, replies.Candlestick)]
+    return [
+        Candle(row.end_period_ts, _quoted(row.yes_bid.close), _quoted(row.yes_ask.close))
+        for row in sorted(readable, key=lambda row: row.end_period_ts)
+    ]
+
+
+def _quoted(price: Price) -> Price | None:
+    return price if ZERO < price < ONE else None

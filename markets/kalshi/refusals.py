@@ -1,0 +1,101 @@
+"""Why Kalshi said no, and what the operator can do about it."""
+
+from enum import StrEnum
+
+from pydantic import ValidationError
+
+from markets.kalshi.replies import Shape
+from wire.errors import Refused
+
+FUND_SHARD = "move cash to it at kalshi.com/account/exchange-indexes"
+
+
+class Cause(StrEnum):
+    CLOCK_SKEW = "clock_skew"
+    BAD_KEY = "bad_key"
+    NO_PERMISSION = "no_permission"
+    REGION_BLOCK = "region_block"
+    ACCOUNT_BLOCKED = "account_blocked"
+    MAINTENANCE = "maintenance"
+    RATE_LIMITED = "rate_limited"
+    RETIRED_ENDPOINT = "retired_endpoint"
+    SHARD_UNFUNDED = "shard_unfunded"
+    NO_CASH = "no_cash"
+    MARKET_INACTIVE = "market_inactive"
+    DUPLICATE = "duplicate_order"
+    OTHER = "refused"
+
+
+ADVICE = {
+    Cause.CLOCK_SKEW: "this machine's clock is off; turn on time synchronisation (NTP)",
+    Cause.BAD_KEY: "it does not accept the API key; check that KALSHI_API_KEY_ID and the private key are a"
+    " pair, and that KALSHI_ENV names the exchange that issued them",
+    Cause.NO_PERMISSION: "the API key lacks permission; make one that may read and trade on the primary account",
+    Cause.REGION_BLOCK: "it blocks this location or region; run from a place where Kalshi lets you trade",
+    Cause.ACCOUNT_BLOCKED: "trading is blocked for this account; ask Kalshi's support why",
+    Cause.MAINTENANCE: "it is paused or down for maintenance (Thursdays 03:00-05:00 US Eastern);"
+    " a later tick will carry on",
+    Cause.RATE_LIMITED: "its rate limit was reached; if that lasts, tick less often or stop other programs"
+    " that share this key or address",
+    Cause.RETIRED_ENDPOINT: "it has retired this endpoint; upgrade Stakebook",
+    Cause.SHARD_UNFUNDED: f"this market's shard (3 for baseball) has never been funded; {FUND_SHARD}",
+    Cause.NO_CASH: f"the balance on this market's shard (3 for baseball) is too low; {FUND_SHARD}",
+    Cause.MARKET_INACTIVE: "the market is closed or halted",
+    Cause.DUPLICATE: "it already has an order with this id; the next tick will look for it",
+}
+# Matched anywhere in the error's words, since two of Kalshi's four error shapes have no code.
+BY_WORDS = {
+    "header_timestamp": Cause.CLOCK_SKEW,
+    "permission_denied": Cause.NO_PERMISSION,
+    "trading_blocked": Cause.ACCOUNT_BLOCKED,
+    "is_paused": Cause.MAINTENANCE,
+    "insufficient_shard_balance": Cause.SHARD_UNFUNDED,
+    "insufficient_balance": Cause.NO_CASH,
+    "market_inactive": Cause.MARKET_INACTIVE,
+    "market_closed": Cause.MARKET_INACTIVE,
+    "already_exists": Cause.DUPLICATE,
+}
+BY_STATUS = {
+    401: Cause.BAD_KEY,
+    403: Cause.REGION_BLOCK,
+    410: Cause.RETIRED_ENDPOINT,
+    429: Cause.RATE_LIMITED,
+    503: Cause.MAINTENANCE,
+}
+
+
+class _Complaint(Shape):
+    error: "_Complaint | str | None" = None
+    code: str | None = None
+    message: str | None = None
+    details: str | None = None
+    msg: str | None = None
+
+    def __str__(self) -> str:
+        parts = self.error, self.code, self.message, self.details, self.msg
+        return ": ".join(str(part) for part in parts if part)
+
+
+def complaint(body: bytes) -> str:
+    """The words of an error body in any of Kalshi's shapes, or nothing if it is not one."""
+    try:
+        return str(_Complaint.model_validate_json(body))
+    except ValidationError:
+        return ""
+
+
+class Refusal(Refused):
+    """Its `code` is its cause."""
+
+    def __init__(self, path: str, status: int, body: bytes) -> None:
+        self.words = complaint(body)
+        plain = self.words.lower().replace(" ", "_")
+        named = (cause for word, cause in BY_WORDS.items() if word in plain)
+        self.cause = next(named, BY_STATUS.get(status, Cause.OTHER))
+        self.code = self.cause.value
+        if self.cause in ADVICE:
+            message = f"Kalshi refused {path} (HTTP {status}) because {ADVICE[self.cause]}"
+        else:
+            said = f", saying {self.words[:200]!r}" if self.words else ""
+            message = f"Kalshi answered HTTP {status} to {path}{said}"
+        super().__init__(message, status, body)

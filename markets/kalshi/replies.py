@@ -1,0 +1,256 @@
+"""Kalshi's replies, with only the fields that we read."""
+
+from decimal import Decimal
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AliasChoices,
+    AwareDatetime,
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
+
+from markets.contract import Side
+from wire.http import fault
+
+LARGEST = Decimal(10**12)
+
+Bid = Annotated[Decimal, Field(gt=Decimal(0), lt=Decimal(1))]
+Payout = Annotated[Decimal, Field(ge=0, le=1)]
+Amount = Annotated[Decimal, Field(ge=Decimal(0), lt=LARGEST)]
+Signed = Annotated[Decimal, Field(gt=-LARGEST, lt=LARGEST)]
+# Ids go into paths, and a cancel whose path lacks an id cancels every order in the account.
+Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][!-~]*$")]
+IN_TURN = Field(union_mode="left_to_right")
+
+
+class Shape(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+
+class Unreadable(Shape):
+    """Stands in for one bad part of a reply, so that the rest can be used."""
+
+    raw: Any
+
+    @model_validator(mode="before")
+    @classmethod
+    def _keep(cls, raw: object) -> dict[str, object]:
+        return {"raw": raw}
+
+    def name(self, key: str) -> str:
+        return str(self.raw.get(key) or "") if isinstance(self.raw, dict) else ""
+
+    def why(self, model: type[Shape]) -> str:
+        try:
+            model.model_validate(self.raw)
+        except ValidationError as error:
+            return fault(error)
+        return ""
+
+
+class Reply(Shape):
+    error: None = None
+    """A reply that reports an error is not an answer, whatever else it holds."""
+
+
+class Page(Reply):
+    cursor: str | None = None
+
+
+Multiplier = Annotated[Amount | Unreadable | None, IN_TURN]
+
+
+class Market(Shape):
+    ticker: Name
+    event_ticker: Name
+    status: str
+    exchange_index: int | None = None
+    yes_sub_title: str | None = None
+    floor_strike: Decimal | None = None
+    strike_type: str | None = None
+    result: str | None = None
+    settlement_value_dollars: Annotated[Payout | Unreadable | None, IN_TURN] = None
+    settlement_ts: Annotated[AwareDatetime | Unreadable | None, IN_TURN] = None
+
+
+class Markets(Page):
+    markets: list[Annotated[Market | Unreadable, IN_TURN]]
+
+
+class Event(Shape):
+    event_ticker: str
+    series_ticker: str
+    title: str | None = None
+    exchange_index: int | None = None
+    fee_type_override: str | None = None
+    fee_multiplier_override: Multiplier = None
+    markets: list[Annotated[Market | Unreadable, IN_TURN]] | None = None
+
+
+class Events(Page):
+    events: list[Annotated[Event | Unreadable, IN_TURN]]
+
+
+class Series(Shape):
+    fee_type: str | None = None
+    fee_multiplier: Multiplier = None
+
+
+class OneSeries(Reply):
+    series: Series
+
+
+class Bids(Shape):
+    yes_dollars: list[tuple[Bid, Amount]]
+    no_dollars: list[tuple[Bid, Amount]]
+
+
+class Orderbook(Shape):
+    ticker: str
+    orderbook_fp: Bids
+
+
+class Orderbooks(Reply):
+    orderbooks: list[Annotated[Orderbook | Unreadable, IN_TURN]]
+
+
+class Activity(Shape):
+    exchange_active: bool
+    trading_active: bool
+
+    @property
+    def trading(self) -> bool:
+        return self.exchange_active and self.trading_active
+
+
+class ShardStatus(Activity):
+    exchange_index: int
+
+
+class Status(Reply, Activity):
+    exchange_index_statuses: list[ShardStatus] | None = None
+
+
+class Freshness(Reply):
+    as_of_time: AwareDatetime
+
+
+class Cutoff(Reply):
+    orders_updated_ts: AwareDatetime
+    trades_created_ts: AwareDatetime
+
+
+class Purchase(Shape):
+    """What orders and fills share. Their `side` and `action` are deprecated, and mislead."""
+
+    order_id: Name
+    ticker: Name
+    outcome_side: Side
+    book_side: Literal["bid", "ask"] | None = None
+    yes_price_dollars: Payout
+    created_time: AwareDatetime = Field(validation_alias=AliasChoices("created_time", "ts"))
+    subaccount_number: int | None = None
+
+    @model_validator(mode="after")
+    def _sides_agree(self) -> Self:
+        if self.book_side and (self.book_side == "bid") != (self.outcome_side is Side.YES):
+            raise ValueError("book_side contradicts outcome_side")
+        return self
+
+
+class Order(Purchase):
+    client_order_id: str
+    status: Literal["resting", "canceled", "executed"]
+    fill_count_fp: Amount
+    remaining_count_fp: Amount
+    exchange_index: int | None = None
+
+
+class Orders(Page):
+    orders: list[Order]
+
+
+class Fill(Purchase):
+    fill_id: Name
+    count_fp: Amount
+    fee_cost: Amount
+    is_taker: bool
+
+
+class Fills(Page):
+    fills: list[Fill]
+
+
+class Position(Shape):
+    ticker: Name
+    position_fp: Signed
+    last_updated_ts: AwareDatetime | None = None
+
+
+class Positions(Page):
+    market_positions: list[Position]
+
+
+class Settlement(Shape):
+    ticker: Name
+    market_result: str
+    yes_count_fp: Amount
+    no_count_fp: Amount
+    revenue: int
+    """In cents."""
+    settled_time: AwareDatetime
+
+
+class Settlements(Page):
+    settlements: list[Settlement]
+
+
+class ShardBalance(Shape):
+    exchange_index: int
+    balance: Signed
+    """In dollars, unlike the field of this name one level up."""
+
+
+class Balance(Reply):
+    balance_dollars: Signed
+    balance_breakdown: list[ShardBalance] | None = None
+
+
+class Created(Reply):
+    order_id: Name
+    client_order_id: str | None = None
+    fill_count: Amount
+    remaining_count: Amount
+    ts_ms: AwareDatetime
+
+
+class Cancelled(Reply):
+    reduced_by: Amount
+
+
+class Key(Shape):
+    api_key_id: str
+    scopes: list[str]
+
+
+class Keys(Reply):
+    api_keys: list[Key]
+
+
+class Range(Shape):
+    # The historical tier drops the suffix.
+    close: Payout = Field(validation_alias=AliasChoices("close_dollars", "close"))
+
+
+class Candlestick(Shape):
+    end_period_ts: AwareDatetime
+    yes_bid: Range
+    yes_ask: Range
+
+
+class Candlesticks(Reply):
+    candlesticks: list[Annotated[Candlestick | Unreadable, IN_TURN]]
