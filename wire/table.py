@@ -10,7 +10,7 @@ import gzip
 import io
 import re
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from itertools import islice
@@ -69,9 +69,9 @@ def _rows(content: bytes, name: str, layout: type[Row], day_first: bool) -> Iter
         _Column(field, header[at] if at >= 0 else "", notation)
         for field, at in zip(fields, places, strict=True)
     ]
-    lines = _lines(content)
+    build = _builder(layout)
     reader = csv.reader(
-        islice(lines, header_line, None), delimiter=delimiter, skipinitialspace=True, strict=True
+        islice(_lines(content), header_line, None), delimiter=delimiter, skipinitialspace=True, strict=True
     )
     try:
         for cells in reader:
@@ -79,11 +79,19 @@ def _rows(content: bytes, name: str, layout: type[Row], day_first: bool) -> Iter
                 cells = _fitted(cells, width, whole=content.endswith((b"\n", b"\r")))
             if (cells[0].strip() or "".join(cells).strip()) and cells != header:
                 cells.append("")  # What an absent column, at -1, reads.
-                yield layout(*map(getitem, columns, map(cells.__getitem__, places)))
+                yield build(*map(getitem, columns, map(cells.__getitem__, places)))
     except UnicodeDecodeError:
         raise
     except (ValueError, csv.Error) as error:
         raise BadInput(f"{name}, line {header_line + reader.line_num}: {error}") from None
+
+
+def _builder(layout: type[Row]) -> Callable[..., Row]:
+    """From values in the order of the fields, even if some are keyword-only."""
+    names = layout.__struct_fields__
+    if layout.__match_args__ == names:
+        return layout
+    return lambda *values: layout(**dict(zip(names, values, strict=True)))
 
 
 def _lines(content: bytes) -> Iterator[str]:

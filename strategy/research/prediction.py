@@ -45,3 +45,9 @@ class Prediction(Struct, frozen=True, kw_only=True):
     @property
     def mean(self) -> float:
         return sum(count * chance for count, chance in enumerate(self.pmf))
+
+
+def span(predictions: Sequence[Prediction]) -> tuple[date, date]:
+    """The first day and the last. With no predictions, no day lies between them."""
+    days = [prediction.day for prediction in predictions]
+    return min(days, default=date.max), max(days, default=date.min)

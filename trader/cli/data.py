@@ -1,5 +1,45 @@
 """`trader data`: fill the archive."""
 
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from trader.cli import options
+from trader.registry import IMPORTS, SYNCS, load
+from wire.errors import BadInput
+
 app = typer.Typer(help="Download or import history.", no_args_is_help=True)
+
+
+@app.command()
+def sync(
+    first_year: Annotated[
+        int | None, typer.Option("--from", metavar="YEAR", min=1871, max=2200, help="The first season.")
+    ] = None,
+) -> None:
+    """Download the history of TRADER_SPORTS. Stop it at any time: the next run carries on."""
+    from trader.settings import load_settings
+    from wire.clock import SystemClock
+    from wire.http import Network
+
+    settings, report = load_settings(), partial(typer.echo, err=True)
+    with options.opened() as database, closing(Network(SystemClock())) as network:
+        for sport in settings.trader_sports:
+            load(SYNCS, sport)(settings, network, database, first_year, report)
+    typer.echo("The archive is up to date.")
+
+
+@app.command("import")
+def import_(
+    kind: Annotated[str, typer.Argument(help=f"One of: {', '.join(IMPORTS)}.")],
+    files: Annotated[list[Path], typer.Argument(help="CSV, plain or gzipped.")],
+) -> None:
+    """Read files into the archive: all of their rows, or none. Importing twice changes nothing."""
+    if kind not in IMPORTS:
+        raise BadInput(f"{kind!r} is not a kind of import. They are: {', '.join(IMPORTS)}.")
+    with options.opened() as database, database.writing():
+        stored = load(IMPORTS, kind)(database, files)
+    typer.echo(stored)

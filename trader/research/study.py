@@ -1,11 +1,11 @@
 """All that research knows of a family."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from db.database import Database
 from markets.contract import Contract, Link
@@ -13,6 +13,8 @@ from markets.skips import Skip
 from strategy.forecast import Layer
 from strategy.modelfile import FROZEN
 from strategy.research.prediction import Key, Opinion, Prediction
+from trader.registry import STUDIES, load
+from wire.errors import BadInput
 
 History = TypeVar("History")
 
@@ -33,6 +35,10 @@ class Trial:
     """The folder whose model file gives the method's constants. Coefficients are refitted on the past."""
     trading: bool = False
     """Fill in `Prediction.forecasts`, for a replay."""
+
+    def __post_init__(self) -> None:
+        if self.first > self.last:
+            raise BadInput(f"--from {self.first} is after --to {self.last}.")
 
 
 class Study(ABC, Generic[History]):
@@ -66,11 +72,15 @@ class Study(ABC, Generic[History]):
 
     @abstractmethod
     def fit(self, history: History, *, nuts: bool = False) -> object:
-        """The model to freeze. Raise `BadInput` for `nuts` if the family has no sampler."""
+        """The model to freeze, or a dict of several by name. `nuts` is `BadInput` without a sampler."""
 
     @abstractmethod
     def card(self, models: Path) -> str:
         """Coefficients, training span, held-out scores and limits, as Markdown."""
+
+    def pitfalls(self, history: History) -> Mapping[str, Sequence[str]]:
+        """Kinds of game that the look-ahead check should be sure to try, each with its games' ids."""
+        return {}
 
     def rivals(
         self, database: Database, predictions: Sequence[Prediction]
@@ -81,3 +91,25 @@ class Study(ABC, Generic[History]):
     def link(self, contracts: Sequence[Contract], history: History) -> Mapping[str, Link | Skip]:
         """For a replay, by ticker. `Link.game` is `Prediction.game`."""
         return {}
+
+
+def find_study(family: str) -> Study[Any]:
+    if family not in STUDIES:
+        raise BadInput(f"{family!r} is not a family. They are: {', '.join(STUDIES)}.")
+    study: Study[Any] = load(STUDIES, family)
+    return study
+
+
+def families(sports: Collection[str]) -> list[str]:
+    """Those whose studies live in these sports' packages."""
+    return [family for family, place in STUDIES.items() if place.split(".")[1] in sports]
+
+
+def predict(study: Study[History], history: History, trial: Trial) -> Sequence[Prediction]:
+    predictions = study.walk(history, trial)
+    if not predictions:
+        raise BadInput(
+            f"The archive has no games to predict from {trial.first} to {trial.last}. "
+            "Check the dates, or run `trader data sync`."
+        )
+    return predictions

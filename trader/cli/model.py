@@ -1,0 +1,81 @@
+"""`trader model`: fit and describe the frozen models."""
+
+from datetime import date
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from trader.cli import options
+from wire.errors import BadInput
+
+app = typer.Typer(help="Fit and describe the frozen models.", no_args_is_help=True)
+
+Families = Annotated[str | None, typer.Argument(help="Without one, every family of TRADER_SPORTS.")]
+
+
+@app.command()
+def fit(
+    family: Families = None,
+    out: Annotated[Path, typer.Option(file_okay=False, help="The folder to write to.")] = Path("models"),
+    last: Annotated[
+        date | None, typer.Option("--to", parser=options.day, metavar="DATE", help="Use no later game.")
+    ] = None,
+    competition: options.Competition = None,
+    nuts: Annotated[bool, typer.Option("--nuts", help="Sample with NUTS; needs the `nuts` extra.")] = False,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace model files in the folder.")
+    ] = False,
+) -> None:
+    """Fit on the archive and write model files. Trading goes on with those in the package."""
+    from strategy.modelfile import freeze
+    from trader.research.study import find_study
+    from wire.clock import SystemClock
+
+    def vacant(name: str) -> Path:
+        path = out / f"{name}.json"
+        if path.exists() and not overwrite:
+            raise BadInput(f"{path} exists. Choose another --out folder, or pass --overwrite.")
+        return path
+
+    studies = {study.model_file: study for study in map(find_study, _chosen(family))}
+    for name in studies:
+        vacant(name)
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise BadInput(f"The folder {out} cannot be made: {error.strerror}") from None
+    files = {}
+    with options.opened() as database:
+        for name, study in studies.items():
+            fitted = study.fit(
+                study.history(database, last or SystemClock().now().date(), competition), nuts=nuts
+            )
+            for each, model in (fitted if isinstance(fitted, dict) else {name: fitted}).items():
+                files[vacant(each)] = freeze(model)
+    for path, content in files.items():
+        options.save(path, content)
+        typer.echo(f"Wrote {path}")
+
+
+@app.command()
+def card(
+    family: Families = None,
+    models: Annotated[
+        Path | None,
+        typer.Option(exists=True, file_okay=False, help="Describe this folder's, not the package's."),
+    ] = None,
+) -> None:
+    """Coefficients, training span, held-out scores and limits."""
+    from strategy.modelfile import FROZEN
+    from trader.research.study import find_study
+
+    cards = dict.fromkeys(find_study(name).card(models or FROZEN).strip() for name in _chosen(family))
+    typer.echo("\n\n".join(cards))
+
+
+def _chosen(family: str | None) -> list[str]:
+    from trader.research.study import families
+    from trader.settings import load_settings
+
+    return [family] if family else families(load_settings().trader_sports)

@@ -1,0 +1,70 @@
+"""Arguments and options that the research commands share."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from trader.registry import STUDIES
+from wire.errors import BadInput
+
+if TYPE_CHECKING:
+    from db.database import Database
+
+
+def day(text: str) -> date:
+    try:
+        parsed = date.fromisoformat(text)
+    except ValueError:
+        raise typer.BadParameter(f"{text!r} is not a date. Write it as 2025-04-30.") from None
+    if not 1870 < parsed.year < 2200:
+        raise typer.BadParameter(f"{text!r} is not in the age of league sport.")
+    return parsed
+
+
+def _writable(path: Path | None) -> Path | None:
+    """Checked before the work, so that none is lost."""
+    if path and not path.parent.is_dir():
+        raise typer.BadParameter(f"there is no folder {path.parent}.")
+    return path
+
+
+def _picture(path: Path | None) -> Path | None:
+    if path and path.suffix.lower() not in (".svg", ".png"):
+        raise typer.BadParameter("the file's name must end in .svg or .png.")
+    return _writable(path)
+
+
+Family = Annotated[str, typer.Argument(help=f"One of: {', '.join(STUDIES)}.", show_default=False)]
+First = Annotated[date, typer.Option("--from", parser=day, metavar="DATE", help="The first day of games.")]
+Last = Annotated[date, typer.Option("--to", parser=day, metavar="DATE", help="The last day of games.")]
+LayerName = Annotated[
+    Literal["confirmed", "early"], typer.Option(help="With the posted line-ups, or without.")
+]
+Competition = Annotated[str | None, typer.Option(metavar="CODE", help="For football, such as E0.")]
+Out = Annotated[
+    Path | None, typer.Option(metavar="CSV", dir_okay=False, callback=_writable, help="Save rows here.")
+]
+Plot = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", dir_okay=False, callback=_picture, help="Save a chart: .svg or .png."),
+]
+
+
+@contextmanager
+def opened() -> Iterator["Database"]:
+    from db.database import Database
+    from trader.settings import load_settings
+
+    with closing(Database(load_settings().database)) as database:
+        yield database
+
+
+def save(path: Path, content: bytes) -> None:
+    try:
+        path.write_bytes(content)
+    except OSError as error:
+        raise BadInput(f"{path} cannot be written: {error.strerror}") from None

@@ -1,0 +1,67 @@
+"""Predictions as CSV: written by `walk-forward --out`, and read back as a candidate by `compare`."""
+
+import csv
+import io
+import json
+from collections.abc import Sequence
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from pydantic import BeforeValidator
+
+from strategy.research.prediction import Key, Opinion, Prediction
+from trader.research.importing import Chance, distinct, rows_of
+from trader.research.study import Study
+
+_NAMING: dict[str, type] = {"game_id": str, "side": str, "date": date, "home": str, "away": str}
+_FORMULA = ("=", "+", "-", "@", "\t", "\r")
+_ROUNDING = 0.005
+"""How far from 1 a row's chances may add up to."""
+
+
+def to_csv(study: Study[Any], predictions: Sequence[Prediction]) -> bytes:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(study.columns)
+    writer.writerows([_cell(study, p, column) for column in study.columns] for p in predictions)
+    return text.getvalue().encode()
+
+
+def from_csv(study: Study[Any], path: Path, predictions: Sequence[Prediction]) -> dict[Key, Opinion]:
+    """The file's chances for those of the predictions that it names."""
+    naming = [column for column in study.columns if column in _NAMING]
+    chances = [column for column in study.columns if column.startswith("p_")]
+
+    def check(row: Any) -> None:
+        pmf = [getattr(row, column) for column in chances] if chances else row.pmf
+        if len(pmf) == len(study.outcomes) - 1:
+            pmf.append(1 - sum(pmf))
+        if abs(sum(pmf) - 1) > _ROUNDING:
+            raise ValueError(f"the chances add up to {sum(pmf):.3f}, and not to 1.")
+        row.pmf = pmf
+
+    fields: list[Any] = [(column, _NAMING[column]) for column in naming]
+    fields += [(column, Chance) for column in chances]
+    counts = Annotated[list[Chance], BeforeValidator(json.loads)]
+    fields.append(("pmf", counts, None) if chances else ("pmf", counts))
+    layout: Any = msgspec.defstruct("Candidate", fields, namespace={"__post_init__": check})
+    rows = distinct(rows_of([path], layout), lambda row: " ".join(str(getattr(row, name)) for name in naming))
+    named = ((p.key, " ".join(str(_cell(study, p, column)) for column in naming)) for p in predictions)
+    return {key: rows[name].pmf for key, name in named if name in rows}
+
+
+def _cell(study: Study[Any], prediction: Prediction, column: str) -> object:
+    if column.startswith("p_"):
+        return round(float(prediction.pmf[study.outcomes.index(column[2:])]), 8)
+    match column:
+        case "date":
+            return prediction.day
+        case "mean":
+            return round(float(prediction.mean), 6)
+        case "pmf":
+            return json.dumps([float(f"{chance:.8g}") for chance in prediction.pmf], separators=(",", ":"))
+    text: str = getattr(prediction, "game" if column == "game_id" else column)
+    # Clubs' names come from downloads, and a spreadsheet would run one that looks like a formula.
+    return f"'{text}" if text.startswith(_FORMULA) else text
