@@ -5,13 +5,15 @@ import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVarTuple
 
 import sqlalchemy as sa
 import tenacity
 
 from db.schema import REVISION
 from wire.errors import BadInput, Problem
+
+Columns = TypeVarTuple("Columns")
 
 _TICK_LOCK, _MIGRATION_LOCK = 0x5354414B45, 0x5354414B46
 _PATIENCE = 10
@@ -54,8 +56,8 @@ class Database:
         with self._transaction(self._snapshot) as connection:
             yield connection
 
-    def stream(self, query: sa.Select[Any], key: sa.Column[int], page: int = 2000) -> Iterator[sa.Row[Any]]:
-        """Rows in order of `key`, their first column, a page at a time, holding nothing in between."""
+    def stream(self, query: sa.Select[*Columns], key: sa.Column[int], page: int = 2000) -> Iterator[Any]:
+        """Rows in order of `key`, one of their columns, a page at a time, holding nothing in between."""
         query = query.order_by(key).limit(page)
         rest = query
         while True:
@@ -64,7 +66,7 @@ class Database:
             yield from rows
             if len(rows) < page:
                 return
-            rest = query.where(key > rows[-1][0])
+            rest = query.where(key > rows[-1]._mapping[key])
 
     @contextmanager
     def lock(self, seconds: float = 3600) -> Iterator[None]:
@@ -73,13 +75,16 @@ class Database:
         All work inside it goes through one connection. On PostgreSQL that session holds the lock, so
         a commit proves that the lock is still ours.
         """
-        with _explained(), self.engine.connect() as connection:
-            with _file_lock(self.engine.url) if self._sqlite else _advisory_lock(connection, seconds):
-                self._held.locked = connection
-                try:
-                    yield
-                finally:
-                    self._held.locked = None
+        with (
+            _explained(),
+            self.engine.connect() as connection,
+            _file_lock(self.engine.url) if self._sqlite else _advisory_lock(connection, seconds),
+        ):
+            self._held.locked = connection
+            try:
+                yield
+            finally:
+                self._held.locked = None
 
     @property
     def _snapshot(self) -> str:
@@ -93,14 +98,17 @@ class Database:
             return
         if held.locked is not None and held.locked.invalidated:
             raise DatabaseTrouble("The database connection was lost, and the lock with it")
-        with _explained(), nullcontext(held.locked) if held.locked else self.engine.connect() as connection:
-            with connection.begin():
-                connection.exec_driver_sql(begin)
-                held.open = connection
-                try:
-                    yield connection
-                finally:
-                    held.open = None
+        with (
+            _explained(),
+            nullcontext(held.locked) if held.locked else self.engine.connect() as connection,
+            connection.begin(),
+        ):
+            connection.exec_driver_sql(begin)
+            held.open = connection
+            try:
+                yield connection
+            finally:
+                held.open = None
 
     def _migrate(self) -> None:
         with self.reading() as connection:

@@ -58,8 +58,7 @@ ledger = sa.Table(
 portfolios = sa.Table(
     "portfolios",
     metadata,
-    sa.Column("mode", sa.Text, primary_key=True),
-    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("key", sa.Text, primary_key=True),
     sa.Column("body", sa.Text, nullable=False),
 )
 
@@ -67,7 +66,6 @@ positions = sa.Table(
     "positions",
     metadata,
     sa.Column("id", _Seq, primary_key=True, autoincrement=False),
-    sa.Column("mode", sa.Text, nullable=False),
     sa.Column("portfolio", sa.Text, nullable=False),
     sa.Column("family", sa.Text, nullable=False),
     sa.Column("status", sa.Text, nullable=False),
@@ -75,7 +73,7 @@ positions = sa.Table(
     sa.Column("changed", sa.BigInteger, nullable=False),  # The ledger's head when it was last written.
     sa.Column("body", sa.Text, nullable=False),
     sa.Index("positions_current", "current"),
-    sa.Index("positions_portfolio", "mode", "portfolio", "status", "id"),
+    sa.Index("positions_portfolio", "portfolio", "status", "id"),
     sa.Index("positions_changed", "changed"),
 )
 
@@ -136,5 +134,8 @@ def upsert(connection: sa.Connection, table: sa.Table, rows: Sequence[Mapping[st
 def _upsert(dialect: str, table: sa.Table) -> sa.Executable:
     insert = import_module(f"sqlalchemy.dialects.{dialect}").insert(table)
     changes = {column.name: insert.excluded[column.name] for column in table.c if not column.primary_key}
-    statement: sa.Executable = insert.on_conflict_do_update(index_elements=table.primary_key, set_=changes)
+    differs = sa.or_(*(table.c[name].is_distinct_from(new) for name, new in changes.items()))
+    statement: sa.Executable = insert.on_conflict_do_update(
+        index_elements=table.primary_key, set_=changes, where=differs
+    )
     return statement

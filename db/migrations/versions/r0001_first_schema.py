@@ -23,15 +23,15 @@ def upgrade() -> None:
     op.create_index("ledger_bet", "ledger", ["bet", "seq"])
     _make_ledger_append_only()
 
-    op.create_table("portfolios", *_keys(mode=sa.Text, name=sa.Text), *_required(body=sa.Text))
+    op.create_table("portfolios", *_keys(key=sa.Text), *_required(body=sa.Text))
     op.create_table(
         "positions",
         sa.Column("id", SEQ, primary_key=True, autoincrement=False),
-        *_required(mode=sa.Text, portfolio=sa.Text, family=sa.Text, status=sa.Text),
+        *_required(portfolio=sa.Text, family=sa.Text, status=sa.Text),
         *_required(current=sa.Boolean, changed=sa.BigInteger, body=sa.Text),
     )
     op.create_index("positions_current", "positions", ["current"])
-    op.create_index("positions_portfolio", "positions", ["mode", "portfolio", "status", "id"])
+    op.create_index("positions_portfolio", "positions", ["portfolio", "status", "id"])
     op.create_index("positions_changed", "positions", ["changed"])
 
     op.create_table("receipts", *_keys(key=sa.Text), *_required(seq=sa.BigInteger))

@@ -1,0 +1,172 @@
+"""The ledger in the database: entries, and the portfolio tables written in the same transaction."""
+
+from collections.abc import Collection, Iterator, Mapping
+from datetime import datetime
+from typing import Any, TypeVar, cast
+
+import msgspec
+import sqlalchemy as sa
+from msgspec.structs import replace
+
+from db import chain, schema
+from db.database import Database, DatabaseTrouble
+from db.state import Document
+from strategy.entries import Mode, PositionEntry, kind
+from strategy.journal import E, Journal
+from strategy.portfolio import Portfolio
+from strategy.position import Position
+
+T = TypeVar("T")
+
+_LEDGER, _POSITIONS, _RECEIPTS = schema.ledger, schema.positions, schema.receipts
+_HEAD = sa.select(_LEDGER.c.seq, _LEDGER.c.hash).order_by(_LEDGER.c.seq.desc()).limit(1)
+_PORTFOLIOS = sa.select(schema.portfolios).order_by(schema.portfolios.c.key)
+_CURRENT = sa.select(_POSITIONS.c.portfolio, _POSITIONS.c.body).where(_POSITIONS.c.current == sa.true())
+_FIND = sa.select(_RECEIPTS).where(_RECEIPTS.c.key.in_(sa.bindparam("keys", expanding=True)))
+_FILED = sa.select(_RECEIPTS.c.key).where(_RECEIPTS.c.seq == sa.bindparam("seq"))
+_APPEND = _LEDGER.insert()
+
+_WRITTEN_TO = Document("ledger/head", int)
+decode_position = msgspec.json.Decoder(Position).decode
+
+
+class Ledger(Journal):
+    """Record only while holding the lock. Should two writers meet, the second to take a `seq` fails."""
+
+    def __init__(self, database: Database) -> None:
+        super().__init__()
+        self.database = database
+        with database.reading():
+            self.seq, self.hash = head(database)
+            self.portfolios = load_portfolios(database)
+            if (_WRITTEN_TO.get(database) or 0) != self.seq:
+                raise chain.BrokenLedger(self.seq + 1, "entries were removed from its end, or added by hand")
+        self._stored = dict(self.portfolios)
+        self._rows: list[dict[str, Any]] = []
+        self._changed: dict[int, tuple[str, Position]] = {}
+        self._documents: dict[str, tuple[Document[Any], Any]] = {}
+        self._failed = False
+
+    def record(self, entry: E, at: datetime, mode: Mode, protocol: str) -> E:
+        entry = super().record(entry, at, mode, protocol)
+        body = chain.encode(entry)
+        self.hash = chain.digest(body)
+        self._rows.append(
+            {
+                "seq": entry.seq,
+                "hash": self.hash,
+                "kind": kind(entry),
+                "bet": getattr(entry, "bet", None),
+                "body": body.decode(),
+            }
+        )
+        # A position may change and be let go of between two commits, so note each as it changes.
+        if isinstance(entry, PositionEntry):
+            key = mode.key(entry.portfolio)
+            self._changed[entry.position] = key, self.portfolios[key].positions[entry.position]
+        return entry
+
+    def keep(self, document: Document[T], value: T) -> None:
+        """Store `value`, as it then stands, in the next commit."""
+        self._documents[document.key] = document, value
+
+    def commit(self) -> None:
+        if self._failed:
+            raise DatabaseTrouble("The database failed earlier in this tick")
+        if not (self._rows or self._documents or self._receipts):
+            return
+        self._failed = True
+        with self.database.writing() as connection:
+            if self._rows:
+                connection.execute(_APPEND, self._rows)
+                _WRITTEN_TO.put(self.database, self.seq)
+                self._store_portfolios(connection)
+            schema.upsert(
+                connection, _RECEIPTS, [{"key": key, "seq": seq} for key, seq in self._receipts.items()]
+            )
+            for document, value in self._documents.values():
+                document.put(self.database, value)
+        self._failed = False
+        self._stored = dict(self.portfolios)
+        for pending in (self._rows, self._documents, self._receipts, self._changed, self.entries):
+            pending.clear()
+
+    def find(self, receipts: Collection[str]) -> dict[str, int]:
+        found, keys = super().find(receipts), list(receipts)
+        for start in range(0, len(keys), 1000):
+            with self.database.reading() as connection:
+                found.update(connection.execute(_FIND, {"keys": keys[start : start + 1000]}).all())
+        return found
+
+    def receipts(self, seq: int) -> list[str]:
+        with self.database.reading() as connection:
+            return [*super().receipts(seq), *connection.scalars(_FILED, {"seq": seq})]
+
+    def _store_portfolios(self, connection: sa.Connection) -> None:
+        changed = [now for key, now in self.portfolios.items() if now is not self._stored.get(key)]
+        positions = dict(self._changed)
+        for portfolio in changed:
+            if stored := self._stored.get(portfolio.key):
+                for gone in stored.positions.keys() - portfolio.positions.keys():
+                    positions.setdefault(gone, (portfolio.key, stored.positions[gone]))
+        rows = [
+            {
+                "id": position.id,
+                "portfolio": key,
+                "family": position.family,
+                "status": position.status.value,
+                "current": position.id in self.portfolios[key].positions,
+                "changed": self.seq,
+                "body": chain.encode(position).decode(),
+            }
+            for key, position in positions.values()
+        ]
+        schema.upsert(connection, _POSITIONS, rows)
+        totals = [{"key": p.key, "body": chain.encode(replace(p, positions={})).decode()} for p in changed]
+        schema.upsert(connection, schema.portfolios, totals)
+
+
+def head(database: Database) -> tuple[int, str]:
+    with database.reading() as connection:
+        last = connection.execute(_HEAD).first()
+    return (last.seq, last.hash) if last else (0, chain.GENESIS)
+
+
+def load_portfolios(database: Database) -> dict[str, Portfolio]:
+    with database.reading() as connection:
+        portfolios = {
+            key: msgspec.json.decode(body, type=Portfolio) for key, body in connection.execute(_PORTFOLIOS)
+        }
+        current = [(key, decode_position(body)) for key, body in connection.execute(_CURRENT).all()]
+    for key, position in sorted(current, key=lambda pair: pair[1].id):
+        portfolios[key].positions[position.id] = position
+    return portfolios
+
+
+def stored_chain(database: Database, last: int | None = None) -> Iterator[tuple[str, str]]:
+    """Each entry's hash and body, up to `last` or the present head."""
+    query = sa.select(_LEDGER.c.seq, _LEDGER.c.hash, _LEDGER.c.body)
+    query = query.where(_LEDGER.c.seq <= (head(database)[0] if last is None else last))
+    return ((claimed, body) for _, claimed, body in database.stream(query, _LEDGER.c.seq))
+
+
+def read_entries(database: Database, *kinds: type[E], after: int = 0) -> Iterator[E]:
+    """The entries of those kinds, in order."""
+    query = sa.select(_LEDGER.c.seq, _LEDGER.c.body)
+    query = query.where(_LEDGER.c.kind.in_([kind(each) for each in kinds]), _LEDGER.c.seq > after)
+    return (cast(E, chain.decode(body)) for _, body in database.stream(query, _LEDGER.c.seq))
+
+
+def verify_stored(database: Database, witnesses: Mapping[int, str] | None = None) -> chain.Audit:
+    """Check the chain, and that the portfolios that a tick would trade on are what it adds up to."""
+    with database.reading():
+        last, written_to = head(database)[0], _WRITTEN_TO.get(database) or 0
+        stored = load_portfolios(database)
+    audit = chain.verify(
+        ((claimed, body.encode()) for claimed, body in stored_chain(database, last)), witnesses
+    )
+    if audit.seq < written_to:
+        raise chain.BrokenLedger(audit.seq + 1, f"it is missing; the ledger had {written_to} entries")
+    if audit.portfolios != stored:
+        raise chain.BrokenLedger(audit.seq, "the portfolio tables are not what the entries add up to")
+    return audit

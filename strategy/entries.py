@@ -1,0 +1,254 @@
+"""What the ledger holds. It is public for ever, so: no exception text, balances or exchange ids."""
+
+from datetime import UTC, date, datetime
+from decimal import Decimal
+from enum import StrEnum
+from typing import Any, TypeAlias
+
+from msgspec import Struct
+
+from markets.contract import Side
+from markets.money import ZERO, Count, Dollars, Price, Probability
+from markets.orders import OrderState
+from strategy.forecast import Layer
+
+FORMAT = 1
+
+
+class Mode(StrEnum):
+    PAPER = "paper"
+    LIVE = "live"
+    DEMO = "demo"
+    """Kalshi's demo exchange."""
+    SIMULATED = "simulated"
+    REPLAY = "replay"
+
+    def key(self, portfolio: str) -> str:
+        """An exchange account is one record whichever rule it follows, so that its caps carry over."""
+        return self.value if self in (Mode.LIVE, Mode.DEMO) else f"{self.value}/{portfolio}"
+
+
+class Entry(Struct, frozen=True, kw_only=True, tag_field="kind", tag=str.lower):
+    """The journal fills in these five fields."""
+
+    seq: int = 0
+    prev: str = ""
+    at: datetime = datetime.min.replace(tzinfo=UTC)
+    mode: Mode = Mode.PAPER
+    protocol: str = ""
+
+
+class Opening(Entry, frozen=True, kw_only=True):
+    format: int
+    exchange: str
+
+
+class Adoption(Entry, frozen=True, kw_only=True, tag="protocol"):
+    family: str
+    model: str
+    rules: dict[str, Any]
+
+
+class Prediction(Entry, frozen=True, kw_only=True, tag="forecast"):
+    bet: str
+    family: str
+    title: str
+    start: datetime
+    layer: Layer
+    chances: dict[str, Probability]
+
+
+class Pass(Entry, frozen=True, kw_only=True, tag="skip"):
+    bet: str
+    portfolio: str | None
+    """None where the reason holds for every portfolio."""
+    reason: str
+    edge: Decimal | None = None
+
+
+class Deposit(Entry, frozen=True, kw_only=True):
+    portfolio: str
+    amount: Dollars
+    """Negative for a withdrawal."""
+
+
+class PositionEntry(Entry, frozen=True, kw_only=True):
+    portfolio: str
+    position: int
+    """The `seq` of the position's first intent."""
+    bet: str
+    ticker: str
+    side: Side
+
+
+class Intent(PositionEntry, frozen=True, kw_only=True):
+    """Its `seq` names the order."""
+
+    family: str
+    game: str
+    title: str
+    day: date
+    scheduled: datetime
+    expires: datetime
+    shard: int
+    outcome: str
+    price: Price
+    count: Count
+    probability: Probability
+    fee: Price
+    """For each contract."""
+    multiplier: Decimal
+    edge: Decimal
+    bid: Price
+    asks: tuple[tuple[Price, Count], ...]
+    """The levels up to the limit price."""
+    bankroll: Dollars
+    target: Count
+    bound: str | None
+    """The cap that trimmed it, if one did."""
+
+
+class OrderEntry(PositionEntry, frozen=True, kw_only=True):
+    order: int
+    state: OrderState
+    filled: Count = ZERO
+    dead: Count = ZERO
+    """The count that the exchange confirms will never fill."""
+    reason: str | None = None
+
+
+class Acknowledgement(OrderEntry, frozen=True):
+    pass
+
+
+class Doubt(OrderEntry, frozen=True, tag="unknown"):
+    pass
+
+
+class Rejection(OrderEntry, frozen=True):
+    pass
+
+
+class Cancellation(OrderEntry, frozen=True):
+    pass
+
+
+class Fill(PositionEntry, frozen=True, kw_only=True):
+    order: int
+    price: Price
+    count: Count
+    fee: Dollars
+    taker: bool
+    traded_at: datetime
+    overcharged: bool = False
+
+
+class Exit(PositionEntry, frozen=True, kw_only=True):
+    """The operator sold some of our position by hand."""
+
+    price: Price
+    count: Count
+    fee: Dollars
+    traded_at: datetime
+
+
+class Close(PositionEntry, frozen=True, kw_only=True):
+    price: Price
+
+
+class Settlement(PositionEntry, frozen=True, kw_only=True):
+    value: Price
+    """Paid on each contract of the held side."""
+    count: Count
+    profit: Dollars
+    settled_at: datetime
+
+
+class Mark(Struct, frozen=True):
+    """One contract's last forecast in each layer, closing mid and result, all for YES."""
+
+    outcome: str
+    chances: dict[Layer, Probability]
+    close: Price | None
+    value: Price
+
+    @property
+    def chance(self) -> Probability:
+        return self.chances[Layer.CONFIRMED if Layer.CONFIRMED in self.chances else Layer.EARLY]
+
+
+class Grade(Entry, frozen=True, kw_only=True):
+    """A forecast scored against the result, whether or not it was traded."""
+
+    bet: str
+    family: str
+    game: str
+    title: str
+    start: datetime
+    model: str
+    marks: tuple[Mark, ...]
+
+
+class Verdict(Entry, frozen=True, kw_only=True, tag="gate"):
+    family: str
+    model: str
+    games: int
+    cleared: bool
+
+
+class HaltReason(StrEnum):
+    OPERATOR = "operator"
+    SETTING = "setting"
+    BRAKE = "brake"
+    STRANGE_ORDER = "strange_order"
+    POSITION_MISMATCH = "position_mismatch"
+
+
+class Halt(Entry, frozen=True, kw_only=True):
+    """Its `seq` is the halt's id."""
+
+    reason: HaltReason
+    tickers: tuple[str, ...] = ()
+
+
+class Resume(Entry, frozen=True, kw_only=True):
+    halt: int
+    reason: HaltReason
+    portfolio: str | None = None
+    """The portfolio whose peak is reset."""
+    tickers: tuple[str, ...] = ()
+    """The markets in which differences were accepted."""
+    orders: int = 0
+    """How many orders that the ledger lacks were accepted."""
+
+
+class Error(Entry, frozen=True, kw_only=True):
+    step: str
+    code: str
+
+
+AnyEntry: TypeAlias = (
+    Opening
+    | Adoption
+    | Prediction
+    | Pass
+    | Deposit
+    | Intent
+    | Acknowledgement
+    | Doubt
+    | Rejection
+    | Cancellation
+    | Fill
+    | Exit
+    | Close
+    | Settlement
+    | Grade
+    | Verdict
+    | Halt
+    | Resume
+    | Error
+)
+
+
+def kind(entry: Entry | type[Entry]) -> str:
+    return str(entry.__struct_config__.tag)

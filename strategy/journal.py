@@ -1,0 +1,52 @@
+"""Entries in order, and the portfolios that they add up to. `db.ledger` makes it last."""
+
+from collections.abc import Collection
+from datetime import datetime
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from strategy import entries
+from strategy.entries import Entry, Mode
+from strategy.portfolio import Portfolio, apply
+
+E = TypeVar("E", bound=Entry)
+
+
+class Journal:
+    def __init__(self) -> None:
+        self.seq = 0
+        self.hash = ""
+        self.portfolios: dict[str, Portfolio] = {}
+        self.entries: list[Entry] = []
+        """Those that are not stored yet."""
+        self._receipts: dict[str, int] = {}
+
+    def record(self, entry: E, at: datetime, mode: Mode, protocol: str) -> E:
+        entry = replace(entry, seq=self.seq + 1, prev=self.hash, at=at, mode=mode, protocol=protocol)
+        account(self.portfolios, entry)
+        self.seq += 1
+        self.entries.append(entry)
+        return entry
+
+    def commit(self) -> None:
+        """Make all that is recorded outlast the process. A journal in memory has nothing to do."""
+
+    def file(self, receipt: str, seq: int) -> None:
+        """Privately tie one of the exchange's ids to an entry."""
+        self._receipts[receipt] = seq
+
+    def find(self, receipts: Collection[str]) -> dict[str, int]:
+        return {receipt: self._receipts[receipt] for receipt in receipts if receipt in self._receipts}
+
+    def receipts(self, seq: int) -> list[str]:
+        return [receipt for receipt, filed in self._receipts.items() if filed == seq]
+
+
+def account(portfolios: dict[str, Portfolio], entry: Entry) -> None:
+    """Apply an entry to the portfolio that it belongs to, if it belongs to one."""
+    if isinstance(entry, (entries.PositionEntry, entries.Deposit, entries.Resume)) and entry.portfolio:
+        key = entry.mode.key(entry.portfolio)
+        portfolios[key] = apply(
+            portfolios.get(key) or Portfolio(mode=entry.mode, name=entry.portfolio), entry
+        )

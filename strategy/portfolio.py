@@ -1,0 +1,197 @@
+"""The one accounting: `apply(portfolio, entry)`, for the database, replay and `verify` alike."""
+
+from datetime import date, timedelta
+from decimal import Decimal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from markets.money import CASH_STEP, ONE, ZERO, Dollars
+from markets.orders import OrderState, advance
+from strategy import entries
+from strategy.entries import Mode
+from strategy.position import Order, Position, Status
+from wire.clock import eastern_day
+
+REMEMBERED = timedelta(days=3)
+"""A finished position stays this long after its game, for the caps and for late news."""
+
+
+class Portfolio(Struct, frozen=True, kw_only=True):
+    mode: Mode
+    name: str
+    allotted: Dollars = ZERO
+    """Deposits less withdrawals."""
+    cash: Dollars = ZERO
+    profit: Dollars = ZERO
+    peak: Dollars = ZERO
+    day: date = date.min
+    day_allotted: Dollars = ZERO
+    day_profit: Dollars = ZERO
+    """Both as `day` began."""
+    positions: dict[int, Position] = {}
+
+    @property
+    def key(self) -> str:
+        return self.mode.key(self.name)
+
+    @property
+    def equity(self) -> Dollars:
+        """Cash, and positions at cost."""
+        return self.allotted + self.profit
+
+    @property
+    def drawdown(self) -> Decimal:
+        return ONE - self.equity / self.peak if self.peak > ZERO else ZERO
+
+    @property
+    def open(self) -> list[Position]:
+        return [position for position in self.positions.values() if position.status is Status.OPEN]
+
+    def bankroll(self, day: date) -> Dollars:
+        """Equity as the US Eastern day began. A withdrawal lowers it at once; a deposit waits a day."""
+        if day > self.day:
+            return max(ZERO, self.equity)
+        return max(ZERO, min(self.allotted, self.day_allotted) + self.day_profit)
+
+
+def apply(portfolio: Portfolio, entry: entries.Deposit | entries.Resume | entries.PositionEntry) -> Portfolio:
+    """The portfolio after an entry. Raises `KeyError` if it names a position or order that is not there."""
+    day = eastern_day(entry.at)
+    if day > portfolio.day:
+        portfolio = replace(portfolio, day=day, day_allotted=portfolio.allotted, day_profit=portfolio.profit)
+    if isinstance(entry, entries.Deposit):
+        return _deposit(portfolio, entry)
+    if isinstance(entry, entries.Resume):
+        return replace(portfolio, peak=portfolio.equity)
+    if isinstance(entry, entries.Intent):
+        portfolio = _make_room(portfolio, entry)
+    before = portfolio.positions[entry.position]
+    after = _totalled(_advance(before, entry))
+    profit = portfolio.profit + after.profit - before.profit
+    return replace(
+        portfolio,
+        cash=portfolio.cash + after.flow - before.flow,
+        profit=profit,
+        peak=max(portfolio.peak, portfolio.allotted + profit),
+        positions=portfolio.positions | {after.id: after},
+    )
+
+
+def _deposit(portfolio: Portfolio, entry: entries.Deposit) -> Portfolio:
+    """The peak is scaled with equity, so that the drawdown does not move."""
+    before, after = portfolio.equity, portfolio.equity + entry.amount
+    allotted = portfolio.allotted + entry.amount
+    return replace(
+        portfolio,
+        name=entry.portfolio,
+        allotted=allotted,
+        cash=portfolio.cash + entry.amount,
+        peak=(portfolio.peak * after / before).quantize(CASH_STEP) if before > ZERO else after,
+        day_allotted=portfolio.day_allotted or allotted,
+    )
+
+
+def _make_room(portfolio: Portfolio, intent: entries.Intent) -> Portfolio:
+    """Add the intent's position if it is new, and let go of long-finished ones."""
+    if intent.position != intent.seq:
+        return portfolio
+    oldest = portfolio.day - REMEMBERED
+    positions = {
+        key: position
+        for key, position in portfolio.positions.items()
+        if position.day >= oldest
+        or position.status is Status.OPEN
+        or eastern_day(position.orders[-1].at) >= oldest
+    }
+    positions[intent.seq] = Position(
+        id=intent.seq,
+        bet=intent.bet,
+        family=intent.family,
+        game=intent.game,
+        title=intent.title,
+        day=intent.day,
+        ticker=intent.ticker,
+        shard=intent.shard,
+        side=intent.side,
+        outcome=intent.outcome,
+    )
+    return replace(portfolio, name=intent.portfolio, positions=positions)
+
+
+def _advance(position: Position, entry: entries.PositionEntry) -> Position:
+    match entry:
+        case entries.Intent():
+            return replace(position, orders=(*position.orders, _intended(entry)))
+        case entries.OrderEntry():
+            return _with(position, reported(position.order(entry.order), entry))
+        case entries.Fill():
+            return _with(position, _filled(position.order(entry.order), entry))
+        case entries.Exit():
+            return replace(
+                position,
+                exited=position.exited + entry.count,
+                proceeds=position.proceeds + entry.count * entry.price - entry.fee,
+                exit_fees=position.exit_fees + entry.fee,
+                settled_at=position.settled_at
+                or (entry.traded_at if entry.count >= position.count else None),
+            )
+        case entries.Close():
+            return replace(position, close=entry.price)
+        case entries.Settlement():
+            return replace(position, value=entry.value, settled_at=entry.settled_at)
+    raise TypeError(entry)
+
+
+def _intended(intent: entries.Intent) -> Order:
+    return Order(
+        id=intent.seq,
+        at=intent.at,
+        protocol=intent.protocol,
+        scheduled=intent.scheduled,
+        expires=intent.expires,
+        price=intent.price,
+        count=intent.count,
+        cost=intent.price + intent.fee,
+        multiplier=intent.multiplier,
+        probability=intent.probability,
+    )
+
+
+def reported(order: Order, entry: entries.OrderEntry) -> Order:
+    """The order after news of it. Stale news changes nothing."""
+    state = advance(order.state, entry.state)
+    moved = state is not order.state
+    return replace(
+        order,
+        state=state,
+        filled=max(order.filled, entry.filled),
+        dead=entry.dead if moved else max(order.dead, entry.dead),
+    )
+
+
+def _filled(order: Order, fill: entries.Fill) -> Order:
+    booked = order.booked + fill.count
+    return replace(
+        order,
+        state=advance(order.state, OrderState.FILLED) if booked >= order.count else order.state,
+        booked=booked,
+        filled=max(order.filled, booked),
+        paid=order.paid + fill.count * fill.price + fill.fee,
+        fees=order.fees + fill.fee,
+    )
+
+
+def _with(position: Position, order: Order) -> Position:
+    return replace(position, orders=tuple(order if old.id == order.id else old for old in position.orders))
+
+
+def _totalled(position: Position) -> Position:
+    bought = outlay = pending = ZERO
+    for order in position.orders:
+        bought, outlay, pending = bought + order.filled, outlay + order.outlay, pending + order.pending
+    if position.value is None and (pending or bought > position.exited):
+        status = Status.OPEN
+    else:
+        status = Status.SETTLED if bought else Status.UNFILLED
+    return replace(position, bought=bought, outlay=outlay, status=status)

@@ -1,0 +1,125 @@
+"""A position: one side of one contract, from its first intent to its settlement."""
+
+from datetime import date, datetime
+from decimal import ROUND_FLOOR, Decimal
+from enum import StrEnum
+
+from msgspec import Struct
+
+from markets.contract import Side
+from markets.money import CASH_STEP, ZERO, Count, Dollars, Price, Probability
+from markets.orders import OrderState
+
+
+class Order(Struct, frozen=True, kw_only=True, gc=False):
+    id: int
+    """The `seq` of its intent."""
+    at: datetime
+    protocol: str
+    scheduled: datetime
+    """The league's start time when it was placed."""
+    expires: datetime
+    price: Price
+    count: Count
+    cost: Price
+    """The most that one contract should cost: the limit price and its fee."""
+    multiplier: Decimal
+    probability: Probability
+    state: OrderState = OrderState.INTENDED
+    filled: Count = ZERO
+    """By the exchange's word or by fills, whichever is more."""
+    booked: Count = ZERO
+    """By fills alone."""
+    dead: Count = ZERO
+    paid: Dollars = ZERO
+    """For the booked fills, with their fees."""
+    fees: Dollars = ZERO
+
+    @property
+    def pending(self) -> Count:
+        """What may still fill, or may have filled unseen."""
+        return max(ZERO, self.count - self.dead - self.filled)
+
+    @property
+    def standing(self) -> Count:
+        """What counts toward the target: all of it, less what is confirmed dead."""
+        return max(self.count - self.dead, self.filled)
+
+    @property
+    def outlay(self) -> Dollars:
+        """Contracts whose fills have not been read yet count at their greatest cost."""
+        return self.paid + (self.filled - self.booked) * self.cost
+
+    @property
+    def commitment(self) -> Dollars:
+        """What counts toward the caps."""
+        return max(self.standing * self.cost, self.outlay + self.pending * self.cost)
+
+
+class Status(StrEnum):
+    OPEN = "open"
+    """Contracts are held, or an order may still fill."""
+    SETTLED = "settled"
+    """Paid out, or wholly sold by the operator."""
+    UNFILLED = "unfilled"
+
+
+class Position(Struct, frozen=True, kw_only=True):
+    id: int
+    bet: str
+    family: str
+    game: str
+    title: str
+    day: date
+    ticker: str
+    shard: int
+    side: Side
+    outcome: str
+    orders: tuple[Order, ...] = ()
+    status: Status = Status.OPEN
+    bought: Count = ZERO
+    outlay: Dollars = ZERO
+    """Paid for all that was bought, with fees."""
+    exited: Count = ZERO
+    proceeds: Dollars = ZERO
+    """From the operator's exits, after their fees."""
+    exit_fees: Dollars = ZERO
+    close: Price | None = None
+    value: Price | None = None
+    settled_at: datetime | None = None
+
+    @property
+    def count(self) -> Count:
+        """Held now, or at settlement."""
+        return self.bought - self.exited
+
+    @property
+    def cost(self) -> Dollars:
+        """What is still at stake, with fees."""
+        if self.value is not None:
+            return ZERO
+        if not self.exited:
+            return self.outlay
+        return (self.outlay * self.count / self.bought).quantize(CASH_STEP)
+
+    @property
+    def payout(self) -> Dollars:
+        """Kalshi keeps any remainder below its cash grid."""
+        return (self.count * self.value).quantize(CASH_STEP, ROUND_FLOOR) if self.value else ZERO
+
+    @property
+    def flow(self) -> Dollars:
+        """Cash in, less cash out."""
+        return self.payout + self.proceeds - self.outlay
+
+    @property
+    def profit(self) -> Dollars:
+        """Realised, after fees."""
+        return self.flow + self.cost
+
+    @property
+    def fees(self) -> Dollars:
+        return sum((order.fees for order in self.orders), self.exit_fees)
+
+    def order(self, order_id: int) -> Order:
+        return {order.id: order for order in self.orders}[order_id]

@@ -1,0 +1,125 @@
+"""The gate: which route, if any, has the edge that a portfolio asks for."""
+
+from datetime import datetime
+from decimal import Decimal
+from math import log1p
+
+from msgspec import Struct
+
+from markets.book import Level
+from markets.fees import unit_cost
+from markets.money import CASH_STEP, ONE, ZERO, Probability
+from markets.skips import Reason
+from strategy.offer import Offer, Route
+from strategy.position import Order, Position
+from strategy.protocol import Protocol, Style
+from strategy.sizing import kelly_fraction
+
+
+class Signal(Struct, frozen=True, gc=False):
+    offer: Offer
+    route: Route
+    probability: Probability
+    edge: Decimal
+    """At the best ask."""
+    levels: tuple[Level, ...]
+    """The asks that pass the gate, cheapest first."""
+
+
+class Decision(Struct, frozen=True, gc=False):
+    """What a portfolio made of a bet."""
+
+    reason: Reason | None
+    """None if it placed an order."""
+    outcome: str | None = None
+    edge: Decimal | None = None
+    """The best that was seen, on `outcome`."""
+
+
+def find_signal(
+    offer: Offer, backed: str | None, style: Style, protocol: Protocol, now: datetime
+) -> Signal | Decision:
+    """The best route by expected log growth, which among routes to one outcome is the cheapest.
+
+    A portfolio that has `backed` an outcome may only add to it.
+    """
+    if offer.skip:
+        return Decision(offer.skip)
+    gate, weight = protocol.gate(style), _weight(offer, style, now)
+    signals, best, best_edge = [], None, -ONE
+    for route in offer.routes:
+        if route.flaw:
+            continue
+        if route.probability - route.cost > protocol.max_edge:
+            return Decision(Reason.IMPLAUSIBLE_EDGE, route.outcome, route.probability - route.cost)
+        chance = _belief(route, weight)
+        edge = chance - route.cost
+        if best is None or edge > best_edge:
+            best, best_edge = route, edge
+        if passes(edge, gate + route.margin):
+            signals.append(Signal(offer, route, chance, edge, _levels(route, chance, gate, protocol)))
+    if best is None:
+        return Decision(offer.routes[0].flaw)
+    if not signals:
+        return Decision(Reason.NO_EDGE, best.outcome, best_edge)
+    allowed = [signal for signal in signals if backed in (None, signal.route.outcome)]
+    if not allowed:
+        return Decision(Reason.OTHER_SIDE, best.outcome, best_edge)
+    return max(allowed, key=lambda signal: _growth(signal, protocol))
+
+
+def why_cancel(
+    position: Position, order: Order, offer: Offer, style: Style, protocol: Protocol, now: datetime
+) -> Reason | None:
+    """None if a resting order still qualifies at its own price."""
+    if offer.skip:
+        return offer.skip
+    if (offer.game.start, offer.expires) != (order.scheduled, order.expires):
+        return Reason.MOVED
+    for route in offer.routes:
+        if route.contract.ticker != position.ticker or route.side is not position.side:
+            continue
+        weight = _weight(offer, style, now)
+        # An order rests because it took the asks, so a thin or empty ask side is no reason to leave.
+        if route.flaw and (route.flaw is Reason.CROSSED or not route.book.bids(route.side) or weight < ONE):
+            return route.flaw
+        cost = unit_cost(order.price, route.fees.multiplier)
+        if route.probability - cost > protocol.max_edge:
+            return Reason.IMPLAUSIBLE_EDGE
+        return (
+            None
+            if passes(_belief(route, weight) - cost, protocol.gate(style) + route.margin)
+            else Reason.NO_EDGE
+        )
+    return Reason.NO_BOOK
+
+
+def passes(edge: Decimal, gate: Decimal) -> bool:
+    return edge >= gate and edge > ZERO
+
+
+def _weight(offer: Offer, style: Style, now: datetime) -> Decimal:
+    return style.weight((offer.start - now).total_seconds() / 3600) if style.weights else ONE
+
+
+def _belief(route: Route, weight: Decimal) -> Probability:
+    if weight is ONE:
+        return route.probability
+    return (route.mid + weight * (route.probability - route.mid)).quantize(CASH_STEP)
+
+
+def _levels(route: Route, chance: Probability, gate: Decimal, protocol: Protocol) -> tuple[Level, ...]:
+    levels = []
+    for bid, size in route.book.bids(route.side.other):
+        ask = ONE - bid
+        edge = chance - unit_cost(ask, route.fees.multiplier)
+        if ask > protocol.max_price or not passes(edge, gate + route.margin):
+            break
+        levels.append((ask, size))
+    return tuple(levels)
+
+
+def _growth(signal: Signal, protocol: Protocol) -> float:
+    chance, cost = float(signal.probability), float(signal.route.cost)
+    stake = min(0.99, float(protocol.kelly_fraction * kelly_fraction(signal.probability, signal.route.cost)))
+    return chance * log1p(stake * (1 - cost) / cost) + (1 - chance) * log1p(-stake)
