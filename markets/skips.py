@@ -70,6 +70,7 @@ class Reason(StrEnum):
     GATE_CLOSED = "gate_closed", "this family has not cleared its gate for real money"
     UNRECONCILED = "unreconciled", "our records could not be checked against the exchange's"
     EXCHANGE_TROUBLE = "exchange_trouble", "the exchange failed or refused an earlier order in this tick"
+    OUT_OF_TIME = "out_of_time", "the tick ran out of time or was told to stop"
     LEFT_ALONE = "left_alone", "the game is left to the operator"
 
 

@@ -100,3 +100,12 @@ def database():
     opened = Database(os.environ["DATABASE_URL"])
     yield opened
     opened.close()
+
+
+@pytest.fixture
+def rig():
+    """Live trading against the simulator, on SQLite."""
+    from tests.rig import Rig
+
+    with Rig() as made:
+        yield made

@@ -29,6 +29,8 @@ class Network:
     def __init__(self, clock: Clock, transport: httpx.BaseTransport | None = None) -> None:
         self.clock = clock
         self.deadline: datetime | None = None
+        self.stopping = False
+        """Set on a signal to stop: from then on there is no time left."""
         self._transport = transport
 
     @cached_property
@@ -36,6 +38,8 @@ class Network:
         return httpx.Client(transport=self._transport, headers={"User-Agent": "stakebook"})
 
     def seconds_left(self) -> float:
+        if self.stopping:
+            return 0
         if self.deadline is None:
             return float("inf")
         return (self.deadline - self.clock.now()).total_seconds()

@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from trader.cli import data, research
+from trader.cli import data, ledger, research, trading
 from trader.logs import configure_logs
 from wire.errors import BadInput, Problem
 
@@ -19,6 +19,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+for command in (trading.tick, trading.slate, trading.status, trading.halt, trading.resume):
+    app.command()(command)
+app.add_typer(ledger.app, name="ledger")
 app.add_typer(data.app, name="data")
 app.add_typer(research.app, name="research")
 app.add_typer(research.model_app, name="model")

@@ -1,0 +1,88 @@
+"""The paper broker: the matching engine, fed with real books."""
+
+from collections.abc import Callable, Mapping
+from datetime import datetime
+
+from msgspec import Struct, field
+
+from markets.book import Book
+from markets.broker import FillReport, OrderReport, OrderRequest, Statement
+from markets.matching import Engine
+from markets.money import Count
+from wire.clock import Clock
+
+
+class PaperAccount(Struct):
+    """It is stored in the same transaction as the ledger, so news is handed over once and then dropped."""
+
+    engine: Engine = field(default_factory=Engine)
+    orders: dict[str, OrderReport] = {}
+    fills: list[FillReport] = []
+    lapses: dict[str, datetime] = {}
+    """By ticker: when its last order expires, and the depth that we used stops mattering."""
+
+
+class PaperBroker:
+    def __init__(
+        self, clock: Clock, account: PaperAccount, changed: Callable[[], None] = lambda: None
+    ) -> None:
+        self._clock = clock
+        self._account = account
+        self._changed = changed
+        self._books: dict[str, Book] = {}
+        self._next_lapse: datetime | None = clock.now()
+
+    def place(self, request: OrderRequest) -> OrderReport:
+        account = self._account
+        ticket, fills = account.engine.place(
+            request.client_id, request, self._books[request.ticker], self._clock.now()
+        )
+        account.fills += fills
+        account.orders[ticket.id] = report = ticket.report()
+        account.lapses[request.ticker] = max(
+            request.expires, account.lapses.get(request.ticker, request.expires)
+        )
+        self._next_lapse = min(request.expires, self._next_lapse or request.expires)
+        self._changed()
+        return report
+
+    def cancel(self, order_id: str, ticker: str) -> Count | None:
+        self._changed()
+        return self._account.engine.cancel(order_id)
+
+    def statement(self, since: datetime) -> Statement:
+        account, now = self._account, self._clock.now()
+        self._expire(now)
+        news = Statement(as_of=now, orders=list(account.orders.values()), fills=account.fills, holdings=None)
+        if account.orders or account.fills:
+            account.orders, account.fills = {}, []
+            self._changed()
+        return news
+
+    def balances(self) -> None:
+        return None
+
+    def observe(self, books: Mapping[str, Book]) -> bool:
+        account, now = self._account, self._clock.now()
+        self._books.update(books)
+        self._expire(now)
+        for ticker, book in books.items():
+            if ticker in account.engine.used:
+                account.fills += account.engine.quote(ticker, book, now)
+                self._changed()
+        return bool(account.fills or account.orders)
+
+    def _expire(self, now: datetime) -> None:
+        if self._next_lapse is None or now < self._next_lapse:
+            return
+        account = self._account
+        expired = account.engine.expire(now)
+        account.orders |= {ticket.id: ticket.report() for ticket in expired}
+        lapsed = [ticker for ticker, lapse in account.lapses.items() if lapse < now]
+        for ticker in lapsed:
+            del account.lapses[ticker]
+            account.engine.used.pop(ticker, None)
+        resting = (ticket.request.expires for ticket in account.engine.resting.values())
+        self._next_lapse = min((*account.lapses.values(), *resting), default=None)
+        if expired or lapsed:
+            self._changed()

@@ -1,0 +1,201 @@
+"""The board: schedules, contracts, books and forecasts, put together as offers. It trades nothing."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+
+import structlog
+from msgspec import Struct
+
+from db.database import Database, DatabaseTrouble
+from db.state import Document
+from markets.book import Book
+from markets.broker import Listing, Venue
+from markets.contract import Contract, Link
+from markets.skips import Reason, Skip
+from sports.game import Game, Status
+from strategy.forecast import Forecast
+from strategy.offer import Offer, bet_key, make_offer
+from strategy.position import Order, Position
+from strategy.protocol import Protocol
+from trader.sport import Family, Progress, Schedule, Sport
+from wire.clock import Clock
+from wire.errors import FeedError, OutOfTime, Problem, Unreachable
+
+log = structlog.get_logger()
+
+
+class Failures(list[tuple[str, Problem]]):
+    """What went wrong in a tick, each with the step that met it."""
+
+    @contextmanager
+    def isolate(self, step: str) -> Iterator[None]:
+        """Let the tick go on after this step fails. Nothing goes on without the database."""
+        try:
+            yield
+        except DatabaseTrouble:
+            raise
+        except Problem as problem:
+            self.append((step, problem))
+        except Exception as error:
+            log.exception("unexpected error", step=step)
+            self.append((step, Problem(f"An unexpected {type(error).__name__} in {step}; see the log")))
+
+
+class _Listed(Struct):
+    at: datetime
+    listing: Listing
+
+
+@dataclass
+class Bet:
+    """The contracts of one bet, and what the model and the market say of it."""
+
+    family: Family
+    game: Game
+    name: str
+    forecast: Forecast | Skip
+    links: list[tuple[Contract, Link]] = field(default_factory=list)
+
+
+class Board:
+    def __init__(
+        self, sports: Sequence[Sport], venue: Venue, database: Database, clock: Clock, failures: Failures
+    ) -> None:
+        self._sports, self._venue, self._database = sports, venue, database
+        self._clock, self._failures = clock, failures
+        self._exchange_is_down = False
+        self._listed: set[str] = set()
+        self._objections: dict[str, Reason | None] = {}
+        self.schedules: dict[str, Schedule] = {}
+        self.games: dict[str, Game] = {}
+        self.progress: dict[str, Progress] = {}
+        self.bets: dict[str, Bet] = {}
+        self.unlinked: dict[str, Skip] = {}
+        """By event ticker for contracts, and by game id for games that cannot be read."""
+        self.books: dict[str, Book | Skip] = {}
+
+    @property
+    def has_every_schedule(self) -> bool:
+        return len(self.schedules) == len(self._sports)
+
+    def fetch_schedules(self) -> None:
+        for sport in self._sports:
+            with self._failures.isolate(f"{sport.name} schedule"):
+                self.schedules[sport.name] = schedule = sport.schedule()
+                self.games |= {game.id: game for game in schedule.games}
+                self.unlinked |= schedule.unreadable
+
+    def advance_ratings(self, until: datetime, sports: Iterable[Sport] | None = None) -> None:
+        for sport in self._sports if sports is None else sports:
+            if sport.name in self.schedules:
+                with self._failures.isolate(f"{sport.name} ratings"):
+                    self.progress[sport.name] = sport.advance(self.schedules[sport.name], until)
+
+    def fetch_markets(self, resting: Iterable[tuple[Position, Order]]) -> None:
+        """Forecast every game to come, link the contracts, and fetch books less our `resting` orders."""
+        for sport in self._sports:
+            if (schedule := self.schedules.get(sport.name)) and schedule.games:
+                for family in sport.families:
+                    self._forecast(sport, family, schedule)
+                    with self._failures.isolate(f"{family.name} contracts"):
+                        self._link(family, schedule)
+        with self._failures.isolate("books"):
+            self._fetch_books()
+        for position, order in resting:
+            if isinstance(book := self.books.get(position.ticker), Book):
+                self.books[position.ticker] = book.without(position.side, {order.price: order.pending})
+
+    def offers(self, protocol: Protocol) -> dict[str, Offer]:
+        now, missing = self._clock.now(), Skip(Reason.NO_BOOK)
+        return {
+            key: make_offer(
+                bet.family.name,
+                bet.game,
+                bet.name,
+                bet.forecast,
+                [(contract, link, self.books.get(contract.ticker, missing)) for contract, link in bet.links],
+                protocol,
+                now,
+                self._objections.get(bet.game.id, Reason.NO_FORECAST),
+            )
+            for key, bet in self.bets.items()
+            if bet.links
+        }
+
+    def why_unlisted(self, bet: Bet) -> Reason:
+        return Reason.NO_CONTRACT if bet.family.name in self._listed else Reason.NO_LISTING
+
+    def good_books(self) -> Mapping[str, Book]:
+        return {ticker: book for ticker, book in self.books.items() if isinstance(book, Book)}
+
+    def _forecast(self, sport: Sport, family: Family, schedule: Schedule) -> None:
+        for game in schedule.games:
+            if game.status is Status.SCHEDULED:
+                with self._failures.isolate(f"{family.name} forecast"):
+                    if game.id not in self._objections:
+                        self._objections[game.id] = self._objection(sport, game)
+                    for name, forecast in family.forecast(game).items():
+                        self.bets[bet_key(game.id, name)] = Bet(family, game, name, forecast)
+
+    def _objection(self, sport: Sport, game: Game) -> Reason | None:
+        if sport.name not in self.progress or self.progress[sport.name].behind:
+            return Reason.CATCHING_UP
+        skip = sport.objection(game)
+        return skip.reason if skip else None
+
+    def _link(self, family: Family, schedule: Schedule) -> None:
+        if self._exchange_is_down and family.series:
+            return
+        listings = [self._listing(family, series) for series in family.series]
+        self._listed.add(family.name)
+        contracts = [contract for listing in listings for contract in listing.contracts]
+        links = family.link(contracts, schedule) if contracts else {}
+        for listing in listings:
+            self.unlinked |= listing.unreadable
+        for contract in contracts:
+            link = links[contract.ticker]
+            if isinstance(link, Skip):
+                self.unlinked[contract.event] = link
+                continue
+            key = bet_key(link.game, link.bet)
+            if key not in self.bets:
+                self.bets[key] = Bet(family, self.games[link.game], link.bet, Skip(Reason.NO_FORECAST))
+            self.bets[key].links.append((contract, link))
+
+    def _listing(self, family: Family, series: str) -> Listing:
+        stored, now = Document(f"listing/{series}", _Listed), self._clock.now()
+        if (
+            family.relist
+            and (listed := stored.get(self._database))
+            and listed.at <= now < listed.at + family.relist
+        ):
+            return listed.listing
+        try:
+            listing = self._venue.listing(series)
+        except (Unreachable, OutOfTime):
+            self._exchange_is_down = True
+            raise
+        if family.relist:
+            stored.put(self._database, _Listed(now, listing))
+        return listing
+
+    def _fetch_books(self) -> None:
+        """Up to the start, not just the entry cut-off, because the close is taken from them."""
+        now, by_shard = self._clock.now(), defaultdict(list)
+        for bet in self.bets.values():
+            if bet.game.status is Status.SCHEDULED and (now <= bet.game.start or not bet.game.start_known):
+                for contract, _ in bet.links:
+                    by_shard[contract.shard].append(contract.ticker)
+        if not by_shard or self._exchange_is_down:
+            return
+        trading = self._venue.trading_shards()
+        for shard in by_shard.keys() - trading:
+            self.books |= dict.fromkeys(by_shard.pop(shard), Skip(Reason.PAUSED))
+        fetched = self._venue.books([ticker for tickers in by_shard.values() for ticker in tickers])
+        self.books |= fetched
+        if fetched and all(isinstance(book, Skip) for book in fetched.values()):
+            first = next(book for book in fetched.values() if isinstance(book, Skip))
+            raise FeedError(first.detail or first.reason.words)

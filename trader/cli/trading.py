@@ -1,0 +1,82 @@
+"""`trader tick`, `slate`, `status`, `halt` and `resume`."""
+
+from contextlib import closing
+from typing import Annotated
+
+import typer
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON in place of tables.")]
+
+
+def tick() -> None:
+    """Run one pass, for cron. Exits 0 when done or busy, 1 on failure, 2 on bad settings."""
+    from trader.daemon import Daemon
+    from trader.deadline import hard_deadline
+    from trader.scheduler import run_tick
+    from trader.settings import load_settings
+
+    settings = load_settings()
+    with hard_deadline(settings.trader_deadline), closing(Daemon(settings)) as daemon:
+        raise typer.Exit(0 if run_tick(daemon) else 1)
+
+
+def slate(as_json: AsJson = False) -> None:
+    """Show the games to come, with model, market, edge and verdict. Trades nothing."""
+    from trader.cli.views import print_json, print_slate, slate_rows
+    from trader.daemon import Daemon
+    from trader.settings import load_settings
+
+    with closing(Daemon(load_settings())) as daemon:
+        board, failures = daemon.slate()
+    rows = slate_rows(board, daemon.modes.paper.key(daemon.protocol.live_portfolio))
+    if rows or not failures:
+        print_json(rows) if as_json else print_slate(rows)
+    for _, problem in failures:
+        raise problem
+
+
+def status(as_json: AsJson = False) -> None:
+    """Show each portfolio's cash, profit, positions and orders."""
+    from db.database import Database
+    from trader.cli.views import print_json, print_status
+    from trader.halts import ACTIVE
+    from trader.settings import load_settings
+    from trader.status import read_status
+
+    settings = load_settings()
+    with closing(Database(settings.database)) as database:
+        now = read_status(database, settings.trader_halt)
+        print_json(now) if as_json else print_status(now, ACTIVE.get(database) or [])
+
+
+def halt() -> None:
+    """Stop new orders and cancel resting ones. Positions are held and still settle."""
+    from db.database import Database
+    from trader.daemon import Daemon
+    from trader.halts import REQUESTED
+    from trader.settings import load_settings
+    from wire.errors import Problem
+
+    settings = load_settings()
+    # First of all, so that a bad key or protocol cannot get in the way of the kill switch.
+    with closing(Database(settings.database)) as database:
+        REQUESTED.put(database, True)
+    typer.echo("Halted: no new order will be placed until `trader resume`.")
+    with closing(Daemon(settings)) as daemon:
+        if undone := daemon.halt():
+            raise Problem(f"Orders may still be resting; the next tick tries again. {undone[0]}")
+    typer.echo("No order is left resting.")
+
+
+def resume() -> None:
+    """Clear every halt, accepting what it found."""
+    from trader.daemon import Daemon
+    from trader.halts import WORDS
+    from trader.settings import load_settings
+
+    with closing(Daemon(load_settings())) as daemon:
+        cleared = daemon.resume()
+    for halt in cleared:
+        typer.echo(f"Cleared halt {halt.id}: {WORDS[halt.reason]}.")
+    if not cleared:
+        typer.echo("Trading was not halted.")

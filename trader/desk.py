@@ -1,0 +1,122 @@
+"""A desk: one portfolio, the broker that it trades through, and the journal that records it."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from markets.broker import Broker, OrderReport
+from markets.money import ZERO, Count, Dollars
+from markets.orders import OrderState
+from strategy import entries
+from strategy.entries import Mode
+from strategy.journal import E, Journal
+from strategy.limits import Exposure
+from strategy.portfolio import Portfolio, reported
+from strategy.position import Order, Position
+from strategy.protocol import Protocol, Style
+from wire.clock import Clock
+from wire.errors import Problem
+
+CLIENT_PREFIX = "stakebook-"
+"""Starts every client order id of ours."""
+
+_NEWS: dict[OrderState, type[entries.OrderEntry]] = {
+    OrderState.UNKNOWN: entries.Doubt,
+    OrderState.RESTING: entries.Acknowledgement,
+    OrderState.FILLED: entries.Acknowledgement,
+    OrderState.CANCELLED: entries.Cancellation,
+    OrderState.EXPIRED: entries.Cancellation,
+    OrderState.REJECTED: entries.Rejection,
+    OrderState.ABSENT: entries.Rejection,
+}
+
+
+@dataclass
+class Scribe:
+    """Records entries with their time, mode and protocol."""
+
+    journal: Journal
+    clock: Clock
+    mode: Mode
+    protocol: Protocol
+    fingerprints: dict[str, str] = field(default_factory=dict)
+    """By family. An entry of no family has the fingerprint of the rule alone."""
+
+    def record(self, entry: E, family: str = "", *, at: datetime | None = None, under: str = "") -> E:
+        if not under and family not in self.fingerprints:
+            self.fingerprints[family] = self.protocol.fingerprint()
+        return self.journal.record(
+            entry, at or self.clock.now(), self.mode, under or self.fingerprints[family]
+        )
+
+
+class Desk:
+    def __init__(self, scribe: Scribe, name: str, broker: Broker) -> None:
+        self.scribe = scribe
+        self.journal = scribe.journal
+        self.clock = scribe.clock
+        self.protocol = scribe.protocol
+        self.name = name
+        self.key = scribe.mode.key(name)
+        self.style: Style = scribe.protocol.portfolios[name]
+        self.broker = broker
+        self.problems: list[tuple[str, Problem]] = []
+        """Failures that did not stop the rest of its work, each with the step that met it."""
+        self.warnings: list[str] = []
+        self.tried_cancelling: set[int] = set()
+        self._exposure = Exposure(Portfolio(mode=scribe.mode, name=name))
+
+    @property
+    def exposure(self) -> Exposure:
+        portfolio = self.journal.portfolios.get(self.key)
+        if portfolio is not None and portfolio is not self._exposure.portfolio:
+            self._exposure = Exposure(portfolio)
+        return self._exposure
+
+    @property
+    def portfolio(self) -> Portfolio:
+        return self.exposure.portfolio
+
+    def fund(self, allotted: Dollars) -> None:
+        if self.key not in self.journal.portfolios or allotted != self.portfolio.allotted:
+            self.scribe.record(
+                entries.Deposit(portfolio=self.name, amount=allotted - self.portfolio.allotted)
+            )
+
+    def book(self, kind: type[E], position: Position, **fields: Any) -> E:
+        """Record an entry about a position, under the protocol of its latest order."""
+        return self.scribe.record(self._entry(kind, position, fields), under=position.orders[-1].protocol)
+
+    def move(
+        self,
+        position: Position,
+        order: Order,
+        state: OrderState,
+        *,
+        filled: Count = ZERO,
+        dead: Count = ZERO,
+        reason: str | None = None,
+    ) -> None:
+        """Record news of an order, unless it is stale."""
+        fields = {"order": order.id, "state": state, "filled": filled, "dead": dead, "reason": reason}
+        entry = self._entry(_NEWS[state], position, fields)
+        if reported(order, entry) != order:
+            self.scribe.record(entry, under=order.protocol)
+
+    def adopt(self, position: Position, order: Order, report: OrderReport) -> None:
+        """Take the exchange's word on one of our orders."""
+        state, dead = report.state, ZERO
+        if state is not OrderState.RESTING:
+            dead = max(ZERO, order.count - report.filled)
+        if state is OrderState.CANCELLED and self.clock.now() >= order.expires:
+            state = OrderState.EXPIRED
+        self.move(position, order, state, filled=report.filled, dead=dead)
+
+    def _entry(self, kind: type[E], position: Position, fields: dict[str, Any]) -> E:
+        about = {
+            "position": position.id,
+            "bet": position.bet,
+            "ticker": position.ticker,
+            "side": position.side,
+        }
+        return kind(**{"portfolio": self.portfolio.name, **about, **fields})

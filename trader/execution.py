@@ -1,0 +1,220 @@
+"""Cancelling and placing orders. Live, paper, replay and the demo all come through here."""
+
+import uuid
+from collections.abc import Callable, Iterable, Mapping
+from datetime import datetime
+from functools import cached_property
+
+from markets.broker import OrderRequest, Rejected
+from markets.fees import unit_cost
+from markets.money import ZERO, Dollars
+from markets.orders import OrderState
+from markets.skips import Reason
+from strategy import entries
+from strategy.limits import Plan, plan_order
+from strategy.offer import Offer, title, window_flaw
+from strategy.position import Order, Position
+from strategy.signal import Decision, Signal, find_signal, why_cancel
+from trader.desk import CLIENT_PREFIX, Desk
+from trader.reconcile import reconcile
+from wire.errors import FeedError, OutOfTime
+
+Veto = Callable[[Offer], Reason | None]
+"""Why the account, as opposed to the rule, forbids a bet. It is asked again before each order."""
+Why = Callable[[Position, Order], Reason | None]
+"""Why a resting order must go."""
+
+DOUBTS_IN_A_TICK = 3
+"""After this many orders with an unknown outcome, the exchange is too unwell to be sent more."""
+
+
+def trade(
+    desk: Desk,
+    offers: Mapping[str, Offer],
+    veto: Veto = lambda offer: None,
+    spoken_for: Callable[[int], Dollars] = lambda shard: ZERO,
+) -> dict[str, Decision]:
+    """Cancel what no longer qualifies among these bets, then place, best edge first.
+
+    `spoken_for` is the cash on a shard that other people's resting orders hold.
+    """
+    now = desk.clock.now()
+
+    def disqualified(position: Position, order: Order) -> Reason | None:
+        offer = offers.get(position.bet)
+        if offer is None:
+            return None
+        return veto(offer) or why_cancel(position, order, offer, desk.style, desk.protocol, now)
+
+    cancel(desk, disqualified)
+    decisions, signals, exposure = {}, [], desk.exposure
+    for bet, offer in offers.items():
+        if desk.style.families is None or offer.family in desk.style.families:
+            found = find_signal(offer, exposure.backed(bet), desk.style, desk.protocol, now)
+            if isinstance(found, Signal):
+                signals.append(found)
+            else:
+                decisions[bet] = found
+    if signals:
+        placer = _Placer(desk, veto, spoken_for)
+        for signal in sorted(signals, key=lambda signal: -signal.edge):
+            decisions[signal.offer.bet] = Decision(placer.act(signal), signal.route.outcome, signal.edge)
+        placer.finish()
+    return decisions
+
+
+def cancel(desk: Desk, why: Why) -> None:
+    """Cancel each resting order that `why` gives a reason for. Money is freed only on the exchange's word."""
+    for position, order in desk.exposure.resting:
+        if order.id in desk.tried_cancelling or not (reason := why(position, order)):
+            continue
+        desk.tried_cancelling.add(order.id)
+        try:
+            removed = desk.broker.cancel(_exchange_id(desk.journal.receipts(order.id)), position.ticker)
+        except (FeedError, OutOfTime) as problem:
+            desk.problems.append(("cancel", problem))
+            continue
+        if removed is not None:
+            desk.move(position, order, OrderState.CANCELLED, dead=removed, reason=reason.value)
+
+
+def _exchange_id(receipts: Iterable[str]) -> str:
+    return next(receipt.removeprefix("order:") for receipt in receipts if receipt.startswith("order:"))
+
+
+class _Placer:
+    """One round of placing, which reads the account's cash once and stops when the exchange is unwell."""
+
+    def __init__(self, desk: Desk, veto: Veto, spoken_for: Callable[[int], Dollars]) -> None:
+        self._desk = desk
+        self._veto = veto
+        self._spoken_for = spoken_for
+        self._doubts = 0
+        self._stopped = False
+        self._filled = False
+
+    def act(self, signal: Signal) -> Reason | None:
+        """Place the signal's order, or say why not."""
+        desk, shard = self._desk, signal.route.contract.shard
+        plan = plan_order(signal, desk.exposure, None, desk.style, desk.protocol, desk.clock.now())
+        if isinstance(plan, Reason):
+            return plan
+        if reason := self._refusal(signal.offer):
+            return reason
+        try:
+            cash = self._shard_cash(shard)
+        except (FeedError, OutOfTime) as problem:
+            desk.problems.append(("balance", problem))
+            self._stopped = True
+        if reason := self._refusal(signal.offer):
+            return reason
+        # Time has passed: the window and the day's cap are judged at the moment that the intent records.
+        now = desk.clock.now()
+        plan = window_flaw(signal.offer.start, now, desk.protocol) or plan_order(
+            signal, desk.exposure, cash, desk.style, desk.protocol, now
+        )
+        if plan is Reason.SHARD_UNFUNDED:
+            desk.warnings.append(
+                f"Shard {shard} has too little free cash for an order. Kalshi holds cash by shard, and API "
+                f"orders do not move it: fund shard {shard} at kalshi.com/account/exchange-indexes."
+            )
+        return plan if isinstance(plan, Reason) else self._send(signal, plan, now)
+
+    def finish(self) -> None:
+        """Book the fills at their real prices now, if the broker shows them already."""
+        self._desk.journal.commit()
+        if self._filled:
+            try:
+                reconcile(self._desk)
+            except (FeedError, OutOfTime) as problem:
+                self._desk.problems.append(("reconcile", problem))
+
+    def _refusal(self, offer: Offer) -> Reason | None:
+        return Reason.EXCHANGE_TROUBLE if self._stopped else self._veto(offer)
+
+    @cached_property
+    def _balances(self) -> Mapping[int, Dollars] | None:
+        return self._desk.broker.balances()
+
+    def _shard_cash(self, shard: int) -> Dollars | None:
+        if self._balances is None:
+            return None
+        ours = sum(
+            (order.pending + order.filled - order.booked) * order.cost
+            for position, order in self._desk.exposure.unfinished
+            if position.shard == shard
+        )
+        return self._balances.get(shard, ZERO) - ours - self._spoken_for(shard)
+
+    def _send(self, signal: Signal, plan: Plan, now: datetime) -> Reason | None:
+        desk, route = self._desk, signal.route
+        request = OrderRequest(
+            client_id=CLIENT_PREFIX + uuid.uuid4().hex,
+            ticker=route.contract.ticker,
+            side=route.side,
+            price=plan.price,
+            count=plan.count,
+            expires=signal.offer.expires,
+            fees=route.fees,
+        )
+        intent = desk.scribe.record(_intent(desk, signal, plan), signal.offer.family, at=now)
+        desk.journal.file(f"client:{request.client_id}", intent.seq)
+        desk.journal.commit()  # No ledger, no order.
+        position = desk.portfolio.positions[intent.position]
+        order = position.orders[-1]
+        try:
+            report = desk.broker.place(request)
+        except Rejected as refusal:
+            desk.move(position, order, OrderState.REJECTED, dead=order.count, reason=refusal.code)
+            if refusal.general:
+                desk.problems.append(("place", refusal))
+                self._stopped = True
+            else:
+                desk.warnings.append(f"{request.ticker}: {refusal}")
+            return Reason.RECENTLY_REJECTED
+        except (FeedError, OutOfTime) as problem:
+            desk.move(position, order, OrderState.UNKNOWN, reason=problem.code)
+            desk.problems.append(("place", problem))
+            self._doubts += 1
+            self._stopped = self._doubts >= DOUBTS_IN_A_TICK
+            return Reason.UNKNOWN_ORDER
+        desk.journal.file(f"order:{report.id}", order.id)
+        desk.adopt(position, order, report)
+        self._filled |= report.filled > ZERO
+        return None
+
+
+def _intent(desk: Desk, signal: Signal, plan: Plan) -> entries.Intent:
+    offer, route, contract = signal.offer, signal.route, signal.route.contract
+    held = [
+        position.id
+        for position in desk.exposure.bets.get(offer.bet, ())
+        if (position.ticker, position.side, position.day) == (contract.ticker, route.side, offer.game.day)
+    ]
+    cost = unit_cost(plan.price, route.fees.multiplier)
+    return entries.Intent(
+        portfolio=desk.name,
+        position=held[0] if held else desk.journal.seq + 1,
+        bet=offer.bet,
+        ticker=contract.ticker,
+        side=route.side,
+        family=offer.family,
+        game=offer.game.id,
+        title=title(offer.game),
+        day=offer.game.day,
+        scheduled=offer.game.start,
+        expires=offer.expires,
+        shard=contract.shard,
+        outcome=route.outcome,
+        price=plan.price,
+        count=plan.count,
+        probability=signal.probability,
+        fee=cost - plan.price,
+        multiplier=route.fees.multiplier,
+        edge=signal.probability - cost,
+        bid=route.book.bids(route.side)[0][0],
+        asks=tuple(level for level in signal.levels if level[0] <= plan.price),
+        bankroll=plan.bankroll,
+        target=plan.target,
+        bound=plan.bound and plan.bound.value,
+    )

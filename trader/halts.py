@@ -1,0 +1,113 @@
+"""Halts. An operator's stops every portfolio; the others stop real money, and paper goes on."""
+
+from collections.abc import Mapping
+from datetime import datetime
+
+from msgspec import Struct
+
+from db.database import Database
+from db.ledger import Ledger
+from db.state import Document
+from markets.money import Count
+from strategy import entries
+from strategy.entries import HaltReason
+from trader.account import Private, accept
+from trader.desk import Scribe
+
+WORDS = {
+    HaltReason.OPERATOR: "the operator ran `trader halt`",
+    HaltReason.SETTING: "TRADER_HALT is true",
+    HaltReason.BRAKE: "equity has fallen too far below its peak",
+    HaltReason.STRANGE_ORDER: "the account has a Stakebook order that this ledger did not place",
+    HaltReason.POSITION_MISMATCH: "a position differs from the exchange's",
+}
+
+
+class Halt(Struct):
+    id: int
+    reason: HaltReason
+    at: datetime
+    orders: dict[str, str] = {}
+    """Private: strange orders' tickers, by client id."""
+    differences: dict[str, Count] = {}
+    """Private: the exchange's count less ours, by ticker."""
+
+    def explain(self) -> str:
+        """For the operator's eyes only."""
+        where = [f"{client_id} in {ticker}" for client_id, ticker in self.orders.items()]
+        where += [
+            f"{ticker}: the exchange shows {count:+} YES against ours"
+            for ticker, count in self.differences.items()
+        ]
+        cure = f"set TRADER_RESUME={self.id} or run `trader resume`"
+        if self.reason is HaltReason.SETTING:
+            cure = "set it to false"
+        found = f" ({'; '.join(where)})" if where else ""
+        return f"Halt {self.id}: {WORDS[self.reason]}{found}. To trade again, {cure}."
+
+
+ACTIVE = Document("halts", list[Halt])
+REQUESTED = Document("halts/requested", bool)
+"""Set without the lock, so that it stops a tick that is already running."""
+
+
+def is_halted(database: Database) -> bool:
+    return bool(ACTIVE.get(database) or REQUESTED.get(database))
+
+
+class Halts:
+    def __init__(self, ledger: Ledger, scribe: Scribe, private: Private, braked: str) -> None:
+        """`braked` names the portfolio that the brake guards."""
+        self._ledger, self._scribe, self._private, self._braked = ledger, scribe, private, braked
+        self.active = ACTIVE.get(ledger.database) or []
+        if REQUESTED.get(ledger.database):
+            self.halt(HaltReason.OPERATOR)
+
+    def stop_paper(self) -> bool:
+        by_operator = any(halt.reason in (HaltReason.OPERATOR, HaltReason.SETTING) for halt in self.active)
+        return by_operator or bool(REQUESTED.get(self._ledger.database))
+
+    def stop_money(self) -> bool:
+        return bool(self.active) or self.stop_paper()
+
+    def follow_settings(self, halted: bool, resume: int | None) -> None:
+        if halted:
+            self.halt(HaltReason.SETTING)
+        for halt in list(self.active):
+            if not halted if halt.reason is HaltReason.SETTING else halt.id == resume:
+                self.resume(halt)
+
+    def halt(
+        self,
+        reason: HaltReason,
+        orders: Mapping[str, str] | None = None,
+        differences: Mapping[str, Count] | None = None,
+    ) -> None:
+        """There is one halt for each reason. Later findings are added to it."""
+        halt = next((halt for halt in self.active if halt.reason is reason), None)
+        if halt is None:
+            entry = self._scribe.record(entries.Halt(reason=reason, tickers=tuple(sorted(differences or ()))))
+            self.active.append(halt := Halt(entry.seq, reason, entry.at))
+        halt.orders |= orders or {}
+        halt.differences = dict(differences or {})
+        self._ledger.keep(ACTIVE, self.active)
+
+    def note_differences(self, differences: Mapping[str, Count]) -> None:
+        """Resuming accepts the differences that stand then, not ones that have since gone."""
+        if differences or any(halt.reason is HaltReason.POSITION_MISMATCH for halt in self.active):
+            self.halt(HaltReason.POSITION_MISMATCH, differences=differences)
+
+    def resume(self, halt: Halt) -> None:
+        entry = entries.Resume(
+            halt=halt.id,
+            reason=halt.reason,
+            portfolio=self._braked if halt.reason is HaltReason.BRAKE else None,
+            tickers=tuple(sorted(halt.differences)),
+            orders=len(halt.orders),
+        )
+        seq = self._scribe.record(entry).seq
+        accept(self._ledger, self._private, list(halt.orders), halt.differences, seq)
+        self.active.remove(halt)
+        self._ledger.keep(ACTIVE, self.active)
+        if halt.reason is HaltReason.OPERATOR:
+            self._ledger.keep(REQUESTED, False)

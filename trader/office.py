@@ -1,0 +1,166 @@
+"""The open ledger, its desks and its halts, while the lock is held. The one place that picks a broker."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import partial
+
+from db.ledger import Ledger
+from db.state import Document
+from markets.broker import Broker
+from markets.contract import Contract
+from markets.money import Dollars
+from markets.paper import PaperAccount, PaperBroker
+from markets.skips import Reason
+from strategy import entries
+from strategy.entries import HaltReason, Mode
+from strategy.portfolio import Portfolio
+from strategy.protocol import Protocol
+from trader.account import PRIVATE, Account, Private
+from trader.board import Failures
+from trader.desk import Desk, Scribe
+from trader.execution import Why, cancel
+from trader.halts import Halts
+from trader.reconcile import reconcile, settle
+from trader.settings import Settings
+from wire.clock import Clock
+from wire.errors import BadInput
+
+FIRST_BANKROLL = Decimal(100)
+
+EXCHANGE = Document("exchange", str)
+_ADOPTED = Document("protocols", dict[str, str])
+
+
+@dataclass(frozen=True)
+class Modes:
+    paper: Mode
+    real: Mode
+
+
+def allotment(settings: Settings, portfolios: Mapping[str, Portfolio]) -> Dollars:
+    """TRADER_BANKROLL, or else the ledger's last value, which every portfolio shares."""
+    if settings.trader_bankroll is not None:
+        return settings.trader_bankroll
+    return next((portfolio.allotted for portfolio in portfolios.values()), FIRST_BANKROLL)
+
+
+class Office:
+    def __init__(
+        self,
+        ledger: Ledger,
+        settings: Settings,
+        protocol: Protocol,
+        clock: Clock,
+        modes: Modes,
+        broker: Broker,
+        failures: Failures,
+    ) -> None:
+        self.ledger, self._settings, self._failures = ledger, settings, failures
+        fingerprints: dict[str, str] = {}
+        self.scribe = Scribe(ledger, clock, modes.paper, protocol, fingerprints)
+        real_scribe = Scribe(ledger, clock, modes.real, protocol, fingerprints)
+        self._bind_to_exchange()
+
+        self.real: Desk | None = None
+        """The desk that trades on the exchange, from the first live tick on."""
+        real_key = modes.real.key(protocol.live_portfolio)
+        if settings.trader_live or (real_key in ledger.portfolios and modes.real is not modes.paper):
+            self.real = Desk(real_scribe, protocol.live_portfolio, broker)
+        self.paper = [
+            self._paper_desk(name)
+            for name in protocol.portfolios
+            if not self.real or modes.paper.key(name) != real_key
+        ]
+        self.desks = [self.real, *self.paper] if self.real else self.paper
+        self.account: Account | None = None
+        """None unless the exchange account has been read whole in this tick."""
+        self._private = PRIVATE.get(ledger.database) or Private()
+        self.halts = Halts(
+            ledger, real_scribe if self.real else self.scribe, self._private, protocol.live_portfolio
+        )
+
+    @property
+    def headline(self) -> Desk:
+        """The desk that trades real money, or its paper twin in a dry run."""
+        if self.real and self._settings.trader_live:
+            return self.real
+        return next(desk for desk in self.paper if desk.name == self.scribe.protocol.live_portfolio)
+
+    def fund(self) -> None:
+        allotted = allotment(self._settings, self.ledger.portfolios)
+        for desk in self.desks:
+            desk.fund(allotted)
+
+    def adopt(self, models: Mapping[str, str]) -> None:
+        """Enter each family's protocol, if it has changed."""
+        adopted, protocol = _ADOPTED.get(self.ledger.database) or {}, self.scribe.protocol
+        for family, model in models.items():
+            fingerprint = self.scribe.fingerprints[family] = protocol.fingerprint(model)
+            if adopted.get(family) != fingerprint:
+                adopted[family] = fingerprint
+                self.scribe.record(entries.Adoption(family=family, model=model, rules=protocol.rules), family)
+                self.ledger.keep(_ADOPTED, adopted)
+
+    def reconcile(self) -> None:
+        for desk in self.paper:
+            reconcile(desk)
+        if self.real and self._must_read_account(self.real):
+            with self._failures.isolate("reconcile"):
+                self.account = Account(self.real, self.ledger, self._private)
+                if strange := self.account.strange_orders():
+                    self.halts.halt(HaltReason.STRANGE_ORDER, orders=strange)
+        self.ledger.commit()
+
+    def held_tickers(self) -> set[str]:
+        return {position.ticker for desk in self.desks for position in desk.portfolio.open}
+
+    def settle(self, contracts: Mapping[str, Contract]) -> None:
+        for desk in self.desks:
+            if desk is not self.real or self.account or not self._must_read_account(desk):
+                settle(desk, contracts)
+        if self.account:
+            self.halts.note_differences(self.account.differences(contracts))
+        if self.real and self.real.portfolio.drawdown >= self.scribe.protocol.brake:
+            self.halts.halt(HaltReason.BRAKE)
+        self.ledger.commit()
+
+    def stop(self, desk: Desk) -> Reason | None:
+        """Why this desk must have no order at all."""
+        if desk is not self.real:
+            return Reason.HALTED if self.halts.stop_paper() else None
+        if self.halts.stop_money():
+            return Reason.HALTED
+        return None if self._settings.trader_live else Reason.LIVE_OFF
+
+    def cancel(self, why: Why = lambda position, order: None) -> None:
+        """Cancel every order of a stopped desk, and any other that `why` gives a reason for."""
+        for desk in self.desks:
+            if desk.exposure.resting:
+                self._cancel(desk, self.stop(desk), why)
+        self.ledger.commit()
+
+    def _cancel(self, desk: Desk, stop: Reason | None, why: Why) -> None:
+        cancel(desk, lambda position, order: stop or why(position, order))
+
+    def _must_read_account(self, desk: Desk) -> bool:
+        if self._settings.trader_live or desk.exposure.unfinished:
+            return True
+        return self._settings.has_key and bool(desk.portfolio.open)
+
+    def _paper_desk(self, name: str) -> Desk:
+        stored = Document(f"paper/{self.scribe.mode.key(name)}", PaperAccount)
+        account = stored.get(self.ledger.database) or PaperAccount()
+        broker = PaperBroker(self.scribe.clock, account, partial(self.ledger.keep, stored, account))
+        return Desk(self.scribe, name, broker)
+
+    def _bind_to_exchange(self) -> None:
+        exchange = "simulator" if self.scribe.mode is Mode.SIMULATED else self._settings.kalshi_env
+        bound = EXCHANGE.get(self.ledger.database)
+        if bound is None:
+            self.scribe.record(entries.Opening(format=entries.FORMAT, exchange=exchange))
+            self.ledger.keep(EXCHANGE, exchange)
+        elif bound != exchange:
+            raise BadInput(
+                f"KALSHI_ENV is {exchange}, but this ledger is {bound}'s. Give each its own DATABASE_URL."
+            )

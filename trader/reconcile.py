@@ -1,0 +1,128 @@
+"""Bring a portfolio up to date with its broker: orders, fills and settlements, each booked once."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from msgspec.structs import replace
+
+from markets.broker import FillReport, OrderReport, Statement
+from markets.contract import Contract
+from markets.fees import FeeTerms, charge
+from markets.money import CASH_STEP
+from markets.orders import OrderState
+from strategy import entries
+from strategy.position import Order, Position
+from trader.desk import Desk
+
+READ_LAG = timedelta(minutes=5)
+"""How far past an event the exchange's records must be before their silence about it means anything."""
+LOOK_BACK = timedelta(days=4)
+FILLS_OVERDUE = timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A statement, and the part of it that the ledger has no order for."""
+
+    statement: Statement
+    other_orders: list[OrderReport]
+    other_fills: list[FillReport]
+
+
+def reconcile(desk: Desk, since: datetime | None = None) -> Reading:
+    """Raises `FeedError` if the account cannot be read whole, and then books nothing from it."""
+    for position, order in desk.exposure.unfinished:
+        if order.state is OrderState.INTENDED:
+            desk.move(position, order, OrderState.UNKNOWN, reason="interrupted")
+    starts = [order.at - READ_LAG for _, order in desk.exposure.unfinished]
+    statement = desk.broker.statement(min(desk.clock.now() - LOOK_BACK, *starts, since or desk.clock.now()))
+    if not (statement.orders or statement.fills or starts):
+        return Reading(statement, [], [])
+
+    filed = desk.journal.find(
+        [f"client:{report.client_id}" for report in statement.orders]
+        + [f"order:{report.id}" for report in statement.orders]
+        + [key for fill in statement.fills for key in (f"order:{fill.order_id}", f"fill:{fill.id}")]
+    )
+    homes = {
+        order.id: position.id for position in desk.portfolio.positions.values() for order in position.orders
+    }
+
+    def ours(order_id: int) -> tuple[Position, Order]:
+        position = desk.portfolio.positions[homes[order_id]]
+        return position, position.order(order_id)
+
+    other_orders, listed = [], set()
+    for report in statement.orders:
+        order_id = filed.get(f"order:{report.id}") or filed.get(f"client:{report.client_id}")
+        if order_id is None:
+            other_orders.append(report)
+        elif order_id in homes:
+            listed.add(order_id)
+            if f"order:{report.id}" not in filed:
+                filed[f"order:{report.id}"] = order_id
+                desk.journal.file(f"order:{report.id}", order_id)
+            desk.adopt(*ours(order_id), report)
+
+    other_fills = []
+    for fill in sorted({fill.id: fill for fill in statement.fills}.values(), key=lambda fill: fill.at):
+        if f"fill:{fill.id}" in filed:
+            continue
+        if (order_id := filed.get(f"order:{fill.order_id}")) in homes and order_id:
+            _book_fill(desk, *ours(order_id), fill)
+        else:
+            other_fills.append(fill)
+
+    for position, order in desk.exposure.unfinished:
+        if order.id not in listed and order.pending:
+            _judge_silence(desk, position, order, statement.as_of)
+    return Reading(statement, other_orders, other_fills)
+
+
+def _book_fill(desk: Desk, position: Position, order: Order, fill: FillReport) -> None:
+    expected, _ = charge(fill.price, fill.count, FeeTerms("quadratic", order.multiplier))
+    entry = desk.book(
+        entries.Fill,
+        position,
+        order=order.id,
+        price=fill.price,
+        count=fill.count,
+        fee=fill.fee,
+        taker=fill.taker,
+        traded_at=fill.at,
+        overcharged=fill.fee > expected + CASH_STEP,
+    )
+    desk.journal.file(f"fill:{fill.id}", entry.seq)
+
+
+def _judge_silence(desk: Desk, position: Position, order: Order, as_of: datetime) -> None:
+    """What it means that complete listings lack one of our orders."""
+    if order.state is OrderState.UNKNOWN:
+        if as_of >= order.at + READ_LAG:
+            desk.move(position, order, OrderState.ABSENT, dead=order.count)
+    elif as_of >= order.expires + READ_LAG:
+        desk.move(position, order, OrderState.EXPIRED, filled=order.filled, dead=order.count - order.filled)
+
+
+def settle(desk: Desk, contracts: Mapping[str, Contract]) -> None:
+    """Pay out each open position whose market is finalized, once all its orders are accounted for."""
+    now = desk.clock.now()
+    for position in desk.portfolio.open:
+        contract = contracts.get(position.ticker)
+        if contract is None or contract.settlement is None:
+            continue
+        if any(
+            order.pending or (order.filled > order.booked and now < order.expires + FILLS_OVERDUE)
+            for order in position.orders
+        ):
+            continue
+        value = position.side.price(contract.settlement)
+        desk.book(
+            entries.Settlement,
+            position,
+            value=value,
+            count=position.count,
+            profit=replace(position, value=value).profit,
+            settled_at=contract.settled_at or now,
+        )

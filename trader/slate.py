@@ -1,0 +1,129 @@
+"""The slate: each game to come, with what the model, the market and each portfolio made of it."""
+
+from collections.abc import Mapping
+from datetime import datetime
+
+from msgspec import Struct
+
+from db.state import Document
+from markets.book import Book
+from markets.contract import Side
+from markets.money import Price, Probability, probability
+from markets.skips import Reason, Skip
+from sports.game import Status
+from strategy.forecast import Distribution, Layer
+from strategy.offer import Offer, title
+from strategy.signal import Decision
+from trader.board import Bet, Board
+
+
+class Line(Struct, frozen=True):
+    """One outcome. Where a contract is listed for it, the prices are its YES side's."""
+
+    outcome: str
+    chance: Probability | None
+    ticker: str | None = None
+    bid: Price | None = None
+    ask: Price | None = None
+
+    @property
+    def mid(self) -> Price | None:
+        return None if self.bid is None or self.ask is None else (self.bid + self.ask) / 2
+
+
+class SlateBet(Struct, frozen=True):
+    key: str
+    family: str
+    name: str
+    layer: Layer | None
+    lines: list[Line]
+    distributions: tuple[Distribution, ...]
+    skip: Reason | None
+    """Why no portfolio may trade it."""
+    decisions: dict[str, Decision]
+    """By portfolio key. Empty if there is a `skip`."""
+
+
+class SlateGame(Struct, frozen=True):
+    id: str
+    sport: str
+    title: str
+    start: datetime
+    start_known: bool
+    away: str
+    home: str
+    whole_season: bool
+    notes: dict[str, str]
+    bets: list[SlateBet]
+
+    @property
+    def main(self) -> SlateBet | None:
+        """The bet on who wins: that of the sport's first family."""
+        return self.bets[0] if self.bets else None
+
+    def decision(self, portfolio: str) -> Decision:
+        """What that portfolio made of the main bet."""
+        if self.main is None:
+            return Decision(Reason.NO_FORECAST)
+        return self.main.decisions.get(portfolio) or Decision(self.main.skip or Reason.NO_FORECAST)
+
+    def line(self, outcome: str) -> Line | None:
+        return (
+            next((line for line in self.main.lines if line.outcome == outcome), None) if self.main else None
+        )
+
+
+class Slate(Struct, frozen=True):
+    games: list[SlateGame] = []
+    unlinked: dict[str, Reason] = {}
+
+
+SLATE = Document("slate", Slate)
+"""As of the last tick. It holds nothing private."""
+
+
+def make_slate(
+    board: Board, offers: Mapping[str, Offer], decisions: Mapping[str, Mapping[str, Decision]]
+) -> Slate:
+    """`decisions` are by portfolio key, then by bet."""
+    games = {
+        game.id: SlateGame(
+            game.id, game.sport, title(game), game.start, game.start_known, game.away, game.home,
+            game.whole_season, dict(game.notes()), [],
+        )
+        for game in sorted(board.games.values(), key=lambda game: (game.start, game.number, game.id))
+        if game.status is Status.SCHEDULED
+    }  # fmt: skip
+    for key, bet in board.bets.items():
+        if bet.game.id in games:
+            forecast = None if isinstance(bet.forecast, Skip) else bet.forecast
+            unlisted = bet.forecast.reason if isinstance(bet.forecast, Skip) else board.why_unlisted(bet)
+            skip = offers[key].skip if key in offers else unlisted
+            games[bet.game.id].bets.append(
+                SlateBet(
+                    key,
+                    bet.family.name,
+                    bet.name,
+                    forecast.layer if forecast else None,
+                    _lines(bet, forecast.chances if forecast else {}, board),
+                    forecast.distributions if forecast else (),
+                    skip,
+                    {}
+                    if skip
+                    else {portfolio: made[key] for portfolio, made in decisions.items() if key in made},
+                )
+            )
+    return Slate(list(games.values()), {key: skip.reason for key, skip in board.unlinked.items()})
+
+
+def _lines(bet: Bet, chances: Mapping[str, float], board: Board) -> list[Line]:
+    listed = {link.yes: contract.ticker for contract, link in bet.links}
+    lines = []
+    for outcome in dict.fromkeys((*chances, *listed)):
+        ticker = listed.get(outcome)
+        book = board.books.get(ticker or "")
+        top = (book.bid(Side.YES), book.ask(Side.YES)) if isinstance(book, Book) else (None, None)
+        lines.append(
+            Line(outcome, probability(chances[outcome]) if outcome in chances else None, ticker, *top)
+        )
+    return lines

@@ -1,0 +1,114 @@
+"""Where each portfolio stands."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from msgspec import Struct
+
+from db.database import Database
+from db.ledger import head, load_portfolios
+from markets.contract import Side
+from markets.money import Count, Dollars, Price
+from markets.orders import OrderState
+from strategy.entries import Mode
+from strategy.limits import Exposure
+from strategy.portfolio import Portfolio
+from trader.halts import is_halted
+from trader.report import REPORT
+
+_ORDER = ("strict", "loose", "shadow", "early")
+
+
+class HeldPosition(Struct):
+    id: int
+    ticker: str
+    side: Side
+    count: Count
+    cost: Dollars
+    title: str
+    outcome: str
+
+
+class OpenOrder(Struct):
+    id: int
+    position: int
+    ticker: str
+    side: Side
+    price: Price
+    count: Count
+    remaining: Count
+    reserved: Dollars
+    state: OrderState
+    expires: datetime
+    title: str
+    outcome: str
+
+
+class Standing(Struct):
+    name: str
+    mode: Mode
+    cash: Dollars
+    equity: Dollars
+    profit: Dollars
+    positions: list[HeldPosition]
+    open_orders: list[OpenOrder]
+
+
+class Status(Struct):
+    """It holds nothing private."""
+
+    halted: bool
+    last_tick: datetime | None
+    last_good_tick: datetime | None
+    why: str
+    head: str
+    portfolios: list[Standing]
+
+
+def read_status(database: Database, halted_by_setting: bool = False) -> Status:
+    with database.reading():
+        report, (seq, digest) = REPORT.get(database), head(database)
+        return Status(
+            halted=halted_by_setting or is_halted(database),
+            last_tick=report.at if report else None,
+            last_good_tick=report.last_good if report else None,
+            why=report.why if report else "No tick has run yet.",
+            head=f"{seq}:{digest}",
+            portfolios=[standing(portfolio) for portfolio in in_order(load_portfolios(database).values())],
+        )
+
+
+def in_order(portfolios: Iterable[Portfolio]) -> list[Portfolio]:
+    """Real money first."""
+    return sorted(
+        portfolios, key=lambda portfolio: (portfolio.mode is Mode.PAPER, _ORDER.index(portfolio.name))
+    )
+
+
+def standing(portfolio: Portfolio) -> Standing:
+    positions = [
+        HeldPosition(held.id, held.ticker, held.side, held.count, held.cost, held.title, held.outcome)
+        for held in portfolio.open
+        if held.count
+    ]
+    orders = [
+        OpenOrder(
+            id=order.id,
+            position=position.id,
+            ticker=position.ticker,
+            side=position.side,
+            price=order.price,
+            count=order.count,
+            remaining=order.pending,
+            reserved=order.pending * order.cost,
+            state=order.state,
+            expires=order.expires,
+            title=position.title,
+            outcome=position.outcome,
+        )
+        for position, order in Exposure(portfolio).unfinished
+        if order.pending
+    ]
+    return Standing(
+        portfolio.name, portfolio.mode, portfolio.cash, portfolio.equity, portfolio.profit, positions, orders
+    )

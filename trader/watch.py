@@ -1,0 +1,217 @@
+"""Follows each listed bet from its first forecast to its grade, and records what changes."""
+
+from collections.abc import Iterable, Mapping
+from datetime import datetime, timedelta
+
+from msgspec import Struct
+
+from db.ledger import Ledger
+from db.quotes import store_quotes, store_sightings
+from db.state import Document
+from markets.book import Book
+from markets.contract import Contract, Side
+from markets.money import Price, Probability, probability
+from markets.skips import Reason
+from sports.game import Status
+from strategy import entries
+from strategy.forecast import Forecast, Layer
+from strategy.offer import Offer, good_mid, title
+from strategy.position import Status as PositionStatus
+from strategy.signal import Decision
+from trader.board import Bet, Board
+from trader.desk import Desk, Scribe
+
+CLOSING = timedelta(minutes=30)
+"""The close is the last good mid this near the league's final scheduled start."""
+GIVE_UP = timedelta(days=14)
+
+
+class Watched(Struct):
+    family: str
+    game: str
+    title: str
+    start: datetime
+    model: str = ""
+    protocol: str = ""
+    outcomes: dict[str, str] = {}
+    """What YES means, by ticker."""
+    chances: dict[Layer, dict[str, Probability]] = {}
+    layer: Layer | None = None
+    mids: dict[str, tuple[datetime, Price]] = {}
+    closed: bool = False
+
+    def close(self, ticker: str) -> Price | None:
+        at, mid = self.mids.get(ticker, (None, None))
+        return mid if self.closed and at and self.start - CLOSING <= at <= self.start else None
+
+
+class Memory(Struct):
+    bets: dict[str, Watched] = {}
+    skips: dict[str, dict[str, Reason]] = {}
+    """By bet, then by portfolio key; under "" where it holds for all."""
+    quotes: dict[str, tuple[Price | None, Price | None]] = {}
+    notes: dict[str, dict[str, str]] = {}
+
+
+MEMORY = Document("watch", Memory)
+
+
+class Watch:
+    def __init__(self, ledger: Ledger, scribe: Scribe, board: Board) -> None:
+        self._ledger, self._scribe, self._board = ledger, scribe, board
+        self._memory = MEMORY.get(ledger.database) or Memory()
+
+    def record_forecasts(self) -> None:
+        """Before any order, so that the ledger shows what each was placed on."""
+        now, seq = self._scribe.clock.now(), self._ledger.seq
+        for key, bet in self._board.bets.items():
+            if bet.links and isinstance(bet.forecast, Forecast) and now <= bet.game.start:
+                self._record_forecast(key, bet, bet.forecast, now)
+        if self._ledger.seq != seq:
+            self._ledger.keep(MEMORY, self._memory)
+
+    def record_skips(
+        self, offers: Mapping[str, Offer], decisions: Mapping[Desk, Mapping[str, Decision]]
+    ) -> None:
+        before = self._memory.skips
+        # What was not seen because a feed failed has not changed.
+        skips = self._memory.skips = {} if offers else dict(before)
+        shared = {key: skip.reason for key, skip in self._board.unlinked.items()}
+        shared |= {key: offer.skip for key, offer in offers.items() if offer.skip}
+        for key, reason in shared.items():
+            skips[key] = {"": reason}
+            if before.get(key) != skips[key]:
+                family = offers[key].family if key in offers else ""
+                self._scribe.record(entries.Pass(bet=key, portfolio=None, reason=reason.value), family)
+        for desk, made in decisions.items():
+            for key, decision in made.items():
+                if decision.reason and key not in shared:
+                    skips.setdefault(key, {})[desk.key] = decision.reason
+                    if before.get(key, {}).get(desk.key) is not decision.reason:
+                        skip = entries.Pass(
+                            bet=key, portfolio=desk.name, reason=decision.reason.value, edge=decision.edge
+                        )
+                        desk.scribe.record(skip, offers[key].family)
+
+    def record_closes(self, desks: Iterable[Desk]) -> None:
+        """A start is final only once the game is under way, or has gone from the schedule."""
+        now = self._scribe.clock.now()
+        for key, watched in self._memory.bets.items():
+            if watched.closed:
+                continue
+            if game := self._board.games.get(watched.game):
+                watched.closed = game.status in (Status.STARTED, Status.FINAL)
+                if game.start_known:
+                    watched.start = game.start
+            else:
+                watched.closed = self._board.has_every_schedule and now > watched.start + timedelta(days=1)
+            for desk in desks if watched.closed else ():
+                for position in desk.exposure.bets.get(key, ()):
+                    if (
+                        mid := watched.close(position.ticker)
+                    ) and position.status is not PositionStatus.UNFILLED:
+                        desk.book(entries.Close, position, price=position.side.price(mid))
+
+    def awaiting_results(self) -> list[str]:
+        return [
+            ticker
+            for watched in self._memory.bets.values()
+            if self._is_over(watched)
+            for ticker in watched.outcomes
+        ]
+
+    def record_grades(self, contracts: Mapping[str, Contract]) -> None:
+        now = self._scribe.clock.now()
+        for key, watched in list(self._memory.bets.items()):
+            if not self._is_over(watched):
+                continue
+            found = {
+                ticker: contracts[ticker].settlement for ticker in watched.outcomes if ticker in contracts
+            }
+            values = {ticker: value for ticker, value in found.items() if value is not None}
+            if len(values) == len(watched.outcomes) or now > watched.start + GIVE_UP:
+                del self._memory.bets[key]
+                if values:
+                    self._scribe.record(_grade(key, watched, values), under=watched.protocol)
+
+    def store(self) -> None:
+        """Commit the tick's entries together with its changed quotes and new announcements."""
+        memory, now, books = self._memory, self._scribe.clock.now(), self._board.good_books()
+        tops = {ticker: (book.bid(Side.YES), book.ask(Side.YES)) for ticker, book in books.items()}
+        changed = {ticker: books[ticker] for ticker, top in tops.items() if memory.quotes.get(ticker) != top}
+        notes = {
+            game.id: dict(game.notes())
+            for game in self._board.games.values()
+            if game.status is Status.SCHEDULED
+        }
+        news = {
+            (game, what): value
+            for game, said in notes.items()
+            for what, value in said.items()
+            if memory.notes.get(game, {}).get(what) != value
+        }
+        memory.quotes = tops or memory.quotes
+        memory.notes = notes if self._board.has_every_schedule else memory.notes | notes
+        self._ledger.keep(MEMORY, memory)
+        with self._ledger.database.writing():
+            store_quotes(self._ledger.database, now, changed)
+            store_sightings(self._ledger.database, now, news)
+            self._ledger.commit()
+
+    def _is_over(self, watched: Watched) -> bool:
+        game = self._board.games.get(watched.game)
+        if game is None:
+            return watched.closed
+        return game.status in (Status.FINAL, Status.CALLED_OFF)
+
+    def _record_forecast(self, key: str, bet: Bet, forecast: Forecast, now: datetime) -> None:
+        family, game = bet.family.name, bet.game
+        outcomes = {
+            contract.ticker: link.yes
+            for contract, link in bet.links
+            if 0 <= forecast.chances.get(link.yes, -1) <= 1
+        }
+        if not outcomes:
+            return
+        watched = self._memory.bets.setdefault(key, Watched(family, game.id, title(game), game.start))
+        watched.start, watched.closed = game.start, False
+        watched.outcomes |= outcomes
+        if watched.model != bet.family.model:
+            watched.model, watched.chances = bet.family.model, {}
+        watched.protocol = self._scribe.fingerprints[family]
+        chances = {outcome: probability(forecast.chances[outcome]) for outcome in outcomes.values()}
+        known = watched.chances.setdefault(forecast.layer, {})
+        if forecast.layer is not watched.layer or not chances.items() <= known.items():
+            known |= chances
+            watched.layer = forecast.layer
+            prediction = entries.Prediction(
+                bet=key,
+                family=family,
+                title=watched.title,
+                start=game.start,
+                layer=forecast.layer,
+                chances=chances,
+            )
+            self._scribe.record(prediction, family)
+        if now >= game.start - CLOSING:
+            for ticker in outcomes:
+                book = self._board.books.get(ticker)
+                if isinstance(book, Book) and (mid := good_mid(book, self._scribe.protocol)):
+                    watched.mids[ticker] = now, mid
+
+
+def _grade(key: str, watched: Watched, values: Mapping[str, Price]) -> entries.Grade:
+    marks = []
+    for ticker, value in values.items():
+        outcome = watched.outcomes[ticker]
+        if chances := {layer: said[outcome] for layer, said in watched.chances.items() if outcome in said}:
+            marks.append(entries.Mark(outcome, chances, watched.close(ticker), value))
+    return entries.Grade(
+        bet=key,
+        family=watched.family,
+        game=watched.game,
+        title=watched.title,
+        start=watched.start,
+        model=watched.model,
+        marks=tuple(marks),
+    )
