@@ -1,0 +1,199 @@
+"""The ratings of players, clubs and parks, and the one fold that advances them.
+
+A rating is a running mean of how far results beat what was expected of them, given the opponent, the
+hands and the park. `Outlook` reads them for a coming game.
+"""
+
+from datetime import date
+from itertools import cycle, groupby
+from operator import attrgetter
+
+from msgspec import Struct, field
+
+from sports.baseball.records import Batting, FinishedGame, Team
+from strategy.baseball.method import DEBUT_AGE, TURNS, Method
+from strategy.baseball.players import Batter, Pitcher, aged
+
+LINEUPS_KEPT = 8
+_RETIRED_AFTER = 4
+"""Seasons without a game."""
+_LEAST_WORK = 0.1
+_BLOWOUT = 7
+_HOME_MARGIN = 0.15
+_PITCHER = attrgetter("pitcher")
+
+
+class Club(Struct):
+    margin: float = 0.0
+    """Runs a game that its players' ratings miss: fielding, baserunning, depth and the rest."""
+    relievers: dict[int, float] = {}
+    """Recent batters faced, by pitcher. Some may have left: see `Pitcher.club`."""
+    lineups: list[tuple[int, ...]] = []
+    """The latest first."""
+
+
+class Park(Struct, array_like=True):
+    runs: float
+    """For each side in a game, above the league's level."""
+    weight: float
+
+
+class League(Struct):
+    runs: float = 4.4
+    """For each side in a game."""
+    batting: float = 0.12
+    pitching: float = -0.04
+    """The mean plate appearance on each `Craft`'s scale."""
+
+
+class Ratings(Struct, kw_only=True):
+    through: date = date.min
+    """The latest day on which a folded game ended."""
+    method: Method = Method()
+    league: League = field(default_factory=League)
+    batters: dict[int, Batter] = {}
+    pitchers: dict[int, Pitcher] = {}
+    clubs: dict[str, Club] = {}
+    parks: dict[int, Park] = {}
+    births: dict[int, int] = {}
+    """Years, for players who are yet to appear."""
+
+    def new_batter(self, player: int, year: int, *, pitches: bool) -> Batter:
+        craft = self.method.batting
+        runs = self.method.pitcher_at_bat if pitches else craft.newcomer
+        return Batter(runs, craft.prior, self.births.get(player, year - DEBUT_AGE), year)
+
+    def new_pitcher(self, player: int, year: int, *, starts: bool) -> Pitcher:
+        craft = self.method.pitching
+        runs = craft.newcomer if starts else self.method.new_reliever
+        born = self.births.get(player, year - DEBUT_AGE)
+        return Pitcher(runs, craft.prior, born, year, self.method.usual_length)
+
+
+def update(state: Ratings, game: FinishedGame) -> None:
+    """Fold in one game, in place. Any part of it but the score may be missing."""
+    if game.ended.year > state.through.year:
+        _winter(state, game.ended.year)
+    state.through = max(state.through, game.ended)
+    method, matchup = state.method, game.matchup
+    park = state.parks.setdefault(matchup.park, Park(0.0, method.park_prior))
+    away, home = _enter(state, matchup.away), _enter(state, matchup.home)
+
+    margin = game.home.runs - game.away.runs
+    late = method.close_and_late if abs(margin) <= 3 else 1
+    away_due = _rate_players(state, game.away, matchup.home, park, -method.home, late)
+    home_due = _rate_players(state, game.home, matchup.away, park, method.home, late)
+
+    due = _HOME_MARGIN + method.players_share * (home_due - away_due) + home.margin - away.margin
+    surprise = max(-_BLOWOUT, min(_BLOWOUT, margin)) - due
+    home.margin += method.club_gain * surprise
+    away.margin -= method.club_gain * surprise
+
+    scored = (game.home.runs + game.away.runs) / 2 * 9 / max(matchup.innings, 1)
+    surprise = scored - state.league.runs - park.runs - method.players_share * (home_due + away_due) / 2
+    park.weight += 1 - park.weight / method.park_memory
+    park.runs += surprise / park.weight
+    state.league.runs += surprise / method.league_memory
+
+
+def _winter(state: Ratings, year: int) -> None:
+    method, season, oldest = state.method, state.through.year, year - _RETIRED_AFTER
+    state.batters = {
+        key: aged(batter, method.batting, season, year)
+        for key, batter in state.batters.items()
+        if batter.seen >= oldest
+    }
+    state.pitchers = {
+        key: aged(pitcher, method.pitching, season, year)
+        for key, pitcher in state.pitchers.items()
+        if pitcher.seen >= oldest
+    }
+    for club in state.clubs.values():
+        club.margin *= method.club_winter_keep ** (year - season)
+        club.relievers = {
+            key: work * method.bullpen_winter_keep
+            for key, work in club.relievers.items()
+            if key in state.pitchers
+        }
+
+
+def _enter(state: Ratings, team: Team) -> Club:
+    """Note who took the field, and let the bullpen's earlier work fade."""
+    club = state.clubs.setdefault(team.club, Club())
+    keep = state.method.bullpen_keep
+    club.relievers = {key: work * keep for key, work in club.relievers.items() if work > _LEAST_WORK}
+    if team.lineup:
+        club.lineups = [team.lineup, *club.lineups[: LINEUPS_KEPT - 1]]
+    if team.starter is not None and team.starter not in state.pitchers:
+        state.pitchers[team.starter] = state.new_pitcher(team.starter, state.through.year, starts=True)
+    return club
+
+
+def _rate_players(
+    state: Ratings, batting: Batting, fielding: Team, park: Park, home_edge: float, late: float
+) -> float:
+    """Rate one side's batters and the pitchers that they faced.
+
+    Gives the runs above the league's level that their ratings had promised for a whole game. This loop is
+    most of the time that a walk-forward takes, so what it needs is looked up ahead of it.
+    """
+    if not batting.appearances:
+        return 0.0
+    method, league, batters, year = state.method, state.league, state.batters, state.through.year
+    bat, pitch = method.batting, method.pitching
+    bat_results, bat_contacts, bat_opponent, bat_memory = bat.results, bat.contacts, bat.opponent, bat.memory
+    pitch_results, pitch_contacts, pitch_opponent = pitch.results, pitch.contacts, pitch.opponent
+    relievers = state.clubs[fielding.club].relievers
+    starter = fielding.starter or batting.appearances[0].pitcher
+    slots = cycle([method.slot * place for place in range(4, -5, -1)])
+    due = bat_total = pitch_total = 0.0
+
+    for key, group in groupby(batting.appearances, _PITCHER):
+        outing, starts = list(group), key == starter
+        pitcher = state.pitchers.get(key)
+        if pitcher is None:
+            pitcher = state.pitchers[key] = state.new_pitcher(key, year, starts=starts)
+        left = pitcher.left = pitcher.left or outing[0].throws_left
+        edge, same_hand = home_edge + (0 if starts else method.relief), method.same_hand[left]
+        bat_par = league.batting + bat_opponent * (pitcher.runs + edge) + bat.park * park.runs / TURNS
+        pitch_par = league.pitching + pitcher.runs + pitch_opponent * edge + pitch.park * park.runs / TURNS
+        surprise = tilt = 0.0
+
+        for turn, slot in zip(outing, slots, strict=False):
+            batter = batters.get(turn.batter)
+            if batter is None:
+                pitches = turn.batter in state.pitchers
+                batter = batters[turn.batter] = state.new_batter(turn.batter, year, pitches=pitches)
+            result, contact, runs = turn.result, turn.contact, batter.runs
+            made = bat_results[result] + bat_contacts[contact] + slot - bat_par
+            allowed = pitch_results[result] + pitch_contacts[contact] - pitch_par - pitch_opponent * runs
+            if turn.bats_left is left:
+                batter.left = left
+                made -= bat_opponent * same_hand
+                allowed -= pitch_opponent * same_hand
+                tilt += allowed
+            else:
+                tilt -= allowed
+            weight = batter.weight = batter.weight + 1 - batter.weight / bat_memory
+            batter.runs = runs + (made - runs) / weight
+            batter.seen = year
+            due += runs
+            bat_total += made
+            surprise += allowed
+
+        faced = len(outing)
+        due += faced * pitcher.runs
+        pitch_total += surprise + faced * pitcher.runs
+        pitcher.weight += faced * (1 - pitcher.weight / pitch.memory)
+        pitcher.runs += surprise / pitcher.weight
+        pitcher.split += method.split_gain * (tilt - faced * pitcher.split)
+        pitcher.seen, pitcher.club = year, fielding.club
+        if starts:
+            pitcher.length += method.length_gain * (faced - pitcher.length)
+        else:
+            relievers[key] = relievers.get(key, 0) + faced * (late if outing[0].inning >= 7 else 1)
+
+    # The levels follow the results themselves, not the surprises, which keeps the mean rating at zero.
+    league.batting += bat_total / (2 * TURNS * method.league_memory)
+    league.pitching += pitch_total / (2 * TURNS * method.league_memory)
+    return due * TURNS / len(batting.appearances)
