@@ -1,0 +1,137 @@
+"""The states that finished games advance: each is its shipped file, with the archive folded in, in order."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from functools import cached_property
+from typing import Any, Generic, TypeVar, cast
+
+from msgspec import Struct
+
+from db.database import Database
+from db.state import Document
+from sports.baseball.records import FinishedGame
+from strategy.baseball.ratings import Ratings, update
+from strategy.modelfile import Frozen, thaw
+from trader.baseball.archive import GAMES
+from wire.clock import Clock
+
+State = TypeVar("State")
+
+_DAY = timedelta(days=1)
+_BATCH = timedelta(days=60)
+"""How much of the archive is read, folded and saved at a time."""
+
+
+@dataclass(frozen=True)
+class Fold(Generic[State]):
+    file: str
+    """The shipped state, in `strategy/frozen`. Its field `through` is the last day that it covers."""
+    kind: type[State]
+    update: Callable[[State, FinishedGame], None]
+    """Works in place."""
+
+    @property
+    def stored(self) -> Document[State]:
+        return Document(f"baseball/state/{self.file}", self.kind)
+
+
+RATINGS = Fold("ratings", Ratings, update)
+
+FOLDS: Sequence[Fold[Any]] = (RATINGS,)
+"""Add a family's own state here, and it is caught up, stored and rebuilt with the rest."""
+
+
+class _Dated(Struct):
+    through: date
+
+
+class _Folded(Struct, frozen=True):
+    """What the stored states are made of. It is far smaller than they are, and is saved with them."""
+
+    checksums: tuple[str, ...]
+    day: date
+    """The day to read the archive from."""
+    games: tuple[str, ...] = ()
+
+
+_FOLDED = Document("baseball/folded", _Folded)
+
+
+class States:
+    def __init__(self, database: Database, folds: Sequence[Fold[Any]] = FOLDS) -> None:
+        self._database = database
+        self._folds = folds
+        self._loaded: _Folded | None = None
+        self._states: dict[str, Any] = {}
+
+    def __getitem__(self, fold: Fold[State]) -> State:
+        """As of the last `load` or `advance`."""
+        if self._loaded is None:
+            self.load()
+        return cast(State, self._states[fold.file])
+
+    @property
+    def cutoff(self) -> date:
+        """Games that ended after this day are not in every shipped file."""
+        return min(file.model.through for file in self._shipped.values())
+
+    def load(self) -> tuple[str, ...]:
+        """Gives the ids of the games that are folded in. It decodes a state only if that has changed."""
+        return self._load().games
+
+    def advance(self, archived: set[str], clock: Clock, until: datetime) -> tuple[str, ...]:
+        """Like `load`, after folding what is new among the `archived` games: some, however late it is."""
+        folded = self._load()
+        pending = archived.difference(folded.games)
+        if pending and not pending <= GAMES.keys(self._database, folded.day):
+            # A game has turned up after later ones were folded, and order matters.
+            folded, pending = self._start_again(), set(archived)
+        first = folded.day
+        while pending:
+            batch = [game for game in GAMES.read(self._database, first, first + _BATCH) if game.id in pending]
+            first += _BATCH + _DAY
+            if batch:
+                folded = self._fold(folded, batch)
+                pending -= {game.id for game in batch}
+                if clock.now() >= until:
+                    break
+        return folded.games
+
+    @cached_property
+    def _shipped(self) -> dict[str, Frozen[_Dated]]:
+        return {fold.file: thaw(fold.file, _Dated) for fold in self._folds}
+
+    @property
+    def _unfolded(self) -> _Folded:
+        return _Folded(tuple(file.checksum for file in self._shipped.values()), self.cutoff + _DAY)
+
+    def _load(self) -> _Folded:
+        with self._database.reading():
+            folded = _FOLDED.get(self._database)
+            if folded is None or folded.checksums != self._unfolded.checksums:
+                return self._start_again()
+            if folded != self._loaded:
+                self._states = {fold.file: fold.stored.get(self._database) for fold in self._folds}
+                self._loaded = folded
+            return folded
+
+    def _start_again(self) -> _Folded:
+        if self._loaded != self._unfolded:
+            self._states = {fold.file: thaw(fold.file, fold.kind).model for fold in self._folds}
+            self._loaded = self._unfolded
+        return self._unfolded
+
+    def _fold(self, before: _Folded, games: Sequence[FinishedGame]) -> _Folded:
+        self._loaded = None  # Should this fail, what is in memory is ahead of what is stored.
+        for fold in self._folds:
+            for game in games:
+                if game.ended > self._shipped[fold.file].model.through:
+                    fold.update(self._states[fold.file], game)
+        after = _Folded(before.checksums, games[-1].ended, (*before.games, *(game.id for game in games)))
+        with self._database.writing():
+            for fold in self._folds:
+                fold.stored.put(self._database, self._states[fold.file])
+            _FOLDED.put(self._database, after)
+        self._loaded = after
+        return after

@@ -1,0 +1,68 @@
+"""`trader data sync` for baseball."""
+
+from collections.abc import Callable
+from datetime import date
+
+from db.database import Database
+from sports.baseball.statsapi import StatsApi
+from trader.baseball.backlog import DAYS_BACK, Backlog
+from trader.baseball.folds import States
+from trader.baseball.seasons import Seasons, last_complete_season
+from trader.settings import Settings
+from wire.clock import eastern_day
+from wire.errors import BadInput, FeedError
+from wire.http import Network
+
+_USUAL_FIRST_YEAR = 2010
+_EARLIEST_YEAR = 1901
+
+Report = Callable[[str], None]
+
+
+def sync(
+    settings: Settings, network: Network, database: Database, first_year: int | None, report: Report
+) -> None:
+    """Fill the archive. MLB is asked only for games that are later than the shipped ratings."""
+    today = eastern_day(network.clock.now())
+    first_year = _USUAL_FIRST_YEAR if first_year is None else first_year
+    if not _EARLIEST_YEAR <= first_year <= today.year:
+        raise BadInput(f"--from must be a year from {_EARLIEST_YEAR} to {today.year}")
+    seasons = Seasons(settings, network, database)
+    for year in range(first_year, last_complete_season(today) + 1):
+        report(f"Retrosheet {year}: {_sync_season(seasons, year)}")
+    api = StatsApi(network, settings.mlb_base_url)
+    backlog = Backlog(database, network.clock, api, seasons, States(database).cutoff)
+    try:
+        backlog.list_days(today - DAYS_BACK)
+        recent = api.schedule(today - DAYS_BACK, today, announced=False)
+        backlog.note(recent.fixtures, today - DAYS_BACK, today - DAYS_BACK)
+        _sync_games(backlog, date(first_year, 1, 1), report)
+    except FeedError as error:
+        raise FeedError(
+            f"{error}. What Retrosheet gave is kept, as is each game fetched: run this again for the rest."
+        ) from None
+
+
+def _sync_season(seasons: Seasons, year: int) -> str:
+    if year in seasons.archived():
+        return "already in the archive"
+    games = seasons.fetch(year)
+    if not games:
+        return "not published"
+    postseason = any(game.matchup.postseason for game in games)
+    return f"{len(games):,} games" + ("" if postseason else "; the postseason is not published")
+
+
+def _sync_games(backlog: Backlog, since: date, report: Report) -> None:
+    def lacking() -> int:
+        return sum(game.ended >= since for game in backlog.missing.values())
+
+    total, last_error = lacking(), None
+    for tried, error in enumerate(backlog.fetch(since=since), 1):
+        last_error = error or last_error
+        if tried % 100 == 0 and tried < total:
+            report(f"MLB: {total - lacking():,} of {total:,} games")
+    backlog.save()
+    report(f"MLB: {total - lacking():,} of {total:,} games" if total else "MLB: no new games")
+    if lacking():
+        raise last_error or FeedError("MLB's Stats API failed on some games a short while ago")
