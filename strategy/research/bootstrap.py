@@ -25,6 +25,9 @@ class Interval(NamedTuple):
     def covers_zero(self) -> bool:
         return self.low <= 0 <= self.high
 
+    def __format__(self, form: str) -> str:
+        return f"{self.estimate:{form}} [{self.low:{form}}, {self.high:{form}}]"
+
 
 def mean_interval(
     values: Sequence[SupportsFloat],

@@ -19,16 +19,27 @@ def sync(
     first_year: Annotated[
         int | None, typer.Option("--from", metavar="YEAR", min=1871, max=2200, help="The first season.")
     ] = None,
+    kalshi: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FAMILY", help="Also its settled Kalshi markets and hourly prices. Repeatable."),
+    ] = None,
 ) -> None:
     """Download the history of TRADER_SPORTS. Stop it at any time: the next run carries on."""
+    from markets.kalshi.client import KalshiClient
+    from trader.research.candles import sync_series
+    from trader.research.study import find_study
     from trader.settings import load_settings
     from wire.clock import SystemClock
     from wire.http import Network
 
     settings, report = load_settings(), partial(typer.echo, err=True)
+    listed = [series for family in kalshi or () for series in find_study(family).series]
     with options.opened() as database, closing(Network(SystemClock())) as network:
         for sport in settings.trader_sports:
             load(SYNCS, sport)(settings, network, database, first_year, report)
+        client = KalshiClient(network, settings.kalshi_url)
+        for series in listed:
+            sync_series(client, database, series, first_year, report)
     typer.echo("The archive is up to date.")
 
 

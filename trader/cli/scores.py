@@ -12,9 +12,7 @@ from trader.cli.tables import print_table
 
 
 def interval(found: Interval | None, form: str = "+.5f") -> str:
-    if found is None:
-        return "too few games"
-    return f"{found.estimate:{form}} [{found.low:{form}}, {found.high:{form}}]"
+    return format(found, form) if found else "too few games"
 
 
 def print_scores(

@@ -1,8 +1,10 @@
 """Past bets: Kalshi's settled contracts, tied to the games that a study can forecast."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
+from functools import cached_property
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -12,23 +14,65 @@ from markets.fees import FeeTerms
 from markets.money import ONE, Price
 from markets.skips import Skip
 from sports.game import Game
-from strategy.forecast import Forecast
+from strategy.forecast import Forecast, Layer
 from strategy.offer import good_mid
 from strategy.protocol import Protocol
 from strategy.research.prediction import Prediction
-from strategy.research.scoring import Pair, score_event
 from trader.research import markets, quotes
+from trader.research.markets import Market
 from trader.research.quotes import Quote
-from trader.research.study import History, Study
+from trader.research.study import Study, Trial, find_study, predict
+from wire.clock import eastern_day
+from wire.errors import BadInput
 
-KALSHI = "Kalshi"
-LAST_QUOTE = timedelta(hours=3)
-"""How old the last quote before the start may be, to be scored as Kalshi's forecast."""
 LISTED = timedelta(days=7)
 """Quotes are looked for from this long before a game."""
+LAST_QUOTE = timedelta(hours=3)
+"""How old the last quote before the start may be, to be taken for the market's last word."""
+LINEUPS = timedelta(hours=1)
+"""Line-ups are taken to be known from this long before the start."""
+MAX_LAG = 3
+"""Days. Earlier than that, nobody has named a starter."""
+GAME_LENGTH = timedelta(hours=4)
 
 _FEES = FeeTerms("quadratic", ONE)
-_GAME_LENGTH = timedelta(hours=4)
+
+
+def unfinished_day(now: datetime) -> date:
+    """The first day whose results are not all in. The last of a day's games ends by 04:00 Eastern."""
+    return eastern_day(now - GAME_LENGTH)
+
+
+class Hindcasts:
+    """One family's walk-forward forecasts, as they would have stood at any moment before a game."""
+
+    def __init__(self, study: Study[Any], history: object, trial: Trial) -> None:
+        self.study, self.history, self.trial = study, history, trial
+        self._walks: dict[tuple[Layer, int], dict[tuple[str, str], Forecast]] = {}
+
+    @cached_property
+    def latest(self) -> Sequence[Prediction]:
+        """With all that the trial's layer may know."""
+        return self._predict(self.trial.layer, 0)
+
+    def at(self, bet: "Bet", now: datetime, today: date) -> Forecast | None:
+        """`today` is the `unfinished_day` of `now`."""
+        lag = (bet.game.day - today).days
+        if lag > 0:
+            view = Layer.EARLY, lag
+        else:
+            view = self.trial.layer if bet.game.start - now <= LINEUPS else Layer.EARLY, 0
+        if view not in self._walks:
+            if lag > MAX_LAG:
+                return None
+            walk = self.latest if view == (self.trial.layer, 0) else self._predict(*view)
+            self._walks[view] = {(p.game, name): said for p in walk for name, said in p.forecasts.items()}
+        return self._walks[view].get((bet.game.id, bet.name))
+
+    def _predict(self, layer: Layer, lag: int) -> Sequence[Prediction]:
+        return predict(
+            self.study, self.history, Trial(self.trial.first, self.trial.last, layer, lag, trading=True)
+        )
 
 
 @dataclass(eq=False, slots=True)
@@ -36,48 +80,41 @@ class Bet:
     family: str
     game: Game
     name: str
+    hindcasts: Hindcasts
     markets: list[tuple[Contract, Link]] = field(default_factory=list)
-    """Each contract as it was while open, but with what it came to pay, and when."""
+    """As they stood while open, with no result."""
 
 
 @dataclass
 class Board:
-    bets: dict[str, Bet] = field(default_factory=dict)
-    """By ticker."""
-    unlinked: dict[str, str] = field(default_factory=dict)
-    """By ticker, in words."""
+    """All by ticker."""
 
-    def add(
-        self,
-        database: Database,
-        family: str,
-        study: Study[History],
-        history: History,
-        games: Iterable[Prediction],
-    ) -> None:
+    bets: dict[str, Bet] = field(default_factory=dict)
+    results: dict[str, Contract] = field(default_factory=dict)
+    unlinked: dict[str, str] = field(default_factory=dict)
+    """Why, in words."""
+    outside: set[str] = field(default_factory=set)
+    """Those of games before or after the trial."""
+
+    def add(self, database: Database, family: str, hindcasts: Hindcasts) -> None:
+        study = hindcasts.study
         listed = [market for series in study.series for market in markets.collection(series).read(database)]
-        links = study.link([market.contract for market in listed], history) if listed else {}
-        played = {prediction.game: prediction for prediction in games}
+        links = study.link([market.contract for market in listed], hindcasts.history)
+        played = {prediction.game: prediction for prediction in hindcasts.latest}
         bets: dict[tuple[str, str], Bet] = {}
         for market in listed:
-            contract, link = market.contract, links.get(market.contract.ticker)
-            if not isinstance(link, Link):
-                self.unlinked[contract.ticker] = (
-                    link.reason.words if isinstance(link, Skip) else "it is not linked"
-                )
-            elif not (starts := [start for start in (market.start, link.start) if start]):
-                self.unlinked[contract.ticker] = "the start time is not known"
-            elif contract.settlement is None:
-                self.unlinked[contract.ticker] = "the market has no result"
-            elif link.game in played:
-                game = _game(played[link.game], min(starts))
-                bet = self.bets[contract.ticker] = bets.setdefault(
-                    (link.game, link.bet), Bet(family, game, link.bet)
-                )
-                settled_at = contract.settled_at or game.start + _GAME_LENGTH
-                bet.markets.append((replace(contract, active=True, fees=_FEES, settled_at=settled_at), link))
+            ticker, link = market.contract.ticker, links.get(market.contract.ticker)
+            if _is_outside(market, hindcasts.trial) or (isinstance(link, Link) and link.game not in played):
+                self.outside.add(ticker)
+            elif not isinstance(link, Link):
+                self.unlinked[ticker] = link.reason.words if isinstance(link, Skip) else "it has no game"
+            elif not (start := min(filter(None, (market.start, link.start)), default=None)):
+                self.unlinked[ticker] = "the start time is not known"
+            elif market.contract.settlement is None:
+                self.unlinked[ticker] = "the market has no result"
             else:
-                self.unlinked[contract.ticker] = "the game is outside the dates"
+                bet = Bet(family, _game(played[link.game], start), link.bet, hindcasts)
+                self._list(bets.setdefault((link.game, link.bet), bet), market.contract, link)
 
     def quotes(self, database: Database) -> Iterator[Quote]:
         """The stored quotes of these series, over the time that these games span."""
@@ -85,30 +122,50 @@ class Board:
         series = {ticker.partition("-")[0] for ticker in self.bets}
         return quotes.stored(database, series, min(starts) - LISTED, max(starts)) if starts else iter(())
 
-    def against_kalshi(
-        self, seen: Iterable[Quote], predictions: Sequence[Prediction], protocol: Protocol
-    ) -> list[Pair]:
-        """Each contract's forecast beside its last good mid. Two that mirror each other count once."""
-        mids: dict[str, Price | None] = {}
-        for quote in seen:
-            bet = self.bets.get(quote.ticker)
-            if bet and timedelta(0) <= bet.game.start - quote.at <= LAST_QUOTE:
-                mids[quote.ticker] = good_mid(quote.book(), protocol) or mids.get(quote.ticker)
-        forecasts = by_bet(predictions)
-        pairs = {}
-        for bet in sorted(dict.fromkeys(self.bets.values()), key=lambda bet: bet.game.start):
-            forecast = forecasts.get((bet.game.id, bet.name))
-            for contract, link in bet.markets:
-                mid, chance = mids.get(contract.ticker), forecast.chances.get(link.yes) if forecast else None
-                if mid and chance is not None and contract.settlement in (0, 1):
-                    won = contract.settlement == 1
-                    pair = Pair(link.game, score_event(chance, won), score_event(float(mid), won))
-                    pairs[bet, frozenset((link.yes, link.no))] = pair
-        return list(pairs.values())
+    def last_mids(self, seen: Iterable[Quote], protocol: Protocol) -> dict[str, tuple[datetime, Price]]:
+        """Each contract's last good mid within `LAST_QUOTE` of the start, and its time."""
+        return {
+            quote.ticker: (quote.at, mid)
+            for quote in seen
+            if (bet := self.bets.get(quote.ticker))
+            and bet.game.start - LAST_QUOTE <= quote.at <= bet.game.start
+            and (mid := good_mid(quote.book(), protocol))
+        }
+
+    def _list(self, bet: Bet, settled: Contract, link: Link) -> None:
+        self.bets[settled.ticker] = bet
+        self.results[settled.ticker] = replace(
+            settled, settled_at=settled.settled_at or bet.game.start + GAME_LENGTH
+        )
+        bet.markets.append(
+            (replace(settled, active=True, fees=_FEES, settlement=None, settled_at=None), link)
+        )
 
 
-def by_bet(predictions: Iterable[Prediction]) -> Mapping[tuple[str, str], Forecast]:
-    return {(p.game, bet): forecast for p in predictions for bet, forecast in p.forecasts.items()}
+def load_board(database: Database, families: Iterable[str], trial: Trial, competition: str | None) -> Board:
+    board = Board()
+    for family in dict.fromkeys(families):
+        study = find_study(family)
+        if not is_listed(database, study, trial):
+            raise BadInput(
+                f"The archive has no Kalshi markets of {family} from {trial.first} to {trial.last}. "
+                f"Run `trader data import markets FILE`, or `trader data sync --kalshi {family}`."
+            )
+        board.add(database, family, Hindcasts(study, study.history(database, trial.last, competition), trial))
+    return board
+
+
+def is_listed(database: Database, study: Study[Any], trial: Trial) -> bool:
+    """Whether the archive has any of the family's markets for the trial's games."""
+    days = trial.first, trial.last + LISTED
+    return any(markets.collection(series).keys(database, *days) for series in study.series)
+
+
+def _is_outside(market: Market, trial: Trial) -> bool:
+    """For a market that may not be linked. East of Eastern time, a game's own day can be one later."""
+    return (
+        market.start is not None and not trial.first - timedelta(1) <= eastern_day(market.start) <= trial.last
+    )
 
 
 def _game(prediction: Prediction, start: datetime) -> Game:

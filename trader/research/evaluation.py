@@ -2,17 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from db.database import Database
 from strategy.protocol import load_protocol
 from strategy.research.prediction import Key, Opinion, Prediction
-from strategy.research.scoring import Pair, pair_up
-from trader.research import markets
-from trader.research.board import KALSHI, LISTED, Board
+from strategy.research.scoring import Pair, pair_up, score_event
+from trader.research.board import Board, Hindcasts, is_listed
 from trader.research.study import Study, Trial, find_study, predict
 from wire.errors import BadInput
+
+KALSHI = "Kalshi"
 
 
 @dataclass(frozen=True)
@@ -42,10 +43,8 @@ class Evaluation:
 def evaluate(database: Database, family: str, trial: Trial, competition: str | None = None) -> Evaluation:
     study = find_study(family)
     history = study.history(database, trial.last, competition)
-    listed = any(
-        markets.collection(series).keys(database, trial.first, trial.last + LISTED) for series in study.series
-    )
-    predictions = predict(study, history, replace(trial, trading=listed))
+    hindcasts = Hindcasts(study, history, trial) if is_listed(database, study, trial) else None
+    predictions = hindcasts.latest if hindcasts else predict(study, history, trial)
     opinions: dict[str, dict[Key, Opinion]] = defaultdict(dict)
     for prediction in predictions:
         for name, opinion in prediction.baselines.items():
@@ -54,8 +53,23 @@ def evaluate(database: Database, family: str, trial: Trial, competition: str | N
         name: list(pair_up(predictions, views, study.lines))
         for name, views in {**opinions, **study.rivals(database, predictions)}.items()
     }
-    if listed:
-        board = Board()
-        board.add(database, family, study, history, predictions)
-        others[KALSHI] = board.against_kalshi(board.quotes(database), predictions, load_protocol())
+    if hindcasts:
+        others[KALSHI] = _against_kalshi(database, family, hindcasts)
     return Evaluation(study, predictions, {name: pairs for name, pairs in others.items() if pairs})
+
+
+def _against_kalshi(database: Database, family: str, hindcasts: Hindcasts) -> list[Pair]:
+    """Each contract's forecast beside its last mid, in order. Two that mirror each other count once."""
+    board = Board()
+    board.add(database, family, hindcasts)
+    mids = board.last_mids(board.quotes(database), load_protocol())
+    pairs = {}
+    for bet in sorted(dict.fromkeys(board.bets.values()), key=lambda bet: bet.game.start):
+        forecast = hindcasts.at(bet, bet.game.start, bet.game.day)
+        for contract, link in bet.markets:
+            paid = board.results[contract.ticker].settlement
+            if forecast and link.yes in forecast.chances and contract.ticker in mids and paid in (0, 1):
+                ours, theirs = forecast.chances[link.yes], float(mids[contract.ticker][1])
+                pair = Pair(link.game, score_event(ours, paid == 1), score_event(theirs, paid == 1))
+                pairs[bet, frozenset((link.yes, link.no))] = pair
+    return list(pairs.values())

@@ -28,6 +28,8 @@ _PAID = {"yes": ONE, "no": ZERO}
 class Market(Struct, frozen=True):
     contract: Contract
     start: datetime | None = None
+    candles: bool = False
+    """Whether its hourly prices have been fetched."""
 
 
 class _Row(Struct):

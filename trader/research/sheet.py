@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any
@@ -21,12 +21,20 @@ _ROUNDING = 0.005
 """How far from 1 a row's chances may add up to."""
 
 
-def to_csv(study: Study[Any], predictions: Sequence[Prediction]) -> bytes:
+def as_csv(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
+    """Names come from downloads, and a spreadsheet would run one that looks like a formula."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(study.columns)
-    writer.writerows([_cell(study, p, column) for column in study.columns] for p in predictions)
+    writer.writerow(columns)
+    for row in rows:
+        writer.writerow(
+            f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA) else cell for cell in row
+        )
     return text.getvalue().encode()
+
+
+def to_csv(study: Study[Any], predictions: Sequence[Prediction]) -> bytes:
+    return as_csv(study.columns, ([_cell(study, p, column) for column in study.columns] for p in predictions))
 
 
 def from_csv(study: Study[Any], path: Path, predictions: Sequence[Prediction]) -> dict[Key, Opinion]:
@@ -62,6 +70,4 @@ def _cell(study: Study[Any], prediction: Prediction, column: str) -> object:
             return round(float(prediction.mean), 6)
         case "pmf":
             return json.dumps([float(f"{chance:.8g}") for chance in prediction.pmf], separators=(",", ":"))
-    text: str = getattr(prediction, "game" if column == "game_id" else column)
-    # Clubs' names come from downloads, and a spreadsheet would run one that looks like a formula.
-    return f"'{text}" if text.startswith(_FORMULA) else text
+    return getattr(prediction, "game" if column == "game_id" else column)

@@ -1,0 +1,144 @@
+"""Past quotes through the tick's own decision, order and accounting code, on a paper broker."""
+
+import heapq
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime, timedelta
+from itertools import groupby
+from operator import attrgetter
+
+from markets.book import Book
+from markets.money import Dollars, Price
+from markets.paper import PaperAccount, PaperBroker
+from markets.skips import Reason, Skip
+from strategy import entries
+from strategy.entries import Mode
+from strategy.journal import Journal
+from strategy.offer import Offer, good_mid, make_offer
+from strategy.position import Position
+from strategy.protocol import Protocol
+from trader.desk import Desk, Scribe
+from trader.execution import trade
+from trader.reconcile import reconcile, settle
+from trader.research.board import Bet, Board, unfinished_day
+from trader.research.quotes import Quote
+from trader.watch import CLOSING
+from wire.clock import ManualClock
+
+FRESH = timedelta(minutes=1)
+"""A tick trades only on books that it has just fetched, so an older quote is no book at all."""
+
+_NEVER = datetime.max.replace(tzinfo=UTC)
+_NO_FORECAST = Skip(Reason.NO_FORECAST)
+
+
+@dataclass
+class Replayed:
+    settled: dict[str, list[Position]]
+    """By portfolio, in the order that they were paid."""
+    quotes: int = 0
+    """Of the trial's games."""
+    unsized: int = 0
+    left_out: Counter[str] = field(default_factory=Counter)
+    """Quotes that no portfolio could trade on, by the reason in words."""
+
+
+def replay(
+    board: Board, quotes: Iterable[Quote], protocol: Protocol, portfolios: Sequence[str], bankroll: Dollars
+) -> Replayed:
+    """`quotes` are in order of time. Those of one instant are one tick."""
+    session = _Session(board, protocol, portfolios, bankroll)
+    for now, together in groupby(quotes, attrgetter("at")):
+        session.tick(now, together)
+    session.settle_until(_NEVER)
+    return session.replayed
+
+
+class _Session:
+    def __init__(
+        self, board: Board, protocol: Protocol, portfolios: Sequence[str], bankroll: Dollars
+    ) -> None:
+        self._board, self._protocol = board, protocol
+        self._clock = ManualClock(datetime(1900, 1, 1, tzinfo=UTC))
+        self._journal = Journal()
+        scribe = Scribe(self._journal, self._clock, Mode.REPLAY, protocol)
+        self._desks = [Desk(scribe, name, PaperBroker(self._clock, PaperAccount())) for name in portfolios]
+        for desk in self._desks:
+            desk.fund(bankroll)
+        self._books: dict[str, tuple[datetime, Book]] = {}
+        self._closes: dict[str, tuple[datetime, Price]] = {}
+        self._due = [(result.settled_at or _NEVER, ticker) for ticker, result in board.results.items()]
+        heapq.heapify(self._due)
+        self.replayed = Replayed({name: [] for name in portfolios})
+
+    def tick(self, now: datetime, quotes: Iterable[Quote]) -> None:
+        self.settle_until(now)
+        self._clock.time = now
+        books, quoted = self._take(now, quotes)
+        today, offers = unfinished_day(now), {}
+        for bet, count in quoted.items():
+            offer = self._offer(bet, now, today)
+            offers[offer.bet] = offer
+            if offer.skip:
+                self.replayed.left_out[offer.skip.words] += count
+        for desk in self._desks:
+            if desk.broker.observe(books):
+                reconcile(desk)
+            trade(desk, offers)
+
+    def settle_until(self, now: datetime) -> None:
+        while self._due and self._due[0][0] <= now:
+            at, ticker = heapq.heappop(self._due)
+            self._clock.time = max(at, self._clock.time)
+            close = self._closes.pop(ticker, None)
+            if self._books.pop(ticker, None):
+                for desk in self._desks:
+                    self._settle(desk, ticker, close)
+            self._journal.entries.clear()
+
+    def _take(self, now: datetime, quotes: Iterable[Quote]) -> tuple[dict[str, Book], dict[Bet, int]]:
+        """The books of the contracts that are on the board, and how many quotes each bet had."""
+        board, replayed = self._board, self.replayed
+        books: dict[str, Book] = {}
+        quoted: dict[Bet, int] = {}
+        for quote in quotes:
+            ticker = quote.ticker
+            if ticker in board.outside:
+                continue
+            replayed.quotes += 1
+            bet = board.bets.get(ticker)
+            if bet is None:
+                replayed.left_out[board.unlinked.get(ticker, "its market is not in the archive")] += 1
+            elif now > bet.game.start:
+                replayed.left_out[Reason.STARTED.words] += 1
+            else:
+                book = books[ticker] = quote.book()
+                self._books[ticker] = now, book
+                quoted[bet] = quoted.get(bet, 0) + 1
+                replayed.unsized += quote.bid_size is None and quote.ask_size is None
+                if bet.game.start - now <= CLOSING and (mid := good_mid(book, self._protocol)):
+                    self._closes[ticker] = now, mid
+        return books, quoted
+
+    def _offer(self, bet: Bet, now: datetime, today: date) -> Offer:
+        fresh = [
+            (contract, link, seen[1])
+            for contract, link in bet.markets
+            if (seen := self._books.get(contract.ticker)) and now - seen[0] < FRESH
+        ]
+        forecast = bet.hindcasts.at(bet, now, today) or _NO_FORECAST
+        return make_offer(bet.family, bet.game, bet.name, forecast, fresh, self._protocol, now)
+
+    def _settle(self, desk: Desk, ticker: str, close: tuple[datetime, Price] | None) -> None:
+        held = [position for position in desk.portfolio.open if position.ticker == ticker]
+        if not held:
+            return
+        reconcile(desk)
+        for position in held:
+            # The quote that a bet was placed on cannot also judge it.
+            if close and close[0] > position.orders[0].at:
+                desk.book(entries.Close, position, price=position.side.price(close[1]))
+        settle(desk, {ticker: self._board.results[ticker]})
+        paid = (desk.portfolio.positions[position.id] for position in held)
+        self.replayed.settled[desk.name] += [position for position in paid if position.bought]

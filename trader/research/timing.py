@@ -1,0 +1,92 @@
+"""When to trade: how far the market later moves toward the model, by hours to the start."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from itertools import pairwise
+from typing import NamedTuple
+
+from markets.money import ONE, ZERO, Dollars
+from strategy.offer import good_mid
+from strategy.protocol import Protocol
+from strategy.research.bootstrap import Interval, ratio_interval
+from strategy.research.record import Record, summarise
+from trader.research.board import Board, unfinished_day
+from trader.research.quotes import Quote
+from trader.research.replay import replay
+
+HOURS = (0, 3, 6, 12, 24, 48)
+"""Earlier than the last, the starter that a replay assumes had too seldom been named to fit anything on."""
+THRESHOLDS = tuple(Decimal(points) / 1000 for points in range(0, 35, 5))
+FEWEST_CLOSES = 20
+PORTFOLIO = "early"
+
+
+class Pull(NamedTuple):
+    hours: tuple[int, int]
+    share: Interval | None
+    """Of the gap from the mid to the model, the part that the market's last mid has closed."""
+
+    @property
+    def weight(self) -> Decimal:
+        """None at all, unless it is beyond luck."""
+        return min(ONE, Decimal(f"{self.share.estimate:.2f}")) if self.share and self.share.low > 0 else ZERO
+
+
+def pulls(board: Board, quotes: Sequence[Quote], protocol: Protocol) -> list[Pull]:
+    """Least squares through the origin. In each band a game counts once, however often it was quoted."""
+    bands = defaultdict(list)
+    for hours, game, gap, move in _moves(board, quotes, protocol):
+        for band in pairwise(HOURS):
+            if band[0] <= hours < band[1] and gap:
+                bands[band].append((game, gap, move))
+    found = []
+    for band in pairwise(HOURS):
+        games = [game for game, _, _ in bands[band]]
+        times = Counter(games)
+        products = [gap * move / times[game] for game, gap, move in bands[band]]
+        squares = [gap * gap / times[game] for game, gap, _ in bands[band]]
+        found.append(Pull(band, ratio_interval(products, squares, games)))
+    return found
+
+
+def try_thresholds(
+    board: Board, quotes: Sequence[Quote], protocol: Protocol, fitted: Sequence[Pull], bankroll: Dollars
+) -> dict[Decimal, Record]:
+    """A replay of the early portfolio under these weights, at each threshold."""
+    weights = tuple((Decimal(pull.hours[0]), pull.weight) for pull in fitted)
+    records = {}
+    for threshold in THRESHOLDS:
+        style = protocol.portfolios[PORTFOLIO].model_copy(update={"weights": weights, "min_edge": threshold})
+        tried = Protocol(**{**dict(protocol), "portfolios": {**protocol.portfolios, PORTFOLIO: style}})
+        records[threshold] = summarise(
+            replay(board, quotes, tried, [PORTFOLIO], bankroll).settled[PORTFOLIO], bankroll
+        )
+    return records
+
+
+def best_threshold(records: dict[Decimal, Record]) -> Decimal | None:
+    """The one with the surest closing-line value after fees. Profit on so few bets is noise."""
+    floors = {
+        threshold: value.low
+        for threshold, record in records.items()
+        if (value := record.net_closing_value) and value.games >= FEWEST_CLOSES
+    }
+    return max(floors, key=floors.__getitem__, default=None)
+
+
+def _moves(
+    board: Board, quotes: Sequence[Quote], protocol: Protocol
+) -> Iterator[tuple[float, str, float, float]]:
+    """For each good quote before the last: hours to start, game, model less mid, and last mid less mid."""
+    last_mids = board.last_mids(quotes, protocol)
+    for quote in quotes:
+        last_at, last = last_mids.get(quote.ticker, (quote.at, ZERO))
+        if quote.at >= last_at or not (mid := good_mid(quote.book(), protocol)):
+            continue
+        bet = board.bets[quote.ticker]
+        hours = (bet.game.start - quote.at).total_seconds() / 3600
+        forecast = bet.hindcasts.at(bet, quote.at, unfinished_day(quote.at)) if hours < HOURS[-1] else None
+        outcome = next(link.yes for contract, link in bet.markets if contract.ticker == quote.ticker)
+        if forecast and outcome in forecast.chances:
+            yield hours, bet.game.id, forecast.chances[outcome] - float(mid), float(last - mid)
