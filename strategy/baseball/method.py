@@ -1,4 +1,4 @@
-"""The constants of the ratings. They were chosen on the seasons to 2019, and travel in the model files."""
+"""The constants of the ratings. They travel in the model files."""
 
 from msgspec import Struct
 
@@ -57,6 +57,8 @@ PITCHING = Craft(
     winter_doubt=0.0014,
 )
 
+TUNED_THROUGH = 2019
+"""The last season that any constant here was chosen on."""
 PRIME = 28
 DEBUT_AGE = 24
 """Assumed where the birth year is unknown."""

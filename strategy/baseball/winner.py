@@ -16,6 +16,14 @@ SCORING = 1
 """Raise it whenever the same files and games would give another forecast."""
 
 
+class Season(Struct, frozen=True):
+    """How the method did in one year, fitted on the years before."""
+
+    year: int
+    games: int
+    brier: float
+
+
 class WinnerModel(Struct, frozen=True, kw_only=True):
     home: float
     """Log-odds between equal sides."""
@@ -26,6 +34,7 @@ class WinnerModel(Struct, frozen=True, kw_only=True):
     games: int = 0
     first: date = date.min
     last: date = date.min
+    seasons: tuple[Season, ...] = ()
 
     def chance(self, away: Sequence[float], home: Sequence[float]) -> float:
         lead = sum(

@@ -1,43 +1,74 @@
 """Fitting the winner model. A tick never imports this."""
 
-from collections.abc import Sequence
 from datetime import date
-from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
+from numpy.typing import NDArray
 from statsmodels.discrete.discrete_model import Logit, Poisson
 
 from sports.baseball.records import FinishedGame
 from strategy.baseball.method import Method
 from strategy.baseball.outlook import Attack, Outlook
-from strategy.baseball.ratings import Ratings
-from strategy.baseball.winner import WinnerModel
+from strategy.baseball.winner import Season, WinnerModel
 
 LEAST_GAMES = 2000
 
-UNFITTED = WinnerModel(home=0.14, weights=Attack(*[0.35] * len(Attack._fields)))
-"""For a walk-forward with too little behind it: home sides win 53.5%, and every run counts alike."""
+_UNFITTED = WinnerModel(home=0.14, weights=Attack(*[0.35] * len(Attack._fields)))
+"""With too little to fit on: home sides win 53.5% of games, and a run is a run wherever it comes from."""
 
 
-class Example(NamedTuple):
-    day: date
-    ended: date
-    numbers: tuple[float, ...]
-    """The visitors' runs and the home side's, the runs usual there, then each side's `Attack`."""
+class Examples:
+    """Games in order of day, each with what the ratings had expected of it."""
+
+    def __init__(self, method: Method) -> None:
+        self._method = method
+        self._games: list[FinishedGame] = []
+        self._attacks: list[tuple[Attack, Attack]] = []
+        self._usual: list[float] = []
+        self._rows = np.empty((0, 3 + 2 * len(Attack._fields)))
+
+    def add(self, game: FinishedGame, outlook: Outlook) -> tuple[Attack, Attack]:
+        """`outlook` is from before the game. Gives the two attacks, which are slow to work out again."""
+        self._games.append(game)
+        self._attacks.append(outlook.attacks(game.matchup))
+        self._usual.append(outlook.level(game.matchup.park) * game.matchup.innings / 9)
+        return self._attacks[-1]
+
+    def fit(self, before: date = date.max) -> WinnerModel:
+        """On the games that were over before a day. If they are too few, the model's `games` is 0."""
+        over = [at for at, game in enumerate(self._games) if game.ended < before]
+        if len(over) < LEAST_GAMES:
+            return replace(_UNFITTED, method=self._method)
+        home, weights = _regress(self._table()[over])
+        first, last = (self._games[at].matchup.day for at in (over[0], over[-1]))
+        return WinnerModel(
+            home=home, weights=weights, method=self._method, games=len(over), first=first, last=last
+        )
+
+    def season(self, year: int) -> Season | None:
+        """None if there is too little before it to fit on."""
+        model = self.fit(date(year, 1, 1))
+        errors = [
+            (model.chance(*attacks) - (game.home.runs > game.away.runs)) ** 2
+            for game, attacks in zip(self._games, self._attacks, strict=True)
+            if game.matchup.day.year == year and game.home.runs != game.away.runs
+        ]
+        return (
+            Season(year, len(errors), round(sum(errors) / len(errors), 5)) if model.games and errors else None
+        )
+
+    def _table(self) -> NDArray[np.float64]:
+        """A row for each game: both sides' runs, the runs usual there, then both attacks. Visitors first."""
+        done = len(self._rows)
+        fresh = zip(self._games[done:], self._usual[done:], self._attacks[done:], strict=True)
+        rows = [(game.away.runs, game.home.runs, usual, *away, *home) for game, usual, (away, home) in fresh]
+        self._rows = np.vstack([self._rows, rows]) if rows else self._rows
+        return self._rows
 
 
-def example(state: Ratings, game: FinishedGame) -> Example:
-    """`state` is from before the game."""
-    matchup = game.matchup
-    outlook = Outlook(state, matchup.day.year)
-    away, home = outlook.attacks(matchup)
-    usual = outlook.level(matchup.park) * matchup.innings / 9
-    return Example(matchup.day, game.ended, (game.away.runs, game.home.runs, usual, *away, *home))
-
-
-def fit(examples: Sequence[Example], method: Method) -> WinnerModel:
+def _regress(table: NDArray[np.float64]) -> tuple[float, Attack]:
     """Weigh the terms on each side's runs, which say far more than who won; then scale them to wins."""
-    table = np.array([each.numbers for each in examples])
     away_runs, home_runs, usual = table[:, :3].T
     away, home = np.hsplit(table[:, 3:], 2)
     ones = np.ones(len(table))
@@ -49,11 +80,4 @@ def fit(examples: Sequence[Example], method: Method) -> WinnerModel:
     lead = np.column_stack([ones, (home - away) @ terms])[decided]
     home_edge, scale = Logit((home_runs > away_runs)[decided], lead).fit(disp=False).params
     # Rounding hides the last bits, in which one machine's linear algebra differs from another's.
-    return WinnerModel(
-        home=round(float(home_edge), 5),
-        weights=Attack(*(round(float(scale * term), 5) for term in terms)),
-        method=method,
-        games=len(examples),
-        first=examples[0].day,
-        last=examples[-1].day,
-    )
+    return round(float(home_edge), 5), Attack(*(round(float(scale * term), 5) for term in terms))
