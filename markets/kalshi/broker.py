@@ -37,9 +37,9 @@ class KalshiBroker:
         except OutOfTime as error:
             raise Rejected(str(error), error.code, general=True) from None
         except Refusal as refusal:
-            # A conflict that names no reason may be a repeated id, and then the order exists.
-            may_exist = refusal.cause is Cause.DUPLICATE or (refusal.status == 409 and not refusal.words)
-            if may_exist or refusal.status not in DEFINITE:
+            # A conflict that gives no reason that we know may be a repeated id, and then the order exists.
+            unexplained = refusal.status == 409 and refusal.cause is Cause.OTHER
+            if unexplained or refusal.cause is Cause.DUPLICATE or refusal.status not in DEFINITE:
                 raise
             raise Rejected(str(refusal), refusal.code, general=refusal.cause not in ONE_ORDER_ONLY) from None
         filled, remaining = reply.fill_count, reply.remaining_count
@@ -151,7 +151,7 @@ def _after(since: datetime) -> Params:
 def _furthest_on(orders: Iterable[OrderReport]) -> list[OrderReport]:
     """One report of each order, oldest order first. A later read can be the staler one."""
     ranked = sorted(orders, key=lambda order: (order.state is not OrderState.RESTING, order.filled))
-    return sorted({order.id: order for order in ranked}.values(), key=lambda order: order.created)
+    return sorted({order.id: order for order in ranked}.values(), key=lambda order: (order.created, order.id))
 
 
 def _order_report(row: replies.Order) -> OrderReport:

@@ -62,7 +62,7 @@ class KalshiClient:
         raise Malformed(f"Kalshi's pages of {path} never come to an end, so the list may be incomplete")
 
     def clock_skew(self) -> timedelta | None:
-        """How far our clock is ahead of Kalshi's, to about a second. None if Kalshi does not date its reply."""
+        """How far our clock is ahead of Kalshi's, to about a second. None if its reply has no date."""
         path = "/exchange/user_data_timestamp"
         self._ask(Reply, path, lambda: self._unsigned.get(path))
         try:
@@ -71,7 +71,7 @@ class KalshiClient:
             return None
 
     def may_trade(self, key_id: str) -> bool | None:
-        """Whether the key's scopes allow orders, found without placing one. None if Kalshi does not list it."""
+        """Whether the key's scopes allow orders. None if Kalshi does not list the key."""
         for key in self.read(Keys, "/api_keys").api_keys:
             if key.api_key_id == key_id:
                 return not {"write", "write::trade"}.isdisjoint(key.scopes)

@@ -30,7 +30,7 @@ ADVICE = {
     Cause.CLOCK_SKEW: "this machine's clock is off; turn on time synchronisation (NTP)",
     Cause.BAD_KEY: "it does not accept the API key; check that KALSHI_API_KEY_ID and the private key are a"
     " pair, and that KALSHI_ENV names the exchange that issued them",
-    Cause.NO_PERMISSION: "the API key lacks permission; make one that may read and trade on the primary account",
+    Cause.NO_PERMISSION: "the API key lacks permission; make one that may read and trade",
     Cause.REGION_BLOCK: "it blocks this location or region; run from a place where Kalshi lets you trade",
     Cause.ACCOUNT_BLOCKED: "trading is blocked for this account; ask Kalshi's support why",
     Cause.MAINTENANCE: "it is paused or down for maintenance (Thursdays 03:00-05:00 US Eastern);"
@@ -88,14 +88,14 @@ class Refusal(Refused):
     """Its `code` is its cause."""
 
     def __init__(self, path: str, status: int, body: bytes) -> None:
-        self.words = complaint(body)
-        plain = self.words.lower().replace(" ", "_")
+        words = complaint(body)
+        plain = words.lower().replace(" ", "_")
         named = (cause for word, cause in BY_WORDS.items() if word in plain)
         self.cause = next(named, BY_STATUS.get(status, Cause.OTHER))
         self.code = self.cause.value
         if self.cause in ADVICE:
             message = f"Kalshi refused {path} (HTTP {status}) because {ADVICE[self.cause]}"
         else:
-            said = f", saying {self.words[:200]!r}" if self.words else ""
+            said = f", saying {words[:200]!r}" if words else ""
             message = f"Kalshi answered HTTP {status} to {path}{said}"
         super().__init__(message, status, body)

@@ -1,14 +1,18 @@
 """Kalshi's replies, with only the fields that we read."""
 
+import re
 from decimal import Decimal
+from functools import lru_cache
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
+    AfterValidator,
     AliasChoices,
     AwareDatetime,
     BaseModel,
     ConfigDict,
     Field,
+    GetPydanticSchema,
     ValidationError,
     model_validator,
 )
@@ -18,7 +22,16 @@ from wire.http import fault
 
 LARGEST = Decimal(10**12)
 
-Bid = Annotated[Decimal, Field(gt=Decimal(0), lt=Decimal(1))]
+
+@lru_cache(maxsize=4096)
+def _bid(text: str) -> Decimal:
+    """Cached, since a tick reads the same hundred prices tens of thousands of times."""
+    if not re.fullmatch(r"0\.0*[1-9][0-9]*", text):
+        raise ValueError("a bid must lie between 0 and 1")
+    return Decimal(text)
+
+
+Bid = Annotated[Decimal, GetPydanticSchema(lambda _, schema: schema(Annotated[str, AfterValidator(_bid)]))]
 Payout = Annotated[Decimal, Field(ge=0, le=1)]
 Amount = Annotated[Decimal, Field(ge=Decimal(0), lt=LARGEST)]
 Signed = Annotated[Decimal, Field(gt=-LARGEST, lt=LARGEST)]

@@ -262,7 +262,7 @@ class Floor:
     def _short_of_own_orders(
         self, market: Market, request: OrderRequest, now: datetime, cancel_crossed: bool
     ) -> tuple[Book, bool]:
-        """The book that an order can reach without trading with its own account, and whether it stops there."""
+        """The book that an order can reach before meeting its own account's, and whether it meets one."""
         other = request.side.other
         crossed = [
             ticket
