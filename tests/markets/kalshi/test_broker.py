@@ -1,0 +1,193 @@
+import json
+from datetime import timedelta
+from decimal import Decimal
+
+import pytest
+
+from markets.broker import Rejected
+from markets.contract import Side
+from markets.orders import OrderState
+from tests.markets.kalshi.scene import AWAY, HOME, START, contract, order
+from trader.simulator.faults import hang, lost_reply, rewrite, status
+from wire.errors import FeedError, Malformed
+
+
+def error(code):
+    return {"error": {"code": code, "message": code.replace("_", " ")}}
+
+
+def test_no_at_forty_goes_out_as_an_ask_at_sixty_and_comes_back_as_no_at_forty(scene):
+    report = scene.broker.place(order("0.40", side=Side.NO))
+    sent = json.loads(scene.exchange.requests[-1].content)
+    assert (sent["side"], sent["price"], sent["count"]) == ("ask", "0.6000", "10.00")
+    assert sent["cancel_order_on_pause"]
+    assert sent["expiration_time"] == order().expires.timestamp()
+    (listed,) = scene.broker.statement(START).orders
+    assert (listed.id, listed.side, listed.price) == (report.id, Side.NO, Decimal("0.40"))
+
+
+@pytest.mark.parametrize(
+    ("count", "state", "filled", "remaining"),
+    [("10", OrderState.FILLED, 10, 0), ("130", OrderState.RESTING, 100, 30)],
+)
+def test_reply_reports_what_filled_at_once(scene, count, state, filled, remaining):
+    report = scene.broker.place(order("0.50", count))
+    assert (report.state, report.filled, report.remaining) == (state, filled, remaining)
+
+
+def test_order_stopped_by_the_operators_own_is_dead_on_arrival_and_theirs_stands(scene):
+    theirs = scene.exchange.place(HOME, Side.NO, Decimal("0.51"), 5)
+    report = scene.broker.place(order("0.50"))
+    assert (report.state, report.filled) == (OrderState.CANCELLED, 0)
+    assert scene.exchange.orders[0] == theirs
+
+
+@pytest.mark.parametrize(
+    ("code", "body", "cause", "general"),
+    [
+        (400, error("invalid_price"), "refused", False),
+        (400, error("insufficient_balance"), "no_cash", False),
+        (401, error("header_timestamp_expired"), "clock_skew", True),
+        (403, error("Not available where you are"), "region_block", True),
+        (409, error("market_inactive"), "market_inactive", False),
+        (409, error("exchange_is_paused"), "maintenance", True),
+        (409, error("TRADING_BLOCKED"), "account_blocked", True),
+        (429, b"", "rate_limited", True),
+    ],
+)
+def test_definite_refusal_is_a_rejection_with_a_code_of_ours(scene, code, body, cause, general):
+    rule = scene.faults.inject(status(code, body), times=None)
+    with pytest.raises(Rejected) as caught:
+        scene.broker.place(order())
+    assert (caught.value.code, caught.value.general, rule.hits) == (cause, general, 1)
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        lost_reply,
+        hang(after_work=True),
+        *(status(code, after_work=True) for code in (201, 302, 408, 409, 500, 502, 503, 504)),
+        status(500, error("insufficient_balance"), after_work=True),
+        status(409, error("order_already_exists"), after_work=True),
+        status(409, {"msg": "duplicate"}, after_work=True),
+        status(200, error("invalid_order"), after_work=True),
+        rewrite(lambda body: body.pop("fill_count")),
+        rewrite(lambda body: body.update(order_id="")),
+        rewrite(lambda body: body.update(fill_count="11.00")),
+        rewrite(lambda body: body.update(client_order_id="another")),
+    ],
+)
+def test_any_other_failure_is_unknown_and_the_order_is_not_sent_again(scene, fault):
+    scene.faults.inject(fault)
+    with pytest.raises(FeedError):
+        scene.broker.place(order())
+    assert len(scene.exchange.requests) == 1
+
+
+def test_order_after_the_deadline_is_rejected_unsent(scene):
+    scene.network.deadline = START
+    with pytest.raises(Rejected) as caught:
+        scene.broker.place(order())
+    assert caught.value.general
+    assert not scene.exchange.requests
+
+
+def test_unfunded_shard_says_how_to_fund_it(scene):
+    scene.exchange.list_contract(contract("KXMLBGAME-OLD-SD", shard=0))
+    with pytest.raises(Rejected, match="account/exchange-indexes") as caught:
+        scene.broker.place(order(ticker="KXMLBGAME-OLD-SD"))
+    assert caught.value.code == "shard_unfunded"
+
+
+def test_cancel_reaches_shard_three_and_gives_what_was_left(scene):
+    report = scene.broker.place(order(count="100"))
+    scene.exchange.fill(report.id, Decimal("37.25"))
+    assert scene.broker.cancel(report.id, HOME) == Decimal("62.75")
+    assert scene.broker.cancel(report.id, HOME) is None
+
+
+def test_cancel_that_fails_or_has_no_id_confirms_nothing(scene):
+    report = scene.broker.place(order())
+    scene.faults.inject(status(500))
+    with pytest.raises(FeedError):
+        scene.broker.cancel(report.id, HOME)
+    with pytest.raises(ValueError, match="every order"):
+        scene.broker.cancel("", HOME)
+
+
+def test_statement_is_dated_first_and_reads_fills_last(scene):
+    scene.exchange.read_lag = timedelta(seconds=30)
+    assert scene.broker.statement(START - timedelta(days=4)).as_of == START - timedelta(seconds=30)
+    read = [path.rsplit("/", 1)[1] for path in scene.paths]
+    assert read == ["user_data_timestamp", "positions", "orders", "orders", "fills"]
+
+
+def test_250_resting_orders_are_all_seen_however_old_and_a_failed_page_is_an_error(scene):
+    for _ in range(250):
+        scene.exchange.place(HOME, Side.YES, Decimal("0.10"), 1)
+    scene.exchange.page_size = 100
+    scene.clock.time += timedelta(days=30)
+    assert scene.broker.statement(scene.clock.now()).orders == scene.exchange.orders
+    scene.faults.inject(status(500), path="/orders", skip=2, times=None)
+    with pytest.raises(FeedError):
+        scene.broker.statement(scene.clock.now())
+
+
+@pytest.mark.parametrize(("days", "archives"), [(3, 0), (10, 0), (20, 1), (90, 2)])
+def test_statement_is_whole_after_any_time_off(scene, days, archives):
+    scene.broker.place(order("0.52", side=Side.NO))
+    scene.clock.time += timedelta(days=days)
+    statement = scene.broker.statement(START)
+    assert (statement.orders, statement.fills) == (scene.exchange.orders, scene.exchange.fills)
+    assert statement.holdings[HOME].count == -10
+    assert sum(path in ("/historical/orders", "/historical/fills") for path in scene.paths) == archives
+
+
+def test_rows_read_twice_count_once_and_a_stale_read_does_not_win(scene):
+    def stale_copy(body):
+        body["orders"] += [row | {"status": "resting", "fill_count_fp": "0.00"} for row in body["orders"]]
+
+    scene.broker.place(order("0.50"))
+    scene.faults.inject(rewrite(stale_copy), path="/orders", times=None)
+    scene.faults.inject(rewrite(lambda body: body["fills"].append(body["fills"][0])), path="/fills")
+    statement = scene.broker.statement(START)
+    assert (statement.orders, statement.fills) == (scene.exchange.orders, scene.exchange.fills)
+
+
+def test_other_subaccounts_are_left_out(scene):
+    scene.broker.place(order("0.50"))
+    scene.faults.inject(rewrite(lambda body: body["fills"][0].update(subaccount_number=2)), path="/fills")
+    assert not scene.broker.statement(START).fills
+
+
+@pytest.mark.parametrize(
+    ("path", "key", "fields"),
+    [
+        ("/orders", "orders", {"status": "pending"}),
+        ("/orders", "orders", {"book_side": "ask"}),
+        ("/fills", "fills", {"fee_cost": None}),
+        ("/fills", "fills", {"yes_price_dollars": "50"}),
+        ("/fills", "fills", {"created_time": "2026-07-10T15:00:00"}),
+        ("/positions", "market_positions", {"position_fp": "NaN"}),
+    ],
+)
+def test_one_unreadable_row_means_no_statement(scene, path, key, fields):
+    scene.broker.place(order("0.50", "130"))
+    scene.faults.inject(rewrite(lambda body: body[key][0].update(fields)), path=path)
+    with pytest.raises(Malformed):
+        scene.broker.statement(START)
+
+
+def test_without_a_breakdown_each_shard_is_asked_for_its_balance(scene):
+    scene.exchange.fund(0, Decimal("0.0042"))
+    scene.faults.inject(rewrite(lambda body: body.pop("balance_breakdown")), times=None)
+    assert scene.broker.balances() == {0: Decimal("0.0042"), 1: 0, 2: 0, 3: 1000}
+
+
+def test_settlements_list_what_the_account_was_paid(scene):
+    scene.broker.place(order("0.50"))
+    scene.exchange.settle(HOME, Decimal("0.47"))
+    scene.exchange.settle(AWAY, Decimal("0.53"))
+    (row,) = scene.broker.settlements(START)
+    assert (row.ticker, row.market_result, row.yes_count_fp, row.revenue) == (HOME, "scalar", 10, 470)
