@@ -97,10 +97,12 @@ class Backlog:
         if first <= self.listed + _DAY:
             self.listed = max(self.listed, settled)
 
-    def take_seasons(self) -> None:
+    def take_seasons(self, until: datetime) -> None:
         """Ask Retrosheet for each complete season that would otherwise take many requests to MLB."""
         now = self._clock.now()
         for year in range((self._cutoff + _DAY).year, last_complete_season(eastern_day(now)) + 1):
+            if self._past(until):
+                return
             lacking = sum(game.ended.year == year for game in self.missing.values())
             needed = self.listed < date(year, 9, 25) or lacking > FEW
             if not needed or year in self._whole or now < self._next_ask.get(year, now):

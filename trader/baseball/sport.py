@@ -49,7 +49,7 @@ class Baseball:
         backlog = Backlog(self._database, self._clock, self._api, seasons, self._states.cutoff)
         first = eastern_day(self._clock.now()) - DAYS_BACK
         if self._clock.now() < until:
-            backlog.take_seasons()
+            backlog.take_seasons(until)
             backlog.list_days(first - timedelta(days=1), until)
             backlog.note(schedule.games, first, first)
             for error in filter(None, backlog.fetch(until)):

@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from trader.cli import data, ledger, research, trading
+from trader.cli import data, demo, ledger, research, trading
 from trader.logs import configure_logs
 from wire.errors import BadInput, Problem
 
@@ -21,6 +21,7 @@ app = typer.Typer(
 )
 for command in (trading.tick, trading.slate, trading.status, trading.halt, trading.resume):
     app.command()(command)
+app.command()(demo.demo)
 app.add_typer(ledger.app, name="ledger")
 app.add_typer(data.app, name="data")
 app.add_typer(research.app, name="research")

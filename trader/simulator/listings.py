@@ -66,10 +66,10 @@ of a game that is not played, settles at its last fair price.
 def quote(listed: Listed, error: float, hours: float, random: Random) -> Book:
     """A book a cent wide, `error` standard deviations from the truth. It sharpens and deepens by the hour."""
     deviation = _CLOSING_ERROR + (_ERROR_A_DAY_OUT - _CLOSING_ERROR) * sqrt(hours / 24)
-    bid = min(95, max(4, int(100 * (listed.chance + listed.lean * error * deviation))))
+    bid = min(93, max(6, int(100 * (listed.chance + listed.lean * error * deviation))))
 
     def levels(best: int) -> list[Level]:
-        size = random.randint(2, 12) * (1 if hours > 6 else 100)
-        return [(Decimal(best) / 100, Decimal(size)), (Decimal(best - 3) / 100, Decimal(50 * size))]
+        size = random.randint(2, 9) * (1 if hours > 6 else 100)
+        return [(Decimal(best) / 100, Decimal(size)), (Decimal(best - 5) / 100, Decimal(50 * size))]
 
     return Book.of(levels(bid), levels(99 - bid))

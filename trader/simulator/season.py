@@ -138,12 +138,12 @@ class Season:
 
     def _squad(self, random: Random) -> _Squad:
         """The sixth starter is the spare. Clubs differ, and so do the players of one club."""
-        strength, signs = random.gauss(0, 0.02), _CALL_SIGNS.split()
+        strength, signs = random.gauss(0, 0.008), _CALL_SIGNS.split()
 
         def player() -> Player:
             number = next(self._ids)
             name = self._league.names[number] = f"{signs[number // 15 % 15]} {signs[number % 15]}"
-            talent, whiffs = random.gauss(strength, 0.06), random.gauss(0, 0.15)
+            talent, whiffs = random.gauss(strength, 0.035), random.gauss(0, 0.15)
             return Player(number, name, talent, whiffs, random.random() < 0.3, random.randint(5, 6))
 
         return _Squad(*([player() for _ in range(size)] for size in (9, 6, 5)))
