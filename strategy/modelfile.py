@@ -29,7 +29,7 @@ class _File(msgspec.Struct):
 
 def freeze(model: object) -> bytes:
     """The file's bytes. The checksum covers the model's JSON exactly as it stands in them."""
-    body = msgspec.json.encode(model, order="deterministic")
+    body = msgspec.json.encode(msgspec.to_builtins(model, str_keys=True), order="deterministic")
     return msgspec.json.encode(_File(hashlib.sha256(body).hexdigest(), msgspec.Raw(body))) + b"\n"
 
 

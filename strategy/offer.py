@@ -38,7 +38,7 @@ class Route(Struct, frozen=True, gc=False):
     """Why the book is not sound."""
     mid: Price = ZERO
     cost: Price = ONE
-    """At the best ask. Like `mid`, it means nothing on a flawed book."""
+    """At the best ask. Neither is known of a one-sided book."""
 
 
 class Offer(Struct, frozen=True, gc=False):

@@ -46,9 +46,11 @@ def find_signal(
     if offer.skip:
         return Decision(offer.skip)
     gate, weight = protocol.gate(style), _weight(offer, style, now)
-    signals, best, best_edge = [], None, -ONE
+    signals, spoiled, best, best_edge = [], None, None, -ONE
     for route in offer.routes:
         if route.flaw:
+            if passes(_belief(route, weight) - route.cost, gate):
+                spoiled = route.flaw
             continue
         if route.probability - route.cost > protocol.max_edge:
             return Decision(Reason.IMPLAUSIBLE_EDGE, route.outcome, route.probability - route.cost)
@@ -58,8 +60,8 @@ def find_signal(
             best, best_edge = route, edge
         if passes(edge, gate + route.margin):
             signals.append(Signal(offer, route, chance, edge, _levels(route, chance, gate, protocol)))
-    if best is None:
-        return Decision(offer.routes[0].flaw)
+    if best is None or (spoiled and not signals):
+        return Decision(spoiled or offer.routes[0].flaw)
     if not signals:
         return Decision(Reason.NO_EDGE, best.outcome, best_edge)
     allowed = [signal for signal in signals if backed in (None, signal.route.outcome)]

@@ -109,3 +109,12 @@ def rig():
 
     with Rig() as made:
         yield made
+
+
+@pytest.fixture
+def direct_rig():
+    """The same with no socket between, so that a fault can reach into the daemon's own thread."""
+    from tests.rig import Rig
+
+    with Rig(over_http=False) as made:
+        yield made

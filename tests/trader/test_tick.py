@@ -88,6 +88,7 @@ def test_order_goes_deeper_only_while_levels_pass_the_gate(rig):
 
 
 def test_paper_order_rests_until_the_market_trades_through_it(rig):
+    rig.restart(trader_live=False)
     game = rig.game(size=2)
     rig.tick()
     rig.tick()
