@@ -26,7 +26,7 @@ _FLIGHTS = {"G": Contact.GROUND, "L": Contact.LINE, "F": Contact.FLY, "P": Conta
 _STOLE_HOME = re.compile(r"SBH|CSH\(\d*E")
 _PUT_OUT = re.compile(r"\(\d+[/)]")
 _ERROR = re.compile(r"\(\d*E")
-_NOT_THROWN = str.maketrans("", "", "+*.123>NAV?")
+_NOT_THROWN = b"+*.123>NAV?"
 
 
 class Play(NamedTuple):
@@ -51,7 +51,7 @@ def read_play(text: str) -> Play:
 
 def count_pitches(sequence: str) -> int:
     """Leaves out pick-offs, markers, and the automatic balls and strikes that nobody threw."""
-    return len(sequence.translate(_NOT_THROWN))
+    return len(sequence.encode().translate(None, _NOT_THROWN))
 
 
 def _result(event: str) -> Result | None:

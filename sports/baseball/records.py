@@ -49,14 +49,14 @@ class PlateAppearance(Struct, frozen=True, array_like=True, gc=False):
     throws_left: bool
 
 
-class Weather(Struct, frozen=True):
+class Weather(Struct, frozen=True, gc=False):
     temperature: int | None = None
     """Fahrenheit."""
     wind_out: float | None = None
     """Miles an hour toward the outfield; negative when it blows in."""
 
 
-class Team(Struct, frozen=True, kw_only=True):
+class Team(Struct, frozen=True, kw_only=True, gc=False):
     """What is known of one club before the first pitch."""
 
     club: str
@@ -65,7 +65,7 @@ class Team(Struct, frozen=True, kw_only=True):
     """The batting order: nine, or none before it is posted."""
 
 
-class Matchup(Struct, frozen=True, kw_only=True):
+class Matchup(Struct, frozen=True, kw_only=True, gc=False):
     """Everything about a game that a model may see."""
 
     day: date
@@ -88,14 +88,14 @@ def umpire_key(name: str) -> str:
     return "".join(filter(str.isalpha, unicodedata.normalize("NFKD", name))).lower()
 
 
-class Batting(Struct, frozen=True):
+class Batting(Struct, frozen=True, gc=False):
     """What one club did at the plate."""
 
     runs: int
     appearances: tuple[PlateAppearance, ...]
 
 
-class FinishedGame(Struct, frozen=True, kw_only=True):
+class FinishedGame(Struct, frozen=True, kw_only=True, gc=False):
     id: str
     """In Retrosheet's form, such as `BOS202406260`, whichever source it came from."""
     matchup: Matchup

@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
 from datetime import date
+from itertools import takewhile
 from typing import NamedTuple
 
 from sports.baseball.clubs import BY_RETROSHEET
@@ -121,8 +122,9 @@ def _members(archive: bytes, pattern: str) -> Iterator[tuple[str, list[list[str]
 
 def _game(rows: list[list[str]], roster: _Roster, logged: _Logged, *, postseason: bool) -> FinishedGame:
     game_id = rows[0][1]
-    info = {row[1]: row[2] for row in rows if row[0] == "info" and len(row) > 2}
-    starts = [row for row in rows if row[0] == "start"]
+    head = list(takewhile(lambda row: row[0] != "play", rows))
+    info = {row[1]: row[2] for row in head if row[0] == "info" and len(row) > 2}
+    starts = [row for row in head if row[0] == "start"]
     matchup = Matchup(
         day=date.fromisoformat(game_id[3:11]),
         number=int(game_id[11]),
@@ -164,8 +166,10 @@ def _batting(rows: list[list[str]], roster: _Roster) -> tuple[Batting, Batting]:
             if result is None:
                 continue
             batter, pitcher = roster[key], facing[side]
-            throws_left = unusual_hand.pop("padj", pitcher.throws) == "L"
-            bats = unusual_hand.pop("badj", batter.bats)
+            bats, throws = batter.bats, pitcher.throws
+            if unusual_hand:
+                bats, throws = unusual_hand.pop("badj", bats), unusual_hand.pop("padj", throws)
+            throws_left = throws == "L"
             bats_left = not throws_left if bats == "B" else bats == "L"
             appearances[side].append(
                 PlateAppearance(

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 
-class Craft(Struct, frozen=True, kw_only=True):
+class Craft(Struct, frozen=True, kw_only=True, cache_hash=True):
     """How batting, or pitching, is rated. Values are runs to the batting side per plate appearance."""
 
     results: tuple[float, ...]

@@ -32,8 +32,8 @@ class Outlook:
 
     def __init__(self, state: Ratings, year: int) -> None:
         self._state = state
-        self._year = year
         self._season = state.through.year
+        self._year = max(year, self._season)
 
     def attacks(self, matchup: Matchup) -> tuple[Attack, Attack]:
         """The visitors', then the home side's."""
@@ -77,7 +77,7 @@ class Outlook:
         batter = state.batters.get(key)
         if batter is None:
             return state.new_batter(key, self._year, pitches=pitches or key in state.pitchers)
-        if self._year <= self._season:
+        if self._year == self._season:
             return batter
         return aged(batter, state.method.batting, self._season, self._year)
 
@@ -87,7 +87,7 @@ class Outlook:
         pitcher = state.pitchers.get(key or 0)
         if pitcher is None:
             return state.new_pitcher(key or 0, self._year, starts=True)
-        if self._year <= self._season:
+        if self._year == self._season:
             return pitcher
         return aged(pitcher, state.method.pitching, self._season, self._year)
 
@@ -96,8 +96,9 @@ class Outlook:
         club = self._state.clubs.get(team.club)
         total: float = _UNKNOWN_WORK
         runs = total * self._state.method.new_reliever
+        pitchers, current = self._state.pitchers, self._year == self._season
         for key, work in club.relievers.items() if club else ():
-            reliever = self.pitcher(key)
+            reliever = pitchers[key] if current else self.pitcher(key)
             if reliever.club == team.club and key != team.starter:
                 runs += work * reliever.runs
                 total += work
@@ -105,7 +106,7 @@ class Outlook:
 
     def margin(self, club: str) -> float:
         """See `Club.margin`."""
-        known, winters = self._state.clubs.get(club), max(0, self._year - self._season)
+        known, winters = self._state.clubs.get(club), self._year - self._season
         return known.margin * self._state.method.club_winter_keep**winters if known else 0.0
 
     def level(self, park: int) -> float:

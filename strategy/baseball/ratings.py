@@ -5,19 +5,21 @@ hands and the park. `Outlook` reads them for a coming game.
 """
 
 from datetime import date
+from functools import cache
 from itertools import cycle, groupby
 from operator import attrgetter
 
 from msgspec import Struct, field
 
 from sports.baseball.records import Batting, FinishedGame, Team
-from strategy.baseball.method import DEBUT_AGE, TURNS, Method
+from strategy.baseball.method import DEBUT_AGE, TURNS, Craft, Method
 from strategy.baseball.players import Batter, Pitcher, aged
 
 LINEUPS_KEPT = 8
 _RETIRED_AFTER = 4
 """Seasons without a game."""
-_LEAST_WORK = 0.1
+_LEAST_WORK = 2.0
+"""Batters faced, after fading, of a bullpen's four hundred or so."""
 _BLOWOUT = 7
 _HOME_MARGIN = 0.15
 _PITCHER = attrgetter("pitcher")
@@ -141,59 +143,72 @@ def _rate_players(
         return 0.0
     method, league, batters, year = state.method, state.league, state.batters, state.through.year
     bat, pitch = method.batting, method.pitching
-    bat_results, bat_contacts, bat_opponent, bat_memory = bat.results, bat.contacts, bat.opponent, bat.memory
-    pitch_results, pitch_contacts, pitch_opponent = pitch.results, pitch.contacts, pitch.opponent
-    relievers = state.clubs[fielding.club].relievers
+    values, bat_keep, discount = _values(bat, pitch), 1 - 1 / bat.memory, pitch.opponent
+    bat_level = league.batting + bat.park * park.runs / TURNS
+    pitch_level = league.pitching + pitch.park * park.runs / TURNS
     starter = fielding.starter or batting.appearances[0].pitcher
-    slots = cycle([method.slot * place for place in range(4, -5, -1)])
+    slots = cycle(_slot_credits(method.slot))
     due = bat_total = pitch_total = 0.0
 
-    for key, group in groupby(batting.appearances, _PITCHER):
-        outing, starts = list(group), key == starter
+    for key, outing in groupby(batting.appearances, _PITCHER):
+        turns, starts = tuple(outing), key == starter
         pitcher = state.pitchers.get(key)
         if pitcher is None:
             pitcher = state.pitchers[key] = state.new_pitcher(key, year, starts=starts)
-        left = pitcher.left = pitcher.left or outing[0].throws_left
-        edge, same_hand = home_edge + (0 if starts else method.relief), method.same_hand[left]
-        bat_par = league.batting + bat_opponent * (pitcher.runs + edge) + bat.park * park.runs / TURNS
-        pitch_par = league.pitching + pitcher.runs + pitch_opponent * edge + pitch.park * park.runs / TURNS
-        surprise = tilt = 0.0
+        left = pitcher.left = pitcher.left or turns[0].throws_left
+        edge, same_hand = home_edge if starts else home_edge + method.relief, method.same_hand[left]
+        bat_par = bat_level + bat.opponent * (pitcher.runs + edge)
+        same_hand_par = bat_par + bat.opponent * same_hand
+        pitch_par = pitch_level + pitcher.runs + discount * edge
+        against_same = against_other = 0.0
 
-        for turn, slot in zip(outing, slots, strict=False):
+        for turn in turns:
             batter = batters.get(turn.batter)
             if batter is None:
                 pitches = turn.batter in state.pitchers
                 batter = batters[turn.batter] = state.new_batter(turn.batter, year, pitches=pitches)
-            result, contact, runs = turn.result, turn.contact, batter.runs
-            made = bat_results[result] + bat_contacts[contact] + slot - bat_par
-            allowed = pitch_results[result] + pitch_contacts[contact] - pitch_par - pitch_opponent * runs
+            runs = batter.runs
+            made, allowed = values[turn.result][turn.contact]
             if turn.bats_left is left:
                 batter.left = left
-                made -= bat_opponent * same_hand
-                allowed -= pitch_opponent * same_hand
-                tilt += allowed
+                made += next(slots) - same_hand_par
+                against_same += allowed - pitch_par - discount * (runs + same_hand)
             else:
-                tilt -= allowed
-            weight = batter.weight = batter.weight + 1 - batter.weight / bat_memory
+                made += next(slots) - bat_par
+                against_other += allowed - pitch_par - discount * runs
+            weight = batter.weight = batter.weight * bat_keep + 1.0
             batter.runs = runs + (made - runs) / weight
             batter.seen = year
             due += runs
             bat_total += made
-            surprise += allowed
 
-        faced = len(outing)
+        faced, surprise = float(len(turns)), against_same + against_other
         due += faced * pitcher.runs
         pitch_total += surprise + faced * pitcher.runs
-        pitcher.weight += faced * (1 - pitcher.weight / pitch.memory)
+        pitcher.weight += faced - faced * pitcher.weight / pitch.memory
         pitcher.runs += surprise / pitcher.weight
-        pitcher.split += method.split_gain * (tilt - faced * pitcher.split)
+        pitcher.split += method.split_gain * (against_same - against_other - faced * pitcher.split)
         pitcher.seen, pitcher.club = year, fielding.club
         if starts:
             pitcher.length += method.length_gain * (faced - pitcher.length)
         else:
-            relievers[key] = relievers.get(key, 0) + faced * (late if outing[0].inning >= 7 else 1)
+            relievers = state.clubs[fielding.club].relievers
+            relievers[key] = relievers.get(key, 0.0) + (faced * late if turns[0].inning >= 7 else faced)
 
     # The levels follow the results themselves, not the surprises, which keeps the mean rating at zero.
     league.batting += bat_total / (2 * TURNS * method.league_memory)
     league.pitching += pitch_total / (2 * TURNS * method.league_memory)
     return due * TURNS / len(batting.appearances)
+
+
+@cache
+def _values(bat: Craft, pitch: Craft) -> list[list[tuple[float, float]]]:
+    """The batter's and the pitcher's, by result and then contact."""
+    contacts = list(zip(bat.contacts, pitch.contacts, strict=True))
+    results = zip(bat.results, pitch.results, strict=True)
+    return [[(made + hit, allowed + given) for hit, given in contacts] for made, allowed in results]
+
+
+@cache
+def _slot_credits(step: float) -> list[float]:
+    return [step * place for place in range(4, -5, -1)]
