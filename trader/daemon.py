@@ -25,6 +25,7 @@ from trader import registry
 from trader.board import Board, Failures
 from trader.desk import Desk, Scribe
 from trader.execution import trade
+from trader.extras import refresh_extras
 from trader.halts import Halt, is_halted
 from trader.office import Modes, Office, allotment
 from trader.report import Report
@@ -75,9 +76,9 @@ class Daemon:
         with self._office(failures) as office:
             office.fund()
             office.halts.follow_settings(settings.trader_halt, settings.trader_resume)
-            report = Tick(
-                office, self.sports, self.venue, self.network, failures, settings.trader_deadline
-            ).run()
+            tick = Tick(office, self.sports, self.venue, self.network, failures, settings.trader_deadline)
+            report = tick.run()
+            refresh_extras(settings, self.network, self.database, self.broker, tick.board.games.values())
             for warning in (*report.warnings, *(halt.explain() for halt in office.halts.active)):
                 log.warning(warning)
         return report

@@ -1,6 +1,7 @@
 """Figures that are only shown. Nothing that fails here touches a tick."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 from decimal import Decimal
 
@@ -13,6 +14,7 @@ from markets.broker import Broker
 from markets.money import ZERO, Dollars
 from sports.game import Game
 from trader.settings import Settings
+from wire.errors import Problem
 from wire.http import Network, Service
 
 log = structlog.get_logger()
@@ -34,3 +36,38 @@ class OtherPrices(Struct, frozen=True):
 WALLET = Document("wallet", Wallet)
 """The whole account's cash. It is stored only while the operator chooses to show it."""
 POLYMARKET = Document("polymarket", OtherPrices)
+
+
+def refresh_extras(
+    settings: Settings, network: Network, database: Database, broker: Broker, games: Collection[Game]
+) -> None:
+    now = network.clock.now()
+    with _harmless("wallet"):
+        wallet = WALLET.get(database)
+        if not (settings.trader_show_balance and settings.has_key):
+            if wallet:
+                WALLET.delete(database)
+        elif _is_due(wallet, now):
+            WALLET.put(database, Wallet(now, sum((broker.balances() or {}).values(), ZERO)))
+    with _harmless("Polymarket"):
+        if games and _is_due(POLYMARKET.get(database), now):
+            from markets.polymarket import prices
+
+            # Emptied first: a failure shows no stale price, and is not met again on every tick.
+            POLYMARKET.put(database, OtherPrices(now, {}))
+            service = Service(network, "Polymarket", settings.polymarket_base_url, timeout=3, attempts=1)
+            POLYMARKET.put(database, OtherPrices(now, prices(service, list(games))))
+
+
+def _is_due(last: Wallet | OtherPrices | None, now: datetime) -> bool:
+    return last is None or not last.at <= now < last.at + EVERY
+
+
+@contextmanager
+def _harmless(what: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        log.info(
+            f"{what} is not shown", cause=str(error) if isinstance(error, Problem) else type(error).__name__
+        )

@@ -52,8 +52,8 @@ class Tick:
         self._noted = (
             {(failure.step, failure.code) for failure in self._last.failures} if self._last else set()
         )
-        self._board = Board(sports, venue, self._database, self._clock, failures)
-        self._watch = Watch(self._ledger, office.scribe, self._board)
+        self.board = Board(sports, venue, self._database, self._clock, failures)
+        self._watch = Watch(self._ledger, office.scribe, self.board)
         self._offers: dict[str, Offer] = {}
         self._decisions: dict[Desk, dict[str, Decision]] = {}
         self._models: dict[str, str] = {}
@@ -61,7 +61,7 @@ class Tick:
         self._settled = False
 
     def run(self) -> Report:
-        office, board = self._office, self._board
+        office, board = self._office, self.board
         self._allow(READING)
         office.reconcile()
         self._cancel()
@@ -99,14 +99,14 @@ class Tick:
         return self._venue.lookup(sorted(tickers)) if tickers else {}
 
     def _why_game_is_off(self, position: Position, order: Order) -> Reason | None:
-        game = self._board.games.get(position.game)
+        game = self.board.games.get(position.game)
         if game is None:
-            unread = self._board.unlinked.get(position.game)
+            unread = self.board.unlinked.get(position.game)
             return (
                 unread.reason
                 if unread
                 else Reason.NO_GAME
-                if self._board.has_every_schedule
+                if self.board.has_every_schedule
                 else Reason.NO_SCHEDULE
             )
         if flaw := game_flaw(game):
@@ -124,13 +124,13 @@ class Tick:
         with self._failures.isolate("pricing"):
             self._models = {family.name: family.model for sport in self._sports for family in sport.families}
             office.adopt(self._models)
-            self._board.fetch_markets(office.real.exposure.resting if office.real else ())
+            self.board.fetch_markets(office.real.exposure.resting if office.real else ())
             self._watch.record_forecasts()
             self._live_families = live_families(self._database, self._models)
-            self._offers = self._board.offers(office.scribe.protocol)
+            self._offers = self.board.offers(office.scribe.protocol)
 
     def _trade(self) -> None:
-        office, books = self._office, self._board.good_books()
+        office, books = self._office, self.board.good_books()
         for desk in office.desks:
             with self._failures.isolate("orders"):
                 if desk.broker.observe(books):
@@ -166,7 +166,7 @@ class Tick:
             watch.record_skips(self._offers, self._decisions)
             watch.record_closes(self._office.desks)
             by_key = {desk.key: made for desk, made in self._decisions.items()}
-            self._ledger.keep(SLATE, make_slate(self._board, self._offers, by_key))
+            self._ledger.keep(SLATE, make_slate(self.board, self._offers, by_key))
         if not self._failures:
             with self._failures.isolate("grades"):
                 watch.record_grades(self._lookup(watch.awaiting_results()))
@@ -174,16 +174,16 @@ class Tick:
 
     def _catch_up(self) -> None:
         """A long backlog is worked on last, so that it delays nothing."""
-        behind = [sport for sport in self._sports if (p := self._board.progress.get(sport.name)) and p.behind]
+        behind = [sport for sport in self._sports if (p := self.board.progress.get(sport.name)) and p.behind]
         if self._clock.now() < self._by(CATCH_UP):
-            self._board.advance_ratings(self._by(CATCH_UP), behind)
+            self.board.advance_ratings(self._by(CATCH_UP), behind)
 
     def _refresh(self) -> None:
         now, refreshes = self._clock.now(), _REFRESHES.get(self._database) or {}
         for sport in self._sports:
             finished, began = refreshes.get(sport.name, (None, now - RETRY_REFRESH))
             due = finished != eastern_day(now) and (finished is not None or now >= began + RETRY_REFRESH)
-            if not due or sport.name not in self._board.progress or self._network.seconds_left() <= 0:
+            if not due or sport.name not in self.board.progress or self._network.seconds_left() <= 0:
                 continue
             refreshes[sport.name] = None, now
             _REFRESHES.put(self._database, refreshes)
@@ -211,13 +211,13 @@ class Tick:
             at=self._began,
             seconds=(now - self._began).total_seconds(),
             portfolio=desk.key,
-            why=explain(self._board, decisions, halts, [failure.step for failure in failures]),
-            games=sum(game.status is Status.SCHEDULED for game in self._board.games.values()),
+            why=explain(self.board, decisions, halts, [failure.step for failure in failures]),
+            games=sum(game.status is Status.SCHEDULED for game in self.board.games.values()),
             priced=sum(not offer.skip for offer in self._offers.values()),
             placed={
                 d.key: sum(x.reason is None for x in made.values()) for d, made in self._decisions.items()
             },
-            skips=count_skips(self._board, decisions),
+            skips=count_skips(self.board, decisions),
             failures=failures,
             warnings=list(dict.fromkeys(warning for desk in office.desks for warning in desk.warnings)),
             last_good=self._began if not failures else last.last_good if last else None,

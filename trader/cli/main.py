@@ -4,6 +4,7 @@ Command modules import only Typer at the top, and their work inside each command
 is quick and a tick loads nothing that research needs.
 """
 
+import gc
 import sys
 
 import typer
@@ -34,6 +35,8 @@ def _start() -> None:
 
 
 def main() -> None:
+    # Bulk reads make millions of records with no cycles, which the default would scan again and again.
+    gc.set_threshold(100_000, 20, 20)
     try:
         app()
     except Problem as problem:
