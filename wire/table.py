@@ -16,7 +16,8 @@ from decimal import Decimal
 from itertools import islice
 from operator import getitem
 from pathlib import Path
-from typing import Annotated, Any, TypeVar, get_args, get_origin
+from types import UnionType
+from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
 
 import msgspec
 from pydantic import ConfigDict, TypeAdapter, ValidationError
@@ -155,7 +156,9 @@ def _kinds(annotation: Any) -> set[Any]:
     arguments = get_args(annotation)
     if get_origin(annotation) is Annotated:
         return _kinds(arguments[0])
-    return set().union(*map(_kinds, arguments)) if arguments else {annotation}
+    return (
+        set().union(*map(_kinds, arguments)) if get_origin(annotation) in (Union, UnionType) else {annotation}
+    )
 
 
 class _Column(dict[str, Any]):

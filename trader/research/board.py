@@ -156,9 +156,9 @@ def load_board(database: Database, families: Iterable[str], trial: Trial, compet
 
 
 def is_listed(database: Database, study: Study[Any], trial: Trial) -> bool:
-    """Whether the archive has any of the family's markets for the trial's games."""
-    days = trial.first, trial.last + LISTED
-    return any(markets.collection(series).keys(database, *days) for series in study.series)
+    """Whether the archive may have some of the family's markets for the trial's games."""
+    spans = (trial.first - timedelta(1), trial.last + LISTED), (markets.UNDATED, markets.UNDATED)
+    return any(markets.collection(series).keys(database, *days) for series in study.series for days in spans)
 
 
 def _is_outside(market: Market, trial: Trial) -> bool:

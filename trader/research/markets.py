@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from msgspec import Struct
-from pydantic import BeforeValidator, Field, StringConstraints
+from pydantic import AfterValidator, BeforeValidator, StringConstraints
 
 from db.archive import Collection
 from db.database import Database
@@ -19,8 +19,18 @@ from wire.clock import eastern_day
 from wire.table import Also
 
 Ticker = Annotated[str, StringConstraints(to_upper=True, pattern=r"^[\w.]+(-[\w.]+)+$", max_length=120)]
-Dollar = Annotated[Decimal, Field(ge=0, le=1)]
-"""A price in dollars. One in cents is refused."""
+
+
+def _in_dollars(price: Decimal) -> Decimal:
+    if not ZERO <= price <= ONE:
+        raise ValueError("prices are in dollars from 0 to 1: write 52 cents as 0.52")
+    return price
+
+
+Dollar = Annotated[Decimal, AfterValidator(_in_dollars)]
+
+UNDATED = date.min
+"""The archive's day for a market that only its ticker dates."""
 
 _PAID = {"yes": ONE, "no": ZERO}
 
@@ -69,7 +79,7 @@ def store(database: Database, markets: Iterable[Market]) -> None:
     by_series = defaultdict(list)
     for market in markets:
         moment = market.start or market.contract.settled_at
-        day = eastern_day(moment) if moment else date.min
+        day = eastern_day(moment) if moment else UNDATED
         by_series[market.contract.series].append((market.contract.ticker, day, market))
     for series, records in by_series.items():
         collection(series).put(database, records)

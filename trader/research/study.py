@@ -101,8 +101,9 @@ def find_study(family: str) -> Study[Any]:
 
 
 def families(sports: Collection[str]) -> list[str]:
-    """Those whose studies live in these sports' packages."""
-    return [family for family, place in STUDIES.items() if place.split(".")[1] in sports]
+    """Those whose studies live in these sports' packages. One with two names goes by the later."""
+    named = {place: family for family, place in STUDIES.items() if place.split(".")[1] in sports}
+    return list(named.values())
 
 
 def predict(study: Study[History], history: History, trial: Trial) -> Sequence[Prediction]:

@@ -1,0 +1,44 @@
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from tests.trader.research import toy
+from trader.cli.main import main
+from trader.registry import STUDIES
+
+
+class Ran(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    def row(self, first):
+        """The cells of the first table row that starts so."""
+        return next(
+            cells
+            for line in self.out.splitlines()
+            if (cells := re.split(r"\s{2,}", line.strip()))[0] == first
+        )
+
+
+@pytest.fixture
+def trader(monkeypatch, capsys):
+    """Runs a command line, with the toy studies as the only families. Files are given as name=text."""
+    for family in list(STUDIES):
+        monkeypatch.delitem(STUDIES, family)
+    monkeypatch.setitem(STUDIES, "winner", "trader.baseball.studies.winner:STUDY")
+    monkeypatch.setitem(STUDIES, "total", f"{toy.__name__}:TOTAL")
+    monkeypatch.setattr("trader.baseball.studies.winner.STUDY", toy.Toy())
+    monkeypatch.setattr("trader.cli.main.configure_logs", lambda: None)
+
+    def run(line, **files):
+        for name, text in files.items():
+            Path(f"{name}.csv").write_text(text)
+        monkeypatch.setattr("sys.argv", ["trader", *line.split()])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return Ran(stopped.value.code, *capsys.readouterr())
+
+    return run

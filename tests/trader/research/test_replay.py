@@ -1,0 +1,141 @@
+"""Replay and timing, on synthetic games and quotes. The model gives the home club 60%."""
+
+import csv
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+from pathlib import Path
+
+import pytest
+
+from strategy.forecast import Layer
+from tests.trader.research.toy import Toy, game
+from trader.baseball.archive import store
+
+SPAN = "--from 2026-04-01 --to 2026-12-01"
+LOST = {"away_runs": 9}
+
+
+def start(played):
+    return datetime(*played.matchup.day.timetuple()[:3], 23, 5, tzinfo=UTC)
+
+
+def ticker(played, club="NYY"):
+    return f"KXMLBGAME-{played.matchup.day:%y%b%d}1905BOSNYY-{club}".upper()
+
+
+def quote(played, minutes_before, bid, ask, size="", club="NYY"):
+    at = start(played) - timedelta(minutes=minutes_before)
+    return f"{at},{ticker(played, club)},{bid},{ask},{size},{size}\n"
+
+
+@pytest.fixture
+def load(trader, database):
+    def run(games, *rows):
+        store(database, games)
+        results = "".join(
+            f"{ticker(each, club)},{'yes' if runs > against else 'no'}\n"
+            for each in games
+            for club, runs, against in (
+                ("NYY", each.home.runs, each.away.runs),
+                ("BOS", each.away.runs, each.home.runs),
+            )
+        )
+        assert trader("data import markets m.csv", m="ticker,result\n" + results).code == 0
+        header = "replay_at,ticker,yes_bid,yes_ask,yes_bid_size,yes_ask_size\n"
+        assert trader("data import quotes q.csv", q=header + "".join(rows)).code == 0
+
+    return run
+
+
+@pytest.fixture
+def bets(trader):
+    def run(options="--portfolio strict"):
+        assert trader(f"research replay {SPAN} {options} --out bets.csv").code == 0
+        return list(csv.DictReader(Path("bets.csv").read_text().splitlines()))
+
+    return run
+
+
+def test_signal_is_sized_by_quarter_kelly_charged_the_fee_and_settled(load, bets):
+    won, lost = game(0), game(1, **LOST)
+    load([won, lost], quote(won, 120, 0.49, 0.50), quote(won, 20, 0.54, 0.56), quote(lost, 120, 0.49, 0.50))
+    # 0.25 x (0.6 - 0.5175) / (1 - 0.5175) x $100 / 0.5175 is 8.26 contracts.
+    figures = [[Decimal(bet[name] or -1) for name in ("count", "cost", "close", "equity")] for bet in bets()]
+    assert figures == [
+        [8, Decimal("4.14"), Decimal("0.55"), Decimal("103.86")],
+        [8, Decimal("4.14"), -1, Decimal("99.72")],
+    ]
+
+
+def test_report_gives_drawdown_edges_and_what_was_left_out(load, trader):
+    won, lost = game(0), game(1, **LOST)
+    rows = [quote(won, 120, 0.49, 0.50), quote(lost, 120, 0.49, 0.50), quote(won, 5, 0.3, 0.31)]
+    load([won, lost], *rows, "2026-04-01T20:00Z,KXMLBGAME-26APR011905TBTOR-TB,0.4,0.41,,\n")
+    ran = trader(f"research replay {SPAN} --plot equity.png")
+    assert ran.row("strict") == ["strict", "2", "$8.28", "$99.72", "4.0%", "-3.4 [-100.0, +93.2]*"]
+    assert ran.row("2026-04")[1] == "$99.72"
+    assert ran.row("the entry window has closed")[1] == ran.row("its market is not in the archive")[1] == "1"
+    assert Path("equity.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_each_portfolio_follows_its_own_rule(load, bets):
+    load([played := game(0)], quote(played, 120, 0.54, 0.55))
+    assert {bet["portfolio"]: bet["count"] for bet in bets("")} == {"loose": "3", "shadow": "17"}
+
+
+def test_quote_that_a_bet_was_placed_on_is_not_its_close(load, bets):
+    load([played := game(0)], quote(played, 20, 0.49, 0.50))
+    assert [bet["close"] for bet in bets()] == [""]
+
+
+def test_quotes_inside_the_cut_off_or_after_the_start_are_never_traded(load, trader):
+    load([played := game(0)], quote(played, 9, 0.49, 0.50), quote(played, -30, 0.49, 0.50))
+    ran = trader(f"research replay {SPAN} --quotes q.csv")
+    assert ran.row("shadow")[1] == "0"
+    assert "Left out: 2 of 2 quotes" in ran.out
+
+
+def test_displayed_size_is_bought_once_and_the_rest_expires(load, bets):
+    load([played := game(0)], *(quote(played, minutes, 0.49, 0.50, size=3) for minutes in (120, 60)))
+    assert [Decimal(bet["count"]) for bet in bets()] == [3]
+
+
+def test_other_clubs_market_is_the_same_bet(load, bets):
+    load([played := game(0)], quote(played, 120, 0.49, 0.50), quote(played, 120, 0.51, 0.52, club="BOS"))
+    assert [(bet["ticker"][-3:], bet["side"]) for bet in bets()] == [("BOS", "no")]
+
+
+def test_operators_protocol_and_bankroll_are_used(load, bets, monkeypatch):
+    load([played := game(0)], quote(played, 120, 0.49, 0.50))
+    monkeypatch.setenv("TRADER_PROTOCOL", "kelly_fraction = 0.125")
+    monkeypatch.setenv("TRADER_BANKROLL", "1000")
+    assert [Decimal(bet["count"]) for bet in bets()] == [41]
+
+
+@pytest.mark.parametrize(
+    ("hours", "chance"), [(0.5, "0.62"), (3, "0.6"), (14, "0.6"), (16, "0.61"), (30, "0.61")]
+)
+def test_forecast_knows_only_what_was_known_at_the_quote(load, bets, monkeypatch, hours, chance):
+    study = Toy(
+        lambda each, known, all_, trial: 0.62 if trial.layer is Layer.CONFIRMED else 0.6 + trial.lag / 100
+    )
+    monkeypatch.setattr("trader.baseball.studies.winner.STUDY", study)
+    load([played := game(3)], quote(played, 60 * hours, 0.49, 0.50))
+    assert [Decimal(bet["probability"]) for bet in bets()] == [Decimal(chance)]
+
+
+def test_walk_forward_scores_kalshis_last_mid_once_for_a_game(load, trader):
+    played = game(0)
+    last = quote(played, 30, 0.69, 0.71), quote(played, 30, 0.29, 0.31, club="BOS")
+    load([played], quote(played, 100, 0.4, 0.42), *last, quote(played, -60, 0.90, 0.92))
+    assert trader(f"research walk-forward winner {SPAN}").row("Kalshi")[1:4] == ["1", "0.16000", "0.09000"]
+
+
+def test_timing_finds_a_planted_pull_and_gives_a_protocol_that_loads(load, trader, monkeypatch):
+    games = [game(day) for day in range(2, 26)]
+    moves = ((30 * 60, 0.495, 0.505), (4 * 60, 0.545, 0.555), (20, 0.545, 0.555))
+    load(games, *(quote(played, *move) for played in games for move in moves))
+    ran = trader(f"research timing {SPAN}")
+    assert (ran.row("24-48")[1::2], ran.row("3-6")[1::2]) == (["24", "0.50"], ["24", "0"])
+    monkeypatch.setenv("TRADER_PROTOCOL", ran.out[ran.out.index("[portfolios") :])
+    assert trader(f"research replay {SPAN} --portfolio early").row("early")[1] == "24"
