@@ -1,0 +1,136 @@
+"""football-data.co.uk's season files: results, match statistics and odds, for any of its leagues."""
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import date
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+import msgspec
+from pydantic import Field
+
+from sports.football.names import standard
+from sports.football.records import AVERAGE, BET365, PINNACLE, WILLIAM_HILL, Market, Match, Odds, Pair
+from wire.errors import BadInput
+from wire.table import Also, parse_table, read_table
+
+Count = Annotated[int, Field(ge=0, le=99)]
+Name = Annotated[str, Field(max_length=80)]
+
+_CODE = re.compile(r"[A-Z]{1,3}\d?")
+
+
+class _Source(NamedTuple):
+    market: Market
+    bookmaker: str
+    closing: bool
+    columns: tuple[str, ...]
+
+
+def _sources(market: Market, ends: str, closing: bool, *books: tuple[str, str]) -> list[_Source]:
+    return [_Source(market, name, closing, tuple(stem + end for end in ends.split())) for name, stem in books]
+
+
+_SOURCES = (
+    *_sources(Market.MATCH, "CH CD CA", True, (PINNACLE, "PS"), (AVERAGE, "Avg"), (BET365, "B365")),
+    *_sources(Market.MATCH, "H D A", False, (PINNACLE, "PS"), (PINNACLE, "P"), (AVERAGE, "Avg")),
+    *_sources(Market.MATCH, "H D A", False, (AVERAGE, "BbAv"), (BET365, "B365"), (WILLIAM_HILL, "WH")),
+    *_sources(Market.GOALS, "C>2.5 C<2.5", True, (PINNACLE, "P"), (AVERAGE, "Avg"), (BET365, "B365")),
+    *_sources(Market.GOALS, ">2.5 <2.5", False, (PINNACLE, "P"), (AVERAGE, "Avg"), (AVERAGE, "BbAv")),
+    *_sources(Market.GOALS, ">2.5 <2.5", False, (BET365, "B365")),
+    *_sources(Market.HANDICAP, "CAHH CAHA", True, (PINNACLE, "P"), (AVERAGE, "Avg"), (BET365, "B365")),
+)
+_FIELDS = {
+    column: f"odds_{number}"
+    for number, column in enumerate(column for source in _SOURCES for column in source.columns)
+}
+
+
+class _Played(msgspec.Struct):
+    day: date = msgspec.field(name="Date")
+    home: Annotated[Name, Also("Home", "HT")] = msgspec.field(name="HomeTeam")
+    away: Annotated[Name, Also("Away", "AT")] = msgspec.field(name="AwayTeam")
+    FTHG: Annotated[Count | None, Also("HG")]
+    FTAG: Annotated[Count | None, Also("AG")]
+    Div: Name = ""
+    HTHG: Count | None = None
+    HTAG: Count | None = None
+    HS: Count | None = None
+    AS: Count | None = None
+    HST: Count | None = None
+    AST: Count | None = None
+    HC: Count | None = None
+    AC: Count | None = None
+    HY: Count | None = None
+    AY: Count | None = None
+    HR: Count | None = None
+    AR: Count | None = None
+    AHCh: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.home == self.away:
+            raise ValueError(f"{self.home} is on both sides.")
+        if (self.FTHG is None) != (self.FTAG is None):
+            raise ValueError("Only one side has a score. Fill in both FTHG and FTAG, or neither.")
+
+
+@cache
+def _layout() -> Any:
+    odds: Any = [(field, Annotated[float | None, Also(column)], None) for column, field in _FIELDS.items()]
+    return msgspec.defstruct("Row", odds, bases=(_Played,))
+
+
+def address(pool: str, year: int) -> str:
+    """Of the season that starts in `year`. Leagues with three letters for a code have one file for all."""
+    if len(pool) == 3 and pool.isalpha():
+        return f"/new/{pool}.csv"
+    return f"/mmz4281/{year % 100:02}{(year + 1) % 100:02}/{pool}.csv"
+
+
+def read_season(path: Path) -> list[Match]:
+    """Its finished matches. A row without a score is a match that has not been played."""
+    return list(_matches(read_table(path, _layout(), day_first=True), path))
+
+
+def parse_season(content: bytes, name: str) -> list[Match]:
+    return list(_matches(parse_table(content, name, _layout(), day_first=True), Path(name)))
+
+
+def _matches(rows: Iterable[_Played], path: Path) -> Iterator[Match]:
+    for row in rows:
+        pool = row.Div.upper() or path.name.partition(".")[0]
+        if not _CODE.fullmatch(pool):
+            raise BadInput(
+                f"{path} does not say which league {row.home} v {row.away} is in. Put football-data's code, "
+                "such as E0, in a Div column, or name the file after it."
+            )
+        if goals := Pair.given(row.FTHG, row.FTAG):
+            yellows, reds = Pair.given(row.HY, row.AY), Pair.given(row.HR, row.AR)
+            yield Match(
+                pool=pool,
+                day=row.day,
+                home=standard(pool, row.home),
+                away=standard(pool, row.away),
+                goals=goals,
+                half=Pair.given(row.HTHG, row.HTAG),
+                shots=Pair.given(row.HS, row.AS),
+                on_target=Pair.given(row.HST, row.AST),
+                corners=Pair.given(row.HC, row.AC),
+                cards=Pair(yellows.home + reds.home, yellows.away + reds.away) if yellows and reds else None,
+                odds=tuple(_odds(row)),
+            )
+
+
+def _odds(row: _Played) -> Iterator[Odds]:
+    lines = {Market.MATCH: 0, Market.GOALS: 2.5, Market.HANDICAP: row.AHCh}
+    for market, bookmaker, closing, columns in _SOURCES:
+        prices = tuple(getattr(row, _FIELDS[column]) for column in columns)
+        if is_book(prices) and (line := lines[market]) is not None:
+            yield Odds(market, bookmaker, closing, prices, line)
+
+
+def is_book(prices: tuple[float | None, ...]) -> bool:
+    """Missing odds are blank or 0, and a slip of the keys leaves chances that are far from summing to 1."""
+    chances = [1 / price for price in prices if price and price > 1]
+    return len(chances) == len(prices) and 0.95 < sum(chances) < 1.25
