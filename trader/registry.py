@@ -20,6 +20,9 @@ IMPORTS = {
     "markets": "trader.research.markets:read",
     "quotes": "trader.research.quotes:read",
     "football": "trader.football.imports:read_seasons",
+    "internationals": "trader.football.imports:read_internationals",
+    "world-cup-odds": "trader.football.imports:read_world_cup_odds",
+    "football-players": "trader.football.imports:read_players",
 }
 
 STUDIES = {
@@ -29,6 +32,14 @@ STUDIES = {
     "strikeouts": "trader.baseball.studies.strikeouts:STUDY",
     "futures": "trader.baseball.studies.futures:STUDY",
     "football": "trader.football.studies:MATCH",
+    "match": "trader.football.studies:MATCH",
+    "goals": "trader.football.studies:GOALS",
+    "btts": "trader.football.studies:BTTS",
+    "handicap": "trader.football.studies:HANDICAP",
+    "first-half": "trader.football.studies:FIRST_HALF",
+    "scorers": "trader.football.studies:SCORERS",
+    "corners": "trader.football.studies:CORNERS",
+    "cards": "trader.football.studies:CARDS",
 }
 
 

@@ -1,0 +1,167 @@
+import csv
+from datetime import date, timedelta
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from db.database import Database
+from sports.football.records import AVERAGE, BET365, PINNACLE, Market
+from strategy.football import fold
+from strategy.football.grid import outcome
+from strategy.forecast import Layer
+from trader.cli.main import app
+from trader.football import archive, imports, studies
+from trader.research.evaluation import evaluate
+from trader.research.lookahead import probe
+from trader.research.study import Trial
+from wire.errors import BadInput
+
+HEADER = "Div,Date,HomeTeam,AwayTeam,FTHG,FTAG"
+
+
+def synthetic(name, *lines):
+    Path(name).write_text("\r\n".join([*lines, ""]), encoding="utf-8-sig")
+    return Path(name)
+
+
+def test_unseen_league_with_only_scores_gets_a_row_for_every_match_from_its_first():
+    rows = [
+        "D1,01/08/15,Köln,Mainz,2,1",
+        "D1,02/08/15,Mainz,Ulm,0,0",
+        "D1,20/08/16,Neu,Köln,0,3",
+        "D1,27/08/16,Ulm,Neu,,",
+    ]
+    file = synthetic("season.csv", HEADER, *rows)
+    walk = "research walk-forward football --competition d1 --from 2015-01-01 --to 2017-01-01 --out p.csv"
+    for command in (f"data import football {file}", walk):
+        assert CliRunner().invoke(app, command, catch_exceptions=False).exit_code == 0
+    header, *found = csv.reader(Path("p.csv").read_text("utf-8").splitlines())
+    assert header == ["date", "home", "away", "p_home", "p_draw", "p_away"]
+    assert [row[:2] for row in found] == [
+        ["2015-08-01", "Köln"],
+        ["2015-08-02", "Mainz"],
+        ["2016-08-20", "Neu"],
+    ]
+    assert [sum(map(float, row[3:])) for row in found] == pytest.approx([1, 1, 1])
+
+
+def test_extra_leagues_layout_takes_its_code_from_the_files_name(database):
+    lines = "Country,Date,Home,Away,HG,AG,AvgCH,AvgCD,AvgCA", "Norway,13/04/2025,Brann,Molde,1,2,2.1,3.6,3.3"
+    assert imports.read_seasons(database, [synthetic("NOR.csv", *lines)]) == "Imported 1 matches: NOR."
+    with pytest.raises(BadInput, match="which league"):
+        imports.read_seasons(database, [synthetic("download.csv", *lines)])
+
+
+def test_later_file_adds_odds_but_never_changes_a_score_or_removes_anything(database):
+    rich = synthetic(
+        "a.csv", HEADER + ",HS,AS,B365CH,B365CD,B365CA", "E0,15/08/2025,Wolves,Leeds,1,0,9,8,2,3.5,4"
+    )
+    thin = synthetic("b.csv", HEADER + ",PSCH,PSCD,PSCA", "E0,15/08/2025,Wolves,Leeds United,1,0,2.1,3.5,4")
+    wrong = synthetic("c.csv", HEADER, "E0,15/08/2025,Wolves,Leeds,5,5")
+    said = [imports.read_seasons(database, [file]) for file in (rich, thin, wrong)]
+    (match,) = archive.published("E0").read(database)
+    assert (match.goals, match.shots, len(match.odds)) == ((1, 0), (9, 8), 2)
+    assert match.best_odds(Market.MATCH).bookmaker == PINNACLE
+    assert "E0/2025-08-15/Wolves/Leeds" in said[2]
+
+
+@pytest.mark.parametrize("pinnacle", ["0,0,0", ",,", "21,3.5,4"])
+def test_close_that_pinnacle_lacks_is_not_filled_from_another_book(database, pinnacle):
+    row = f"E0,15/08/2025,Wolves,Leeds,1,0,{pinnacle},2,3.5,4"
+    imports.read_seasons(database, [synthetic("a.csv", HEADER + ",PSCH,PSCD,PSCA,AvgCH,AvgCD,AvgCA", row)])
+    assert set(evaluate(database, "match", Trial(date(2025, 1, 1), date(2026, 1, 1))).others) == {
+        "recent frequency",
+        AVERAGE,
+    }
+
+
+@pytest.mark.parametrize(
+    ("row", "said"),
+    [
+        ("E0,15/08/2025,Wolves,Leeds,1,", "line 2: Only one side"),
+        ("E0,15/08/2025,Leeds,Leeds,1,0", "both sides"),
+        ("E0,15/08/2025,Wolves,Leeds,-1,0", "FTHG"),
+        ("", "no finished match"),
+    ],
+)
+def test_bad_season_file_is_refused_with_its_cause(database, row, said):
+    with pytest.raises(BadInput, match=said):
+        imports.read_seasons(database, [synthetic("a.csv", HEADER, row)])
+
+
+def test_extra_time_is_taken_out_and_odds_follow_their_teams(database):
+    results = synthetic(
+        "results.csv",
+        "date,home_team,away_team,home_score,away_score,tournament,neutral",
+        "2026-07-01,United States,Peru,2,1,Cup,TRUE",
+        "2026-09-01,Peru,Chile,NA,NA,Cup,TRUE",
+    )
+    goals = [
+        f"2026-07-01,United States,Peru,{goal}"
+        for goal in ("Peru,45", "United States,90", "United States,93")
+    ]
+    scorers = synthetic("goalscorers.csv", "date,home_team,away_team,team,minute", *goals)
+    with pytest.raises(BadInput, match="extra time"):
+        imports.read_internationals(database, [results])
+    imports.read_internationals(database, [results, scorers])
+    sheet = synthetic(
+        "odds.csv",
+        "Home,Away,Date,H-Avg,D-Avg,A-Avg",
+        "Peru,USA,2026-07-02,4,3.5,2",
+        "Peru,Mars,2026-07-02,4,3.5,2",
+    )
+    assert "Peru v Mars" in imports.read_world_cup_odds(database, [sheet])
+    (match,) = archive.published("INT").read(database)
+    assert (match.half, match.goals, match.extra_time, match.odds[0].prices) == (
+        (0, 1),
+        (1, 1),
+        (1, 0),
+        (2, 3.5, 4),
+    )
+
+
+def test_competition_that_is_not_archived_is_refused_with_those_that_are(database):
+    imports.read_seasons(database, [synthetic("a.csv", HEADER, "E0,15/08/2025,Wolves,Leeds,1,0")])
+    with pytest.raises(BadInput, match="no I1 matches, only E0"):
+        studies.MATCH.history(database, date.max, "I1")
+
+
+def test_resaved_season_with_other_spellings_adds_only_the_missing_matches(database, real_files, shared):
+    resaved = shared / "data/football/football-data/SP1_2526_complete_resaved.csv.gz"
+    assert (
+        imports.read_seasons(database, [real_files / "2526/SP1.csv", resaved]) == "Imported 380 matches: SP1."
+    )
+
+
+@pytest.fixture(scope="module")
+def archived(real_files, tmp_path_factory):
+    database = Database(f"sqlite:///{tmp_path_factory.mktemp('archive') / 'football.db'}")
+    imports.read_seasons(database, sorted(real_files.glob("2*/SP1.csv")))
+    imports.read_internationals(database, [real_files / "results.csv", real_files / "goalscorers.csv"])
+    imports.read_world_cup_odds(database, [real_files / "WorldCup2026.csv"])
+    yield database
+    database.close()
+
+
+@pytest.mark.slow
+def test_world_cup_has_96_closes_and_the_final_was_a_draw(archived):
+    found = evaluate(archived, "match", Trial(date(2026, 6, 1), date(2026, 7, 31)), "WC")
+    assert (len(found.predictions), len(found.others[BET365])) == (104, 96)
+    assert found.predictions[-1].actual == outcome(0, 0)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("competition", ["SP1", "WC"])
+def test_look_ahead_check_passes_and_catches_a_fold_that_sees_the_day_itself(
+    archived, monkeypatch, competition
+):
+    history = studies.MATCH.history(archived, date(2023, 6, 1), competition)
+    trial = Trial(date(2022, 11, 8), date(2022, 11, 22), Layer.EARLY)
+    assert not any(each.leaked for each in probe(studies.MATCH, history, trial, 1))
+    monkeypatch.setattr(
+        studies,
+        "outlooks",
+        lambda method, past, days: fold.outlooks(method, past, (day + timedelta(days=1) for day in days)),
+    )
+    assert all(each.leaked for each in probe(studies.MATCH, history, trial, 1))

@@ -1,0 +1,236 @@
+import os
+import subprocess
+import sys
+from datetime import timedelta
+from decimal import Decimal as D
+
+import pytest
+
+from db.ledger import read_entries, verify_stored
+from markets.skips import Reason
+from strategy import entries
+from strategy.forecast import Layer
+from trader.football import archive
+from trader.football.imports import read_players
+from trader.simulator.faults import rewrite, status
+
+
+def test_new_user_gets_a_named_skip_then_forecasts_then_a_paper_bet_that_settles(ground):
+    match = ground.match()
+    assert not ground.tick().failures
+    assert ground.bets(match)["match"].skip is Reason.NO_HISTORY
+
+    ground.tick()
+    chances = ground.chances(match)
+    assert list(chances) == ["Arsenal", "Draw", "Tottenham Hotspur"]
+    assert float(chances["Arsenal"]) == pytest.approx(0.46, abs=0.03)
+    assert set(ground.bets(match)) == {"match", "goals", "btts", "handicap", "first-half", "corners", "cards"}
+
+    ticker = ground.bargain(match)
+    ground.tick()
+    (position,) = ground.portfolio().open
+    assert (position.ticker, position.family) == (ticker, "match")
+
+    match.finish(2, 0)
+    ground.exchange.settle(ticker, 1)
+    assert not ground.tick(hours=11).failures
+    assert (
+        verify_stored(ground.daemon.database).portfolios["paper/strict"].profit
+        == position.count - position.outlay
+        > 0
+    )
+    assert set(ground.exchange.methods) == {"GET"}
+
+
+def priced(ground, **match):
+    match = ground.match(**match)
+    ground.tick()
+    ground.tick()
+    return match
+
+
+def test_one_outcome_of_a_match_is_backed_and_all_its_markets_share_a_cap(ground):
+    ground.start(trader_protocol="kelly_fraction = 0.5")
+    match = priced(ground)
+    ground.bargain(match)
+    ground.bargain(match, "draw", "Draw")
+    ground.bargain(match, "over", "Over 2.5 goals", "goals")
+    ground.bargain(match, "btts", "Both teams score", "btts")
+    ground.tick()
+    assert sorted(position.family for position in ground.portfolio("paper/shadow").open) == [
+        "btts",
+        "goals",
+        "match",
+    ]
+    assert 9 < sum(position.outlay for position in ground.portfolio().open) <= 10
+
+
+def test_real_money_is_not_risked_before_the_gate_clears(ground):
+    ground.start(
+        trader_live=True, kalshi_api_key_id="key", kalshi_private_key=ground.exchange.keys.issue("key")
+    )
+    match = priced(ground)
+    ground.bargain(match)
+    ground.tick()
+    assert ground.bets(match)["match"].decisions["live"].reason is Reason.GATE_CLOSED
+    assert ground.portfolio().open
+    assert not ground.exchange.orders
+
+
+def test_league_whose_schedule_fails_loses_only_its_own_matches(ground):
+    spanish = ground.match("Barcelona", "Alavés", "La Liga")
+    english = priced(ground)
+    tickers = ground.bargain(english), ground.bargain(spanish)
+    ground.faults.inject(status(503), "GET", "/eng.1/", times=None)
+    assert Reason.NO_SCHEDULE in ground.tick().skips
+    assert [position.ticker for position in ground.portfolio().open] == [tickers[1]]
+
+
+def test_league_whose_download_fails_is_tried_again_and_the_others_are_fitted(ground):
+    english, spanish = ground.match(), ground.match("Barcelona", "Alavés", "La Liga")
+    ground.faults.inject(status(200, b"<html>Down for repairs</html>"), "GET", "/2627/E0.csv")
+    assert [failure.step for failure in ground.tick().failures] == ["football refresh"]
+    ground.tick()
+    assert ground.bets(english)["match"].skip is Reason.NO_HISTORY
+    assert ground.chances(spanish)
+    ground.tick(hours=1)
+    ground.tick()
+    assert ground.chances(english)
+
+
+def test_unreadable_match_does_not_spoil_its_league(ground):
+    ground.match("Everton", "Wolves")
+    match = priced(ground)
+    ground.faults.inject(rewrite(lambda reply: reply["events"][0].pop("date")), "GET", "/eng.1/")
+    assert Reason.UNREADABLE_GAME in ground.tick().skips
+    assert ground.chances(match)
+
+
+def test_strengths_that_could_not_be_renewed_for_a_week_are_not_traded(ground):
+    match = priced(ground, hours=240)
+    ground.faults.inject(status(500), "GET", ".csv", times=None)
+    ground.tick(hours=8 * 24)
+    ground.bargain(match)
+    ground.tick()
+    assert ground.bets(match)["match"].skip is Reason.STALE_RATINGS
+    ground.faults.heal()
+    ground.tick(hours=1)
+    ground.tick()
+    assert ground.portfolio().open
+
+
+def test_result_that_the_strengths_lack_blocks_its_clubs_until_the_refresh_counts_it(ground):
+    match = priced(ground)
+    before = ground.chances(match)["Arsenal"]
+    ground.match("Everton", "Arsenal", hours=-30).finish(0, 6)
+    ground.bargain(match)
+    ground.tick()
+    assert ground.bets(match)["match"].skip is Reason.STALE_RATINGS
+    ground.daemon.sports[0].refresh()
+    ground.tick()
+    assert ground.bets(match)["match"].skip is None
+    assert ground.chances(match)["Arsenal"] > before
+
+
+def test_file_that_downloads_but_lacks_old_results_is_stale(ground):
+    ground.match("Everton", "Wolves", hours=-48).finish(1, 0)
+    match = priced(ground, hours=300)
+    ground.tick(hours=9 * 24)
+    ground.bargain(match)
+    ground.tick()
+    assert ground.bets(match)["match"].skip is Reason.STALE_RATINGS
+
+
+def test_finished_score_is_not_overwritten_by_the_schedule(ground):
+    match = ground.match(hours=-3)
+    for score in (2, 5):
+        match.finish(score, 0)
+        ground.tick()
+    assert [result.goals for result in archive.reported("E0").read(ground.daemon.database)] == [(2, 0)]
+
+
+def test_promoted_club_gets_a_prior_and_a_misspelt_one_a_named_skip(ground):
+    promoted, misspelt = ground.match("Everton", "Coventry City"), ground.match("Wolves", "Arsenall")
+    usual = priced(ground)
+    assert ground.chances(promoted)["Everton"] > ground.chances(usual)["Arsenal"] + D("0.05")
+    assert ground.bets(misspelt)["match"].skip is Reason.UNKNOWN_CLUB
+
+
+def test_shipped_nations_are_shown_at_once_but_traded_only_after_a_download(ground):
+    match = ground.match("Spain", "Turkey", "Friendly", country="Spain")
+    ground.offer(match, "home", "0.60")
+    ground.tick()
+    assert ground.chances(match)["Spain"] > D("0.6")
+    assert ground.bets(match)["match"].skip is Reason.STALE_RATINGS
+    ground.tick()
+    assert ground.bets(match)["match"].skip is None
+
+
+def test_host_listed_second_has_the_advantage_and_an_unknown_ground_is_not_traded(ground):
+    hosted, neutral, unknown = (
+        ground.match("Spain", "Mexico", "Friendly", hours=hours, country=country)
+        for hours, country in ((8, "Mexico"), (80, "USA"), (160, ""))
+    )
+    ground.offer(unknown, "home", "0.30")
+    ground.tick()
+    ground.tick()
+    assert ground.chances(hosted)["Mexico"] > ground.chances(neutral)["Mexico"] + D("0.1")
+    assert ground.bets(unknown)["match"].skip is Reason.NO_FORECAST
+
+
+def test_posted_elevens_without_the_striker_give_a_lower_confirmed_forecast_recorded_apart(ground, tmp_path):
+    match = priced(ground, hours=2)
+    rows = ["date,team,player_id,player,position,minutes,goals,npxg"]
+    for played in archive.published("E0").read(ground.daemon.database):
+        for club in (played.home, played.away):
+            rows += [
+                f"{played.day},{club},{club}{n},{club} {n},M,90,0,{0.8 if n == 9 else 0.05}"
+                for n in range(11)
+            ]
+            rows.append(f"{played.day},{club},{club}11,{club} 11,Sub,5,0,0")
+    (tmp_path / "players.csv").write_text("\n".join(rows))
+    read_players(ground.daemon.database, [tmp_path / "players.csv"])
+    ground.daemon.sports[0].refresh()
+    ground.bargain(match)
+    ground.tick()
+    early = ground.chances(match)["Arsenal"]
+    assert next(iter(ground.chances(match, "scorers"))) == "Arsenal 9 scores"
+
+    match.elevens = [f"Arsenal {n}" for n in range(12) if n != 9], [f"Tottenham {n}" for n in range(11)]
+    ground.tick(minutes=30)
+    assert ground.bets(match)["match"].layer is Layer.CONFIRMED
+    assert ground.chances(match)["Arsenal"] < early - D("0.02")
+    assert "Arsenal 9 scores" not in ground.chances(match, "scorers")
+    recorded = read_entries(ground.daemon.database, entries.Prediction)
+    assert {entry.layer for entry in recorded if entry.family == "match"} == {Layer.EARLY, Layer.CONFIRMED}
+
+
+@pytest.mark.parametrize(
+    ("state", "reason"),
+    [
+        ("STATUS_POSTPONED", Reason.CALLED_OFF),
+        ("STATUS_FIRST_HALF", Reason.STARTED),
+        ("STATUS_DELAYED", Reason.UNKNOWN_STATUS),
+    ],
+)
+def test_match_that_is_not_plainly_scheduled_is_not_traded(ground, state, reason):
+    match = priced(ground)
+    ground.bargain(match)
+    match.status = state
+    assert reason in ground.tick().skips
+    assert not ground.portfolio().open
+
+
+def test_finished_seasons_are_downloaded_once(ground):
+    ground.feeds.publish(
+        "E0", ground.clock.now().date() - timedelta(days=300), "Arsenal", "Wolves", (1, 0), (2, 4, 4)
+    )
+    ground.tick()
+    ground.tick(hours=24)
+    assert [ground.feeds.requests.count(f"/mmz4281/{season}/E0.csv") for season in (2526, 2627)] == [1, 2]
+
+
+def test_what_a_tick_imports_of_football_is_light():
+    code = "import sys, trader.football.sport; print({'numpy', 'scipy', 'statsmodels'} & set(sys.modules))"
+    path = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    assert subprocess.check_output([sys.executable, "-c", code], text=True, env=path).strip() == "set()"

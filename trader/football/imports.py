@@ -1,0 +1,85 @@
+"""`trader data import` for football's files."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from db.database import Database
+from sports.football import internationals, players, seasons
+from sports.football.competitions import POOLS
+from sports.football.names import standard
+from sports.football.records import INTERNATIONAL, Match
+from trader.football import archive
+from trader.football.refit import refit
+from trader.research.importing import distinct, rows_of, summary
+from wire.clock import SystemClock, eastern_day
+from wire.errors import BadInput
+
+
+def read_seasons(database: Database, paths: Sequence[Path]) -> str:
+    matches = []
+    for path in paths:
+        if not (played := seasons.read_season(path)):
+            raise BadInput(f"{path} has no finished match.")
+        matches += played
+    return _store(database, matches)
+
+
+def read_internationals(database: Database, paths: Sequence[Path]) -> str:
+    scorers = [path for path in paths if "scorer" in path.name.lower()]
+    results = [path for path in paths if path not in scorers]
+    if not (scorers and results):
+        raise BadInput(
+            f"Give both {internationals.RESULTS} and {internationals.SCORERS}. "
+            "The scores include extra time, and only the goals' minutes can take it out."
+        )
+    return _store(
+        database,
+        internationals.matches(
+            rows_of(results, internationals.Result), rows_of(scorers, internationals.Goal)
+        ),
+    )
+
+
+def read_world_cup_odds(database: Database, paths: Sequence[Path]) -> str:
+    meetings = archive.Meetings(archive.published(INTERNATIONAL).read(database))
+    priced, unmatched, unpriced = {}, [], 0
+    for row in rows_of(paths, internationals.Priced):
+        match = meetings.find(row.date, standard(INTERNATIONAL, row.home), standard(INTERNATIONAL, row.away))
+        if match is None:
+            unmatched.append(f"{row.home} v {row.away} on {row.date}")
+        elif odds := row.odds(match.home):
+            priced[match.id] = replace(match, odds=odds)
+        else:
+            unpriced += 1
+    if unmatched and not priced:
+        raise BadInput(
+            f"{unmatched[0]} is not in the archive. Import or sync the international results first."
+        )
+    archive.store(database, priced.values())
+    left_out = (
+        {f"not in the international results, first {unmatched[0]}": len(unmatched)} if unmatched else {}
+    )
+    return summary(len(priced), "matches' odds", {**left_out, "with no odds": unpriced})
+
+
+def read_players(database: Database, paths: Sequence[Path]) -> str:
+    given = (row for path in paths for row in players.read_appearances(path))
+    rows = distinct(given, lambda row: f"{row.day}/{row.player}")
+    if not rows:
+        raise BadInput(f"{paths[0]} has no appearances.")
+    archive.APPEARANCES.put(database, ((key, row.day, row) for key, row in rows.items()))
+    _refit(database, set(POOLS) - {INTERNATIONAL})
+    return summary(len(rows), "appearances", {})
+
+
+def _store(database: Database, matches: Iterable[Match]) -> str:
+    stored = archive.store(database, matches)
+    _refit(database, stored.pools)
+    return f"Imported {stored}: {', '.join(stored.pools)}."
+
+
+def _refit(database: Database, pools: Iterable[str]) -> None:
+    for pool in set(pools) & set(POOLS):
+        refit(database, pool, eastern_day(SystemClock().now()))

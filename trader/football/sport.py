@@ -1,0 +1,193 @@
+"""Football, as the tick sees it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime, timedelta
+
+import structlog
+from msgspec.structs import replace
+
+from db.database import Database
+from markets.contract import Contract, Link
+from markets.kalshi.football import Meeting, link_contracts, series
+from markets.skips import Reason, Skip
+from sports.football import espn
+from sports.football.competitions import COMPETITIONS, POOLS
+from sports.football.names import is_listed, standard
+from sports.football.records import INTERNATIONAL, Fixture, Host
+from sports.game import Game, Status
+from strategy.football.forecasts import FORECASTERS
+from strategy.football.outlook import Preview, preview
+from strategy.forecast import Forecast
+from strategy.modelfile import thaw
+from trader.football import archive
+from trader.football.standing import NATIONS, Standing, load_method, stored
+from trader.settings import Settings
+from trader.sport import Progress, Schedule
+from wire.clock import Clock, eastern_day
+from wire.errors import FeedError, Unreachable
+from wire.http import Network, Service
+
+BACK, AHEAD = timedelta(days=7), timedelta(days=17)
+"""The schedule's span. Kalshi has listed a Premier League match 16 days ahead."""
+ELEVENS_POSTED = timedelta(minutes=80)
+SHOWN = timedelta(days=2)
+"""How long before kick-off a family that has no contracts is forecast."""
+MISSING_FROM, MISSING_UNTIL = timedelta(hours=27), timedelta(hours=99)
+"""After kick-off: a result that the strengths lack a day after the match blocks its sides for three more."""
+
+log = structlog.get_logger()
+
+
+class FootballFamily:
+    relist = timedelta(minutes=10)
+
+    def __init__(
+        self, name: str, model: str, clock: Clock, look: Callable[[Fixture], Preview | Skip]
+    ) -> None:
+        self.name, self.model, self.series = name, model, tuple(series(name))
+        self._clock, self._look = clock, look
+
+    def link(self, contracts: Sequence[Contract], schedule: Schedule) -> Mapping[str, Link | Skip]:
+        meetings = (
+            Meeting(game.id, COMPETITIONS[game.competition], game.day, game.home, game.away)
+            for game in schedule.games
+            if isinstance(game, Fixture)
+        )
+        return link_contracts(self.name, contracts, meetings, unfetched=schedule.unreadable)
+
+    def forecast(self, game: Game) -> Mapping[str, Forecast | Skip]:
+        if not isinstance(game, Fixture) or (not self.series and game.start > self._clock.now() + SHOWN):
+            return {}
+        match = self._look(game)
+        if isinstance(match, Skip):
+            return {self.name: match} if self.series else {}
+        forecast = FORECASTERS[self.name](match, game.home, game.away)
+        return {self.name: forecast} if forecast else {}
+
+
+class Football:
+    name = "football"
+
+    def __init__(self, settings: Settings, network: Network, database: Database) -> None:
+        self._settings, self._network, self._database, self._clock = (
+            settings,
+            network,
+            database,
+            network.clock,
+        )
+        self._espn = Service(network, "ESPN", settings.espn_base_url, attempts=2, timeout=8)
+        self._method, self._model = load_method()
+        self._standings: dict[str, Standing] = {}
+        self._previews: dict[Fixture, Preview | Skip] = {}
+        self._finished: list[Fixture] = []
+        self.families = [FootballFamily(name, self._model, self._clock, self._look) for name in FORECASTERS]
+
+    def schedule(self) -> Schedule:
+        """A competition that cannot be fetched is among the unreadable, under its name."""
+        today = eastern_day(self._clock.now())
+        games: dict[str, Fixture] = {}
+        unreadable: dict[str, Skip] = {}
+        errors: list[FeedError] = []
+        for competition in COMPETITIONS.values():
+            try:
+                board = espn.scoreboard(self._espn, competition, today - BACK, today + AHEAD)
+            except FeedError as error:
+                errors.append(error)
+                # With no answer twice, ESPN itself is down. Waiting for the rest would starve the tick.
+                if not games and [type(each) for each in errors] == [Unreachable] * 2:
+                    raise
+                log.warning(
+                    "a competition's schedule is missing", competition=competition.name, problem=str(error)
+                )
+                unreadable[competition.name] = Skip(Reason.NO_SCHEDULE, str(error))
+                continue
+            games |= {game.id: self._with_elevens(game) for game in board.fixtures if game.id not in games}
+            unreadable |= {game: Skip(Reason.UNREADABLE_GAME, why) for game, why in board.unreadable.items()}
+        if len(errors) == len(COMPETITIONS):
+            raise errors[0]
+        return Schedule(list(games.values()), unreadable)
+
+    def _with_elevens(self, game: Fixture) -> Fixture:
+        if (
+            game.status is Status.SCHEDULED
+            and timedelta(0) <= game.start - self._clock.now() <= ELEVENS_POSTED
+        ):
+            try:
+                return replace(
+                    game, elevens=espn.elevens(self._espn, COMPETITIONS[game.competition], game.id)
+                )
+            except FeedError as error:
+                log.warning("the elevens could not be read", game=game.id, problem=str(error))
+        return game
+
+    def advance(self, schedule: Schedule, until: datetime) -> Progress:
+        """Results are only archived here. The daily refresh fits them, and so nothing is ever behind."""
+        self._finished = [game for game in schedule.games if isinstance(game, Fixture) and game.result]
+        if self._clock.now() < until:
+            self._archive_results()
+        self._previews = {}
+        self._standings = {pool: found for pool in POOLS if (found := stored(pool).get(self._database))}
+        if INTERNATIONAL not in self._standings:
+            self._standings[INTERNATIONAL] = replace(thaw(NATIONS, Standing).model, model=self._model)
+        return Progress()
+
+    def _archive_results(self) -> None:
+        for pool in POOLS:
+            results = {
+                game.id: game.result for game in self._finished if game.result and game.result.pool == pool
+            }
+            if results:
+                known = archive.reported(pool).keys(
+                    self._database, min(match.day for match in results.values())
+                )
+                if new := [(game, match.day, match) for game, match in results.items() if game not in known]:
+                    archive.reported(pool).put(self._database, new)
+
+    def _look(self, game: Fixture) -> Preview | Skip:
+        if game not in self._previews:
+            self._previews[game] = self._preview(game)
+        return self._previews[game]
+
+    def _preview(self, game: Fixture) -> Preview | Skip:
+        if game.status in (Status.STARTED, Status.FINAL):
+            return Skip(Reason.STARTED)
+        pool = COMPETITIONS[game.competition].pool
+        if pool not in self._standings:
+            return Skip(Reason.NO_HISTORY, f"the daily refresh has not downloaded {game.competition} yet")
+        outlook = self._standings[pool].outlook
+        home, away = standard(pool, game.home), standard(pool, game.away)
+        for name in (home, away):
+            if name not in outlook.strengths.teams and not is_listed(pool, name):
+                return Skip(Reason.UNKNOWN_CLUB, name)
+        match = preview(self._method, outlook, home, away, game.host or Host.NEITHER, game.elevens)
+        return match or Skip(Reason.NO_HISTORY, f"{home} or {away}")
+
+    def objection(self, game: Game) -> Skip | None:
+        if not isinstance(game, Fixture):
+            return None
+        pool, now = COMPETITIONS[game.competition].pool, self._clock.now()
+        if (standing := self._standings.get(pool)) is None:
+            return Skip(Reason.NO_HISTORY, game.competition)
+        if standing.model != self._model:
+            return Skip(Reason.STALE_RATINGS, "the strengths were fitted by another release")
+        # What was played since then is out of the schedule's sight.
+        if standing.complete < eastern_day(now) - BACK:
+            return Skip(
+                Reason.STALE_RATINGS, f"{game.competition} results are known only to {standing.complete}"
+            )
+        if game.host is None:
+            return Skip(Reason.NO_FORECAST, "the ground is not given")
+        sides = {standard(pool, game.home), standard(pool, game.away)}
+        for played in self._finished:
+            if played.result and MISSING_FROM < now - played.start <= MISSING_UNTIL:
+                for side in sides & {played.result.home, played.result.away}:
+                    team = standing.outlook.strengths.teams.get(side)
+                    # Sources may date one match a day apart.
+                    if team is None or (played.day - team.last).days > 1:
+                        return Skip(Reason.STALE_RATINGS, f"{played.home} v {played.away}")
+        return None
+
+    def refresh(self) -> None:
+        from trader.football.sync import Downloads
+
+        Downloads(self._settings, self._network, self._database, log.info).update(POOLS)

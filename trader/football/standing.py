@@ -1,0 +1,31 @@
+"""What a tick reads of each pool: the last refit, and how far its evidence goes."""
+
+from datetime import date
+
+from msgspec import Struct
+
+from db.state import Document
+from strategy.football.model import SCORING, Method
+from strategy.football.outlook import Outlook
+from strategy.modelfile import thaw
+
+METHOD, NATIONS = "football", "football-nations"
+"""The model files: the frozen method, and the nations' strengths that a new database starts from."""
+
+
+class Standing(Struct, frozen=True):
+    outlook: Outlook
+    complete: date
+    """No result up to this day is known to be missing from it."""
+    model: str = ""
+    """The method that fitted it."""
+
+
+def stored(pool: str) -> Document[Standing]:
+    return Document(f"football/standing/{pool}", Standing)
+
+
+def load_method() -> tuple[Method, str]:
+    """The frozen method, and its name in a protocol."""
+    method, checksum = thaw(METHOD, Method)
+    return method, f"{checksum}/{SCORING}"
