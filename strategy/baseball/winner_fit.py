@@ -1,18 +1,21 @@
 """Fitting the winner model. A tick never imports this."""
 
+from contextlib import suppress
 from datetime import date
 
 import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
-from statsmodels.discrete.discrete_model import Logit, Poisson
+from statsmodels.discrete.discrete_model import DiscreteModel, Logit, Poisson
 
 from sports.baseball.records import FinishedGame
 from strategy.baseball.method import Method
 from strategy.baseball.outlook import Attack, Outlook
 from strategy.baseball.winner import Season, WinnerModel
+from wire.errors import Problem
 
 LEAST_GAMES = 2000
+_CONSTANT = 1e-9
 
 _UNFITTED = WinnerModel(home=0.14, weights=Attack(*[0.35] * len(Attack._fields)))
 """With too little to fit on: home sides win 53.5% of games, and a run is a run wherever it comes from."""
@@ -71,13 +74,26 @@ def _regress(table: NDArray[np.float64]) -> tuple[float, Attack]:
     """Weigh the terms on each side's runs, which say far more than who won; then scale them to wins."""
     away_runs, home_runs, usual = table[:, :3].T
     away, home = np.hsplit(table[:, 3:], 2)
-    ones = np.ones(len(table))
-    sides = np.vstack([np.column_stack([away, ones, 0 * ones]), np.column_stack([home, ones, ones])])
+    ones, attacks = np.ones(len(table)), np.vstack([away, home])
+    # Records without plate appearances leave some terms constant, and those get no weight.
+    varied = np.ptp(attacks, axis=0) > _CONSTANT
+    sides = np.column_stack([attacks[:, varied], np.r_[ones, ones], np.r_[0 * ones, ones]])
     runs = Poisson(np.r_[away_runs, home_runs], sides, exposure=np.r_[usual, usual], check_rank=False)
-    terms = runs.fit(start_params=np.zeros(sides.shape[1]), disp=False).params[:-2]
+    terms = np.zeros(len(varied))
+    terms[varied] = _estimates(runs)[:-2]
 
     decided = away_runs != home_runs
     lead = np.column_stack([ones, (home - away) @ terms])[decided]
-    home_edge, scale = Logit((home_runs > away_runs)[decided], lead).fit(disp=False).params
+    home_edge, scale = _estimates(Logit((home_runs > away_runs)[decided], lead))
     # Rounding hides the last bits, in which one machine's linear algebra differs from another's.
     return round(float(home_edge), 5), Attack(*(round(float(scale * term), 5) for term in terms))
+
+
+def _estimates(regression: DiscreteModel) -> NDArray[np.float64]:
+    with suppress(np.linalg.LinAlgError):
+        found = regression.fit(
+            start_params=np.zeros(regression.exog.shape[1]), disp=False, warn_convergence=False
+        )
+        if found.mle_retvals["converged"] and np.isfinite(found.params).all():
+            return np.asarray(found.params)
+    raise Problem("The winner model's regression did not converge on the games in the archive.")

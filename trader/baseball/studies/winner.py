@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
+from msgspec.structs import replace
 
 from db.database import Database
 from markets.contract import Contract, Link
@@ -137,8 +137,8 @@ class WinnerStudy(Study[History]):
             )
         seasons = filter(None, map(examples.season, range(model.first.year, model.last.year + 1)))
         return {
-            "winner": msgspec.structs.replace(model, seasons=tuple(seasons)),
-            "ratings": msgspec.to_builtins(msgspec.structs.replace(state, births={}), str_keys=True),
+            "winner": replace(model, seasons=tuple(seasons)),
+            "ratings": replace(state, births={}),
         }
 
     def card(self, models: Path) -> str:

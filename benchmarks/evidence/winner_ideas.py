@@ -1,0 +1,78 @@
+"""What each part of the winner model is worth: the walk-forward again, with that part switched off.
+
+    python -m benchmarks.evidence.winner_ideas sqlite:///research.db
+
+It scores no season later than those that the constants were chosen on.
+"""
+
+import shutil
+from contextlib import closing
+from datetime import date
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import typer
+from msgspec.structs import replace
+
+from db.database import Database
+from strategy.baseball.method import TUNED_THROUGH, Method
+from strategy.baseball.winner import WinnerModel
+from strategy.modelfile import FROZEN, freeze, thaw
+from strategy.research.bootstrap import mean_interval
+from trader.baseball.studies.winner import STUDY, History
+from trader.research.study import Trial
+
+FIRST, LAST = date(2014, 1, 1), date(TUNED_THROUGH, 12, 31)
+RUN_VALUES = (0.0, -0.01, 0.58, 0.44, 0.6, 0.73, 1.03, 1.31, 1.67, 0.6)
+"""What each result is worth in the game, above an out."""
+
+
+def without(method: Method) -> dict[str, Method]:
+    def both(**changes: object) -> Method:
+        return replace(
+            method, batting=replace(method.batting, **changes), pitching=replace(method.pitching, **changes)
+        )
+
+    return {
+        "results valued by what they predict": both(results=RUN_VALUES, contacts=(0.0,) * 6),
+        "contact types": both(contacts=(0.0,) * 6),
+        "shrinkage": both(prior=20),
+        "decay": both(memory=1e9, winter_doubt=0),
+        "ageing": both(ageing=0),
+        "priors for newcomers": replace(both(newcomer=0), new_reliever=0),
+        "opponent adjustment": both(opponent=0),
+        "park adjustment": both(park=0),
+        "platoon effects": replace(method, same_hand=(0, 0), split_gain=0),
+        "a pitcher's own split": replace(method, split_gain=0),
+        "batting slot": replace(method, slot=0),
+        "starter's length": replace(method, length_gain=0),
+        "close and late work": replace(method, close_and_late=1),
+        "club margin": replace(method, club_gain=0),
+        "carry-over of bullpen and club": replace(method, bullpen_winter_keep=0, club_winter_keep=0),
+    }
+
+
+def errors(history: History, model: WinnerModel) -> list[float]:
+    with TemporaryDirectory() as scratch:
+        folder = Path(shutil.copytree(FROZEN, Path(scratch) / "models"))
+        (folder / "winner.json").write_bytes(freeze(model))
+        predictions = STUDY.walk(history, Trial(FIRST, LAST, models=folder))
+    return [(1 - prediction.pmf[prediction.actual]) ** 2 for prediction in predictions]
+
+
+def main(database_url: str) -> None:
+    with closing(Database(database_url)) as database:
+        history = STUDY.history(database, LAST, None)
+    model = thaw("winner", WinnerModel).model
+    whole = errors(history, model)
+    typer.echo(
+        f"Brier {sum(whole) / len(whole):.5f} on {len(whole):,} games. Change from each part, x 100,000:"
+    )
+    for part, method in without(model.method).items():
+        lacking = errors(history, replace(model, method=method))
+        change = mean_interval([1e5 * (ours - theirs) for ours, theirs in zip(whole, lacking, strict=True)])
+        typer.echo(f"{part}: {change:+.0f}")
+
+
+if __name__ == "__main__":
+    typer.run(main)
