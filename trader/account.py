@@ -72,7 +72,10 @@ class Account:
             contract = contracts.get(ticker)
             if not (difference := self._difference(ticker)) or (contract and contract.settlement is not None):
                 continue
-            since[ticker] = self._private.differing_since.get(ticker, self._as_of)
+            # A later trade may be why they differ now, whatever the cause was before.
+            since[ticker] = max(
+                self._private.differing_since.get(ticker, self._as_of), self._last_trade(ticker)
+            )
             if contract and (
                 self._as_of - since[ticker] >= READ_LAG or (contract.active and self._is_quiet(ticker))
             ):
@@ -102,10 +105,14 @@ class Account:
     def _positions(self, ticker: str) -> list[Position]:
         return [position for position in self._desk.portfolio.positions.values() if position.ticker == ticker]
 
+    def _last_trade(self, ticker: str) -> datetime:
+        """When we last sent an order in this market, or anyone on the account last had a fill in it."""
+        times = [order.at for position in self._positions(ticker) for order in position.orders]
+        return max(times + [fill.at for fill in self._reading.statement.fills if fill.ticker == ticker])
+
     def _is_quiet(self, ticker: str) -> bool:
         orders = [order for position in self._positions(ticker) for order in position.orders]
-        times = [order.at for order in orders]
-        times += [fill.at for fill in self._reading.statement.fills if fill.ticker == ticker]
+        times = [self._last_trade(ticker)]
         if (holding := self._holdings.get(ticker)) and holding.updated:
             times.append(holding.updated)
         return not any(order.pending for order in orders) and self._as_of - max(times) >= READ_LAG
