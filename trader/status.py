@@ -16,7 +16,7 @@ from strategy.portfolio import Portfolio
 from trader.halts import is_halted
 from trader.report import REPORT
 
-_ORDER = ("strict", "loose", "shadow", "early")
+_ORDER = {"strict": 0, "loose": 1, "shadow": 2, "early": 3}
 
 
 class HeldPosition(Struct):
@@ -80,9 +80,7 @@ def read_status(database: Database, halted_by_setting: bool = False) -> Status:
 
 def in_order(portfolios: Iterable[Portfolio]) -> list[Portfolio]:
     """Real money first."""
-    return sorted(
-        portfolios, key=lambda portfolio: (portfolio.mode is Mode.PAPER, _ORDER.index(portfolio.name))
-    )
+    return sorted(portfolios, key=lambda each: (each.mode is Mode.PAPER, _ORDER.get(each.name, len(_ORDER))))
 
 
 def standing(portfolio: Portfolio) -> Standing:

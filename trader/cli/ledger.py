@@ -1,39 +1,64 @@
 """`trader ledger`: export and verify."""
 
 import sys
-from contextlib import closing
-from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
+from trader.cli.backup import backup, restore
+from trader.cli.options import opened
+from wire.errors import BadInput
+
 app = typer.Typer(help="Export, verify, back up and restore the ledger.", no_args_is_help=True)
+app.command()(backup)
+app.command()(restore)
 
 
 @app.command()
-def export() -> None:
-    """Write the ledger to stdout as JSON Lines."""
-    from db.chain import to_line
-    from db.database import Database
-    from db.ledger import stored_chain
-    from trader.settings import load_settings
+def export(
+    form: Annotated[
+        Literal["jsonl", "csv", "tax"],
+        typer.Option("--format", help="Every entry, a row for each bet, or a year's live positions."),
+    ] = "jsonl",
+    year: Annotated[
+        int | None, typer.Option(min=2000, max=2200, help="For tax: of settlement, in US Eastern time.")
+    ] = None,
+) -> None:
+    """Write the ledger to stdout."""
+    from trader.figures import exports
 
-    with closing(Database(load_settings().database)) as database:
-        sys.stdout.buffer.writelines(to_line(*link).encode() for link in stored_chain(database))
+    if (form == "tax") != (year is not None):
+        raise BadInput("--format tax and --year go together: trader ledger export --format tax --year 2026")
+    with opened() as database:
+        if year:
+            pieces = exports.tax_csv(database, year)
+        else:
+            pieces = exports.bets_csv(database) if form == "csv" else exports.ledger_lines(database)
+        sys.stdout.buffer.writelines(pieces)
 
 
 @app.command()
-def verify(file: Annotated[Path | None, typer.Argument(exists=True, dir_okay=False)] = None) -> None:
-    """Check the hash chain of FILE, or of the database, and recompute cash and profit."""
-    from db import chain
-    from db.database import Database
+def verify(
+    source: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[FILE|URL]", help="An export, - for stdin, or a site. By default, the database."
+        ),
+    ] = None,
+    witness: Annotated[
+        list[str] | None,
+        typer.Option(metavar="SEQ:HASH", help="A head that was seen earlier. May be repeated."),
+    ] = None,
+) -> None:
+    """Check the hash chain, and recompute cash and profit from the entries. Exits 1 if it is broken."""
     from db.ledger import verify_stored
-    from trader.settings import load_settings
+    from trader.cli.views import print_audit
+    from trader.verify import read_witnesses, verify_export
 
-    if file:
-        with file.open("rb") as lines:
-            audit = chain.verify(chain.from_lines(lines))
+    witnesses = read_witnesses(witness or ())
+    if source is None:
+        with opened() as database:
+            audit = verify_stored(database, witnesses)
     else:
-        with closing(Database(load_settings().database)) as database:
-            audit = verify_stored(database)
-    typer.echo(f"Verified {audit.seq} entries. Head {audit.seq}:{audit.hash}")
+        audit = verify_export(source, witnesses)
+    print_audit(audit, witnesses)

@@ -1,60 +1,23 @@
-"""The slate and the status, as JSON and as tables."""
+"""The slate, the status and a check of the ledger, as JSON and as tables."""
 
+from collections.abc import Collection
 from datetime import datetime
-from decimal import Decimal
 
 import msgspec
 import typer
 
+from db.chain import Audit
 from markets.money import dollars
-from markets.skips import Reason
 from trader.cli.tables import print_table
+from trader.figures.slate import SlateRow
+from trader.figures.slate import slate_rows as slate_rows
 from trader.halts import Halt
-from trader.slate import Slate
-from trader.status import Status
+from trader.status import Status, in_order
 from wire.clock import EASTERN
-
-
-class SlateRow(msgspec.Struct):
-    game_id: int | str
-    sport: str
-    start: datetime
-    away: str
-    home: str
-    p_home: float | None
-    market_home: float | None
-    outcome: str | None
-    edge: float | None
-    reason: Reason | None
-    verdict: str
 
 
 def print_json(value: object) -> None:
     typer.echo(msgspec.json.format(msgspec.json.encode(value)))
-
-
-def slate_rows(slate: Slate, portfolio: str) -> list[SlateRow]:
-    rows = []
-    for game in slate.games:
-        if game.whole_season:
-            continue
-        line, decision = game.line(game.home), game.decision(portfolio)
-        rows.append(
-            SlateRow(
-                game_id=int(game.id) if game.id.isdecimal() else game.id,
-                sport=game.sport,
-                start=game.start,
-                away=game.away,
-                home=game.home,
-                p_home=_number(line.chance if line else None),
-                market_home=_number(line.mid if line else None),
-                outcome=decision.outcome,
-                edge=_number(decision.edge),
-                reason=decision.reason,
-                verdict=decision.reason.words if decision.reason else f"back {decision.outcome}",
-            )
-        )
-    return rows
 
 
 def print_slate(rows: list[SlateRow]) -> None:
@@ -129,8 +92,30 @@ def print_status(status: Status, halts: list[Halt]) -> None:
     typer.echo(f"Ledger head {status.head}")
 
 
-def _number(value: Decimal | None) -> float | None:
-    return None if value is None else float(value)
+def print_audit(audit: Audit, witnesses: Collection[int]) -> None:
+    if not audit.seq:
+        typer.echo("The ledger is empty, so there is nothing to verify.")
+        return
+    typer.echo(f"Verified {audit.seq} entries. Head {audit.seq}:{audit.hash}")
+    if audit.portfolios:
+        print_table(
+            "\nRecomputed from the entries",
+            ("Portfolio", "Mode", "Paid in", "Cash", "Equity", "Profit"),
+            [
+                (
+                    p.name,
+                    p.mode,
+                    *map(dollars, (p.allotted, p.cash, p.equity)),
+                    dollars(p.profit, signed=True),
+                )
+                for p in in_order(audit.portfolios.values())
+            ],
+            left=(0, 1),
+        )
+    if witnesses:
+        typer.echo(f"Entries 1 to {max(witnesses)} are as they were when witnessed.")
+    else:
+        typer.echo("Without --witness, this cannot show that the whole chain was not rewritten or cut short.")
 
 
 def _time(moment: datetime) -> str:

@@ -1,0 +1,61 @@
+"""The site's figures, as tables for a terminal."""
+
+import typer
+
+from markets.money import dollars
+from trader.cli.tables import print_table
+from trader.figures.parlays import STAKE, Parlays
+from trader.figures.performance import Performance
+from trader.figures.rows import Estimate
+
+
+def print_performances(found: list[Performance]) -> None:
+    if not found:
+        typer.echo("Nothing has been traded yet.")
+        return
+    print_table(
+        "Settled bets, after fees [95% interval]",
+        ("Portfolio", "Mode", "Bets", "Profit", "Worst drawdown", "Return, %", "Closing-line value, points"),
+        [
+            (
+                *(
+                    p.name,
+                    p.mode,
+                    p.record.bets,
+                    dollars(p.profit, signed=True),
+                    f"{p.curve.worst_drawdown:.1%}",
+                ),
+                *(_estimate(p.record.returned), _estimate(p.record.net_closing_value)),
+            )
+            for p in found
+        ],
+        left=(0, 1),
+    )
+    for p in found:
+        typer.echo(f"{p.name} ({p.mode}): {p.answer}. {p.evidence}")
+
+
+def print_parlays(found: list[Parlays]) -> None:
+    if not any(report.pairs for report in found):
+        typer.echo("No day has settled strict bets on two different games yet.")
+        return
+    print_table(
+        f"Parlays: {dollars(STAKE)} on each same-day pair of settled strict bets [95% interval, by day]",
+        ("Mode", "Pairs", "Won", "Staked", "Profit", "Return, %", "The same bets singly, %"),
+        [
+            (
+                *(r.mode, r.pairs, r.won, dollars(r.staked), dollars(r.profit, signed=True)),
+                *(_estimate(r.returned), _estimate(r.singles_returned)),
+            )
+            for r in found
+        ],
+    )
+    typer.echo("None was placed. Each pays the product of its legs' payouts, which no exchange need offer.")
+
+
+def _estimate(found: Estimate | None) -> str:
+    if found is None:
+        return "none"
+    if found.low is None or found.high is None:
+        return f"{100 * found.value:+.1f} [too few]"
+    return f"{100 * found.value:+.1f} [{100 * found.low:+.1f}, {100 * found.high:+.1f}]"

@@ -1,0 +1,60 @@
+"""`trader serve`, `publish`, `record` and `parlays`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from trader.cli.options import opened
+from trader.cli.trading import AsJson
+
+
+def serve() -> None:
+    """Serve the public site alone, on TRADER_HOST and PORT. It needs no key."""
+    from trader.settings import load_settings
+    from trader.web import server
+    from wire.clock import SystemClock
+
+    with opened() as database:
+        server.serve(load_settings(), database, SystemClock(), announce)
+
+
+def publish(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", file_okay=False, show_default=False)],
+) -> None:
+    """Write the site to DIR as static files, for any host. Other files there are left alone."""
+    from trader.settings import load_settings
+    from trader.web.publish import INDEX, publish
+    from wire.clock import SystemClock
+
+    with opened() as database:
+        count = publish(load_settings(), database, SystemClock(), folder)
+    typer.echo(f"Published {count:,} files. Open {folder / INDEX}")
+
+
+def record(as_json: AsJson = False) -> None:
+    """Show each portfolio's lifetime return and closing-line value, with 95% intervals."""
+    from trader.cli.figures import print_performances
+    from trader.cli.views import print_json
+    from trader.figures.history import History
+    from trader.figures.performance import performances
+
+    with opened() as database, database.reading():
+        found = performances(History(database).catch_up())
+    print_json(found) if as_json else print_performances(found)
+
+
+def parlays(as_json: AsJson = False) -> None:
+    """Show what $1 on each same-day pair of settled strict bets would have returned. Places nothing."""
+    from trader.cli.figures import print_parlays
+    from trader.cli.views import print_json
+    from trader.figures.history import History
+    from trader.figures.parlays import parlays
+
+    with opened() as database, database.reading():
+        found = parlays(History(database).catch_up())
+    print_json(found) if as_json else print_parlays(found)
+
+
+def announce(url: str) -> None:
+    typer.echo(f"Serving the site at {url} (Ctrl-C stops it)")

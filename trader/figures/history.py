@@ -1,0 +1,107 @@
+"""All that has been settled and graded, kept up to date by reading only what is new."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+import sqlalchemy as sa
+
+from db import chain, schema
+from db.database import Database
+from db.ledger import decode_position, head, read_entries
+from strategy import entries
+from strategy.position import Position, Status
+from trader.figures.rows import MARK, RESULT, Rows, mark_rows, result_row
+
+T = TypeVar("T")
+
+_POSITIONS = schema.positions
+_BATCH = 1000
+
+
+class History:
+    """For one thread at a time."""
+
+    head: tuple[int, str]
+
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self._forget()
+
+    def results(self, portfolio: str) -> Rows:
+        """Its settled positions, in the order that they settled."""
+        return self._results.get(portfolio, np.empty(0, RESULT))
+
+    def marks(self, family: str) -> Rows:
+        return self._marks.get(family, np.empty(0, MARK))
+
+    def memo(self, name: Hashable, rows: Rows, compute: Callable[[], T]) -> T:
+        """What `compute` gave for this name, for as long as `rows` are the ones that it was given."""
+        if name not in self._memos or self._memos[name][0] is not rows:
+            self._memos[name] = rows, compute()
+        value: T = self._memos[name][1]
+        return value
+
+    def catch_up(self) -> "History":
+        with self.database.reading() as connection:
+            now = head(self.database)
+            if now == self.head:
+                return self
+            seq, digest = self.head
+            seen = sa.select(schema.ledger.c.hash).where(schema.ledger.c.seq == seq)
+            if connection.scalar(seen) != digest:  # Another ledger has been restored in its place.
+                self._forget()
+            try:
+                self._read_positions(connection)
+                self._read_grades()
+                self._read_events()
+            except BaseException:
+                self._forget()
+                raise
+            self.head = now
+        return self
+
+    def _forget(self) -> None:
+        self.head = 0, chain.GENESIS
+        self.deposits: list[entries.Deposit] = []
+        self.protocols: list[entries.Adoption] = []
+        self.verdicts: list[entries.Verdict] = []
+        self._results: dict[str, Rows] = {}
+        self._marks: dict[str, Rows] = {}
+        self._memos: dict[Hashable, tuple[Rows, Any]] = {}
+
+    def _read_positions(self, connection: sa.Connection) -> None:
+        changed = connection.scalars(sa.select(_POSITIONS.c.id).where(_POSITIONS.c.changed > self.head[0]))
+        ids, settled = sorted(changed), defaultdict(list)
+        for portfolio, position in positions_by_id(self.database, ids):
+            if position.status is Status.SETTLED:
+                settled[portfolio].append(result_row(position))
+        for portfolio in self._results.keys() | settled.keys():
+            old = self.results(portfolio)
+            rows = np.concatenate([old[~np.isin(old["id"], ids)], np.array(settled[portfolio], RESULT)])
+            rows = rows[np.lexsort((rows["id"], rows["settled"]))]
+            if rows.tobytes() != old.tobytes():
+                self._results[portfolio] = rows
+
+    def _read_grades(self) -> None:
+        graded = defaultdict(list)
+        for grade in read_entries(self.database, entries.Grade, after=self.head[0]):
+            graded[grade.family].append(np.array(list(mark_rows(grade)), MARK).tobytes())
+        for family, rows in graded.items():
+            self._marks[family] = np.concatenate([self.marks(family), np.frombuffer(b"".join(rows), MARK)])
+
+    def _read_events(self) -> None:
+        self.deposits += read_entries(self.database, entries.Deposit, after=self.head[0])
+        self.protocols += read_entries(self.database, entries.Adoption, after=self.head[0])
+        self.verdicts += read_entries(self.database, entries.Verdict, after=self.head[0])
+
+
+def positions_by_id(database: Database, ids: Sequence[int]) -> Iterator[tuple[str, Position]]:
+    """In the order given, each with its portfolio's key."""
+    for start in range(0, len(ids), _BATCH):
+        batch = ids[start : start + _BATCH]
+        query = sa.select(_POSITIONS.c.id, _POSITIONS.c.portfolio, _POSITIONS.c.body)
+        with database.reading() as connection:
+            found = {row.id: row for row in connection.execute(query.where(_POSITIONS.c.id.in_(batch)))}
+        yield from ((found[n].portfolio, decode_position(found[n].body)) for n in batch if n in found)

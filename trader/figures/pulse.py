@@ -1,0 +1,52 @@
+"""Whether ticks are still coming."""
+
+from datetime import datetime, timedelta
+from enum import StrEnum
+
+from msgspec import Struct
+
+from db.database import Database
+from trader.halts import ACTIVE, WORDS, is_halted
+from trader.report import REPORT
+from trader.settings import Settings
+
+_CRON = 300
+"""Seconds. A cron's ticks may be this far apart, whatever the site's own TRADER_INTERVAL says."""
+
+
+class Ticks(StrEnum):
+    RUNNING = "running"
+    FAILING = "failing"
+    """They still come, but none has lately been good."""
+    STOPPED = "stopped"
+    NOT_STARTED = "not_started"
+
+
+class Pulse(Struct, frozen=True):
+    ticks: Ticks
+    last_tick: datetime | None
+    last_good_tick: datetime | None
+    why: str
+    halted: bool
+    halts: list[str]
+    portfolio: str | None
+    """The key of the portfolio that `why` is about."""
+
+
+def patience(settings: Settings) -> timedelta:
+    """One tick may be missed, and the next may run to its deadline."""
+    return timedelta(seconds=2 * max(settings.trader_interval, _CRON) + settings.trader_deadline)
+
+
+def read_pulse(settings: Settings, database: Database, now: datetime) -> Pulse:
+    with database.reading():
+        report, halted = REPORT.get(database), is_halted(database)
+        halts = [WORDS[halt.reason] for halt in ACTIVE.get(database) or ()]
+    if report is None:
+        return Pulse(Ticks.NOT_STARTED, None, None, "No tick has run yet.", halted, halts, None)
+    recent = now - patience(settings)
+    if report.at < recent:
+        ticks = Ticks.STOPPED
+    else:
+        ticks = Ticks.RUNNING if report.last_good and report.last_good >= recent else Ticks.FAILING
+    return Pulse(ticks, report.at, report.last_good, report.why, halted, halts, report.portfolio)

@@ -1,0 +1,82 @@
+"""Checks an exported ledger, from a file or an address. It needs no database and no settings."""
+
+import re
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
+
+import httpx
+
+from db import chain
+from wire.clock import SystemClock
+from wire.errors import BadInput, Problem
+from wire.http import Network
+
+_WITNESS = re.compile(r"([1-9][0-9]{0,14}):([0-9a-f]{64})")
+_LARGEST_DOWNLOAD = 16 * 2**30
+_PATIENCE = 60
+
+
+def read_witnesses(heads: Iterable[str]) -> dict[int, str]:
+    witnesses: dict[int, str] = {}
+    for text in heads:
+        found = _WITNESS.fullmatch(text.strip().lower())
+        if not found:
+            raise BadInput(
+                f"--witness {text!r} is not SEQ:HASH: an entry's number, a colon, and 64 hex digits."
+            )
+        if witnesses.setdefault(int(found[1]), found[2]) != found[2]:
+            raise Problem(f"Two witnesses saw different hashes for entry {found[1]}, so no ledger fits both.")
+    return witnesses
+
+
+def verify_export(source: str, witnesses: Mapping[int, str]) -> chain.Audit:
+    """`source` is a path, `-` for standard input, or the address of an export or of a site."""
+    try:
+        with _opened(source) as file:
+            return chain.verify(
+                chain.from_lines(iter(partial(file.readline, chain.MAX_LINE), b"")), witnesses
+            )
+    except OSError as error:
+        raise BadInput(f"{source} cannot be read: {error.strerror}") from None
+
+
+@contextmanager
+def _opened(source: str) -> Iterator[IO[bytes]]:
+    if source == "-":
+        yield sys.stdin.buffer
+    elif source.lower().startswith(("http://", "https://")):
+        with TemporaryFile() as file:
+            _download(source, file)
+            file.seek(0)
+            yield file
+    else:
+        with Path(source).open("rb") as stored:
+            yield stored
+
+
+def _download(address: str, file: IO[bytes]) -> None:
+    try:
+        url = httpx.URL(address)
+        url = url.join("ledger.jsonl") if url.path.endswith("/") else url
+        with (
+            closing(Network(SystemClock())) as network,
+            network.client.stream("GET", url, follow_redirects=True, timeout=_PATIENCE) as reply,
+        ):
+            if not reply.is_success:
+                raise Problem(f"{url} answered HTTP {reply.status_code}, so nothing was checked.")
+            if "html" in reply.headers.get("Content-Type", ""):
+                raise BadInput(f"{url} is a web page. Give the address of the site's ledger.jsonl.")
+            for piece in reply.iter_bytes():
+                if file.write(piece) and file.tell() > _LARGEST_DOWNLOAD:
+                    raise Problem(
+                        f"{url} is over {_LARGEST_DOWNLOAD // 2**30} GB. Download it, and give the file."
+                    )
+    except (httpx.InvalidURL, httpx.UnsupportedProtocol, UnicodeError):
+        raise BadInput(f"{address} is not a web address.") from None
+    except httpx.HTTPError as error:
+        raise Problem(f"{address} could not be downloaded whole, so nothing was checked: {error}") from None

@@ -1,0 +1,187 @@
+"""The site over HTTP. Every route is a GET."""
+
+import hashlib
+from collections import OrderedDict
+from collections.abc import Awaitable, Callable, Collection
+from functools import partial
+from urllib.parse import quote, urlencode
+
+import msgspec
+import structlog
+from prometheus_client import CONTENT_TYPE_LATEST
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response, StreamingResponse
+from starlette.routing import Route
+
+from db.database import Database, DatabaseTrouble
+from trader.figures.pulse import Pulse, Ticks, read_pulse
+from trader.settings import Settings
+from trader.web.charts import Chart
+from trader.web.metrics import metrics
+from trader.web.query import Query, Refusal, parse
+from trader.web.site import ASSETS, PAGES, POLICY, Site, asset, download, given
+from trader.web.worker import Worker
+from wire.clock import Clock
+
+log = structlog.get_logger()
+
+BESIDE_TICKS = 0.25
+"""The share of the interpreter that the site may take from a process that also trades."""
+
+_HEADERS = {
+    "Content-Security-Policy": f"{POLICY}; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-cache",
+}
+_LASTING = _HEADERS | {"Cache-Control": "public, max-age=31536000, immutable"}
+# An SVG file carries its own colours. It still may run no script and fetch nothing.
+_PICTURE = _LASTING | {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'"}
+_JSON = "application/json"
+_MACHINES = ("/api", "/healthz", "/readyz", "/metrics")
+_LONGEST_QUERY = 1000
+_CHARTS_KEPT = 500
+
+
+class _Links:
+    snapshot = False
+
+    def __init__(self) -> None:
+        self.assets = {name: asset(name) for name in ASSETS}
+        self.charts: OrderedDict[str, Chart | bytes] = OrderedDict()
+        """Those that pages have lately named: each one's figures, until it is drawn."""
+        self._version = hashlib.sha256(b"".join(self.assets.values())).hexdigest()[:10]
+
+    def page(self, name: str, query: Query) -> str:
+        path, rest = PAGES[name].path, given(query)
+        for key in [key for key in rest if f"{{{key}}}" in path]:
+            path = path.format_map({key: quote(rest.pop(key), safe="")})
+        return f"{path}?{urlencode(rest, safe='/')}" if rest else path
+
+    def data(self, name: str) -> str:
+        return f"/api/{name}"
+
+    def download(self, name: str) -> str:
+        return f"/{name}"
+
+    def asset(self, name: str) -> str:
+        return f"/{name}?{self._version}"
+
+    def chart(self, chart: Chart) -> str:
+        self.charts.setdefault(name := chart.name, chart)
+        self.charts.move_to_end(name)
+        if len(self.charts) > _CHARTS_KEPT:
+            self.charts.popitem(last=False)
+        return f"/charts/{name}"
+
+    def drawn(self, name: str) -> bytes:
+        from trader.web.drawing import draw  # Matplotlib takes 40 MB, which a site with no visitor can spare.
+
+        if (chart := self.charts.get(name)) is None:
+            raise Refusal(404, "That chart is out of date. Load its page again.")
+        self.charts[name] = picture = draw(chart) if isinstance(chart, Chart) else chart
+        return picture
+
+
+class _Handlers:
+    def __init__(self, settings: Settings, database: Database, clock: Clock, share: float) -> None:
+        self._settings, self._database, self._clock = settings, database, clock
+        self._links, self._worker = _Links(), Worker(share)
+        self._site = Site(settings, database, clock, self._links)
+
+    async def page(self, name: str, request: Request) -> Response:
+        body = await self._worker.run(lambda: self._site.html(name, _query(request, PAGES[name].takes)))
+        return Response(body, 200, _HEADERS, "text/html")
+
+    async def data(self, name: str, request: Request) -> Response:
+        takes = PAGES[name].takes if name in PAGES else ()
+        body = await self._worker.run(lambda: self._site.json(name, _query(request, takes)))
+        return Response(body, 200, _HEADERS, _JSON)
+
+    async def chart(self, request: Request) -> Response:
+        body = await self._worker.run(lambda: self._links.drawn(request.path_params["name"]))
+        return Response(body, 200, _PICTURE, "image/svg+xml")
+
+    async def asset(self, name: str, request: Request) -> Response:
+        return Response(self._links.assets[name], 200, _LASTING, ASSETS[name])
+
+    async def download(self, request: Request) -> Response:
+        year = _query(request, list(request.path_params)).year
+        name = f"tax-{year}.csv" if year else request.url.path.rpartition("/")[2]
+        await self._worker.run(self._pulse)  # So that a database that is down is a 503, not an empty file.
+        pieces = self._worker.stream(download(self._database, name) if request.method == "GET" else iter(()))
+        headers = _HEADERS | {"Content-Disposition": f'attachment; filename="stakebook-{name}"'}
+        return StreamingResponse(pieces, 200, headers, "text/csv" if ".csv" in name else "application/jsonl")
+
+    async def metrics(self, request: Request) -> Response:
+        body = await self._worker.run(lambda: metrics(self._database, self._pulse()))
+        return Response(body, 200, _HEADERS, CONTENT_TYPE_LATEST)
+
+    def health(self, request: Request) -> Response:
+        """Like `ready`, it does not wait behind visitors."""
+        return Response(msgspec.json.encode(self._pulse()), 200, _HEADERS, _JSON)
+
+    def ready(self, request: Request) -> Response:
+        pulse = self._pulse()
+        return Response(
+            msgspec.json.encode(pulse), 200 if pulse.ticks is Ticks.RUNNING else 503, _HEADERS, _JSON
+        )
+
+    async def refuse(self, request: Request, error: Exception) -> Response:
+        headers = _HEADERS
+        match error:
+            case Refusal():
+                refusal = error
+            case HTTPException(status_code=405):
+                refusal, headers = (
+                    Refusal(405, "Nothing here can be changed."),
+                    headers | {"Allow": "GET, HEAD"},
+                )
+            case HTTPException():
+                refusal = Refusal(error.status_code, "There is nothing at that address.")
+            case DatabaseTrouble():
+                log.error("the site cannot read the database", error=str(error))
+                refusal = Refusal(503, "The database cannot be read at the moment.")
+            case _:
+                refusal = Refusal(500, "The site has failed. The operator's log says why.")
+        if request.scope["path"].startswith(_MACHINES):
+            return Response(msgspec.json.encode({"error": str(refusal)}), refusal.status, headers, _JSON)
+        return Response(self._site.apology(refusal), refusal.status, headers, "text/html")
+
+    def _pulse(self) -> Pulse:
+        return read_pulse(self._settings, self._database, self._clock.now())
+
+
+def create_app(
+    settings: Settings, database: Database, clock: Clock, share: float = BESIDE_TICKS
+) -> Starlette:
+    handlers = _Handlers(settings, database, clock, share)
+    routes: dict[str, Callable[[Request], Response | Awaitable[Response]]] = {
+        "/healthz": handlers.health,
+        "/readyz": handlers.ready,
+        "/metrics": handlers.metrics,
+        "/api/status": partial(handlers.data, "status"),
+        "/charts/{name}": handlers.chart,
+        **dict.fromkeys(("/ledger.jsonl", "/bets.csv", "/tax-{year}.csv"), handlers.download),
+        **{f"/{name}": partial(handlers.asset, name) for name in ASSETS},
+    }
+    for name, page in PAGES.items():
+        path = page.path.replace("{game}", "{game:path}")
+        routes[path] = partial(handlers.page, name)
+        routes["/api/stake" if path == "/" else f"/api{path}"] = partial(handlers.data, name)
+    return Starlette(
+        routes=[Route(path, handler, methods=["GET"]) for path, handler in routes.items()],
+        exception_handlers=dict.fromkeys(
+            (Refusal, HTTPException, DatabaseTrouble, Exception), handlers.refuse
+        ),
+    )
+
+
+def _query(request: Request, takes: Collection[str]) -> Query:
+    if len(request.scope["query_string"]) > _LONGEST_QUERY:
+        raise Refusal(414, "That address is too long.")
+    if not all(request.path_params.values()):
+        raise Refusal(404, "There is nothing at that address.")
+    return parse([*request.path_params.items(), *request.query_params.multi_items()], takes)

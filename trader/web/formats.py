@@ -1,0 +1,101 @@
+"""How figures are written on a page."""
+
+from collections.abc import Callable
+from datetime import UTC, date, datetime
+from decimal import Decimal
+from typing import Any
+
+from db import chain
+from markets.money import dollars
+from markets.skips import Reason
+from strategy.entries import Mode, kind
+from trader.figures.rows import Estimate
+from wire.clock import EASTERN, eastern_day
+
+Number = Decimal | float | None
+
+NONE = "\N{EN DASH}"
+MODES = {
+    Mode.LIVE: ("Live", "Yes", "Real orders on Kalshi, with real money."),
+    Mode.PAPER: ("Paper", "No. Paper", "Kalshi's real prices, but imagined fills. No money is at stake."),
+    Mode.DEMO: ("Demo", "No. Demo exchange", "Orders on Kalshi's demo exchange, with play money."),
+    Mode.SIMULATED: (
+        "Simulated",
+        "No. Simulated",
+        "Generated games and prices. It is no evidence of anything.",
+    ),
+    Mode.REPLAY: ("Replay", "No. A replay", "Past prices, played back. No money was at stake."),
+}
+"""Each one's label, its answer to "is this real money?", and what it means."""
+
+
+def money(amount: Decimal | None, signed: bool = False) -> str:
+    return NONE if amount is None else _minus(dollars(amount, signed=signed and round(amount, 2) != 0))
+
+
+def percent(share: Number, signed: bool = False) -> str:
+    return NONE if share is None else figure(100 * share, 1, signed) + "%"
+
+
+def points(share: Number) -> str:
+    return NONE if share is None else figure(100 * share, 1, True)
+
+
+def cents(price: Number) -> str:
+    return NONE if price is None else plain(Decimal(f"{100 * price:.2f}")) + "¢"
+
+
+def plain(number: Decimal) -> str:
+    return _minus(f"{number.normalize():,f}")
+
+
+def figure(number: Number, places: int = 4, signed: bool = False) -> str:
+    return NONE if number is None else _minus(f"{number:{'+' * signed}z,.{places}f}")
+
+
+def span(estimate: Estimate | None, scale: int = 100, places: int = 1) -> str:
+    if estimate is None or estimate.low is None or estimate.high is None:
+        return "too few games"
+    return " to ".join(figure(scale * end, places, True) for end in (estimate.low, estimate.high))
+
+
+def tone(amount: Number) -> str:
+    return "" if not amount else "up" if amount > 0 else "down"
+
+
+def day(moment: date) -> str:
+    local = eastern_day(moment) if isinstance(moment, datetime) else moment
+    return f"{local.day} {local:%b %Y}"
+
+
+def clock(moment: datetime) -> str:
+    return f"{moment.astimezone(EASTERN):%H:%M %Z}"
+
+
+def exact(moment: datetime) -> str:
+    """As Kalshi's public trades give it."""
+    return moment.astimezone(UTC).isoformat(" ").replace("+00:00", " UTC")
+
+
+def words(code: str) -> str:
+    try:
+        return Reason(code).words
+    except ValueError:
+        return code.replace("_", " ")
+
+
+def _minus(text: str) -> str:
+    return text.replace("-", "\N{MINUS SIGN}")
+
+
+FILTERS: dict[str, Callable[..., Any]] = {
+    each.__name__: each
+    for each in (money, percent, points, cents, plain, figure, span, tone, day, clock, exact, words, kind)
+} | {
+    "when": lambda moment: f"{day(moment)}, {clock(moment)}",
+    "as_entry": chain.decode,
+    "as_text": lambda line: bytes(line).decode(),
+    "sentence": lambda text: text[:1].upper() + text[1:],
+    "counted": lambda count, noun: f"{count:,} {noun}{'s' * (count != 1)}",
+    "grouped": "{:,}".format,
+}

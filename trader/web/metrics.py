@@ -1,0 +1,58 @@
+"""The Prometheus metrics. They are read from the database, so they are true wherever the ticks run."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from prometheus_client import Metric, generate_latest
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+
+from db.database import Database
+from db.ledger import head, load_portfolios
+from trader.figures.pulse import Pulse, Ticks
+from trader.report import REPORT
+from trader.status import standing
+
+
+@dataclass(eq=False)
+class _Metrics(Collector):
+    database: Database
+    pulse: Pulse
+
+    def collect(self) -> Iterator[Metric]:
+        report, pulse = REPORT.get(self.database), self.pulse
+        last, good = (at.timestamp() if at else 0 for at in (pulse.last_tick, pulse.last_good_tick))
+        for name, meaning, value in (
+            ("ready", "1 if a recent tick was good.", pulse.ticks is Ticks.RUNNING),
+            ("halted", "1 while trading is halted.", pulse.halted),
+            ("last_tick_timestamp_seconds", "When the last tick began, or 0.", last),
+            ("last_good_tick_timestamp_seconds", "When the last good tick began, or 0.", good),
+            ("tick_duration_seconds", "How long the last tick took.", report.seconds if report else 0),
+            ("failed_ticks", "Ticks that have failed in a row.", report.failed_in_a_row if report else 0),
+            ("ledger_entries", "The seq of the ledger's head.", head(self.database)[0]),
+        ):
+            yield GaugeMetricFamily(f"stakebook_{name}", meaning, value)
+        skips = GaugeMetricFamily("stakebook_skips", "The last tick's skips.", labels=["reason"])
+        for reason, count in report.skips.items() if report else ():
+            skips.add_metric([reason.value], count)
+        yield skips
+        standings = [standing(portfolio) for portfolio in load_portfolios(self.database).values()]
+        for name, meaning, values in (
+            ("equity_dollars", "Cash, and positions at cost.", [float(each.equity) for each in standings]),
+            ("profit_dollars", "Realised, after fees.", [float(each.profit) for each in standings]),
+            ("open_positions", "Positions held.", [float(len(each.positions)) for each in standings]),
+            (
+                "open_orders",
+                "Orders that may still fill.",
+                [float(len(each.open_orders)) for each in standings],
+            ),
+        ):
+            family = GaugeMetricFamily(f"stakebook_{name}", meaning, labels=["portfolio", "mode"])
+            for each, amount in zip(standings, values, strict=True):
+                family.add_metric([each.name, each.mode.value], amount)
+            yield family
+
+
+def metrics(database: Database, pulse: Pulse) -> bytes:
+    with database.reading():
+        return generate_latest(_Metrics(database, pulse))

@@ -1,0 +1,89 @@
+"""The site as one flat folder of files with relative links, for any host or for none."""
+
+from collections import deque
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.parse import quote
+
+from db.database import Database
+from trader.settings import Settings
+from trader.web.charts import Chart
+from trader.web.drawing import draw
+from trader.web.query import Query
+from trader.web.site import Site, asset, download, given
+from wire.clock import Clock, ManualClock
+from wire.errors import BadInput
+
+MANIFEST = ".stakebook-files"
+"""Names the files that were published, which alone may be replaced or removed."""
+INDEX = "index.html"
+
+
+class _Crawl:
+    """Each address that it gives a page becomes a file to write."""
+
+    snapshot = True
+
+    def __init__(self, settings: Settings, database: Database, clock: Clock) -> None:
+        self._database, self._site = database, Site(settings, database, clock, self)
+        self._waiting: deque[tuple[str, Callable[[], Iterable[bytes]]]] = deque()
+        self._names: set[str] = set()
+
+    def write(self, folder: Path) -> set[str]:
+        self.page("stake", Query())
+        while self._waiting:
+            name, content = self._waiting.popleft()
+            with (folder / name).open("wb") as file:
+                file.writelines(content())
+        return self._names
+
+    def page(self, name: str, query: Query) -> str:
+        parts = (quote(value.replace("/", "."), safe="").replace("%", "_") for value in given(query).values())
+        file = f"{'-'.join((name, *parts))}.html"
+        return self._add(INDEX if file == "stake.html" else file, lambda: [self._site.html(name, query)])
+
+    def data(self, name: str) -> str:
+        return self._add(f"{name}.json", lambda: [self._site.json(name, Query())])
+
+    def download(self, name: str) -> str:
+        return self._add(name, lambda: download(self._database, name))
+
+    def asset(self, name: str) -> str:
+        return self._add(name, lambda: [asset(name)])
+
+    def chart(self, chart: Chart) -> str:
+        return self._add(chart.name, lambda: [draw(chart)])
+
+    def _add(self, name: str, content: Callable[[], Iterable[bytes]]) -> str:
+        if name not in self._names:
+            self._names.add(name)
+            self._waiting.append((name, content))
+        return name
+
+
+def publish(settings: Settings, database: Database, clock: Clock, folder: Path) -> int:
+    """Write the site as it stands at one moment, and say how many files that took."""
+    manifest = folder / MANIFEST
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        ours = set(manifest.read_text("utf-8", "replace").split()) if manifest.exists() else set()
+        present = {path.name for path in folder.iterdir()}
+        with TemporaryDirectory(prefix=".publishing-", dir=folder) as scratch:
+            with database.reading():
+                names = _Crawl(settings, database, ManualClock(clock.now())).write(Path(scratch))
+            if theirs := (names & present) - ours:
+                raise BadInput(
+                    f"{folder / min(theirs)} was not written by `trader publish`, which would replace it. "
+                    "Move it, or name another folder. Nothing was changed."
+                )
+            # Both old and new are listed while the files move, so that an interrupted run can be repeated.
+            manifest.write_text("\n".join(sorted(names | ours)), "utf-8")
+            for name in sorted(names, key=lambda name: (name.endswith(".html"), name == INDEX)):
+                Path(scratch, name).replace(folder / name)
+        for name in (ours & present) - names:
+            (folder / name).unlink()
+        manifest.write_text("\n".join(sorted(names)), "utf-8")
+    except OSError as error:
+        raise BadInput(f"The site cannot be written in {folder}: {error.strerror}.") from None
+    return len(names)

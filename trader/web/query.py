@@ -1,0 +1,51 @@
+"""What a visitor may ask for."""
+
+from collections.abc import Collection, Iterable
+from typing import Annotated
+
+import msgspec
+
+from strategy.position import Status
+
+_Number = Annotated[int, msgspec.Meta(ge=1, le=10**12)]
+_Name = Annotated[str, msgspec.Meta(pattern=r"\A[^\x00-\x1f]{1,80}\Z")]
+_TRACKING = ("utm_", "fbclid", "gclid", "ref")
+"""Other sites add these to a link that is shared."""
+
+
+class Refusal(Exception):
+    """The message is shown to the visitor."""
+
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class Query(msgspec.Struct, frozen=True):
+    portfolio: _Name | None = None
+    family: _Name | None = None
+    status: Status | None = None
+    game: _Name | None = None
+    number: _Number | None = None
+    before: _Number | None = None
+    seq: _Number | None = None
+    year: Annotated[int, msgspec.Meta(ge=2000, le=2200)] | None = None
+
+
+def parse(given: Iterable[tuple[str, str]], allowed: Collection[str]) -> Query:
+    pairs = [(name, value) for name, value in given if not name.startswith(_TRACKING)]
+    values = dict(pairs)
+    if len(values) < len(pairs) or not values.keys() <= set(allowed):
+        takes = f"{', '.join(allowed)}, each at most once" if allowed else "none"
+        raise Refusal(400, f"That is not a parameter of this address. It takes {takes}.")
+    try:
+        return msgspec.convert({name: value for name, value in pairs if value}, Query, strict=False)
+    except msgspec.ValidationError as error:
+        name = str(error).rpartition("$.")[2].rstrip("`")
+        raise Refusal(400, f"The value of {name} is not one that it can take.") from None
+
+
+def chosen(value: str | None, among: Collection[str], what: str) -> str | None:
+    if value is not None and value not in among:
+        raise Refusal(404, f"This ledger has no such {what}.")
+    return value

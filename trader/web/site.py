@@ -1,0 +1,133 @@
+"""The site's pages and files, for the server and for `trader publish` alike."""
+
+from collections.abc import Callable, Iterator
+from importlib.resources import files
+from typing import NamedTuple, Protocol
+
+import jinja2
+import msgspec
+
+from db.database import Database
+from strategy.position import Status
+from strategy.research.gate import LOOKS
+from trader.figures import exports
+from trader.figures.history import History
+from trader.figures.performance import ENOUGH_GAMES
+from trader.figures.pulse import read_pulse
+from trader.settings import KALSHI_URLS, Settings
+from trader.status import read_status
+from trader.web import charts, formats, slate, views
+from trader.web.cards import card
+from trader.web.query import Query, Refusal
+from trader.web.views import Scene
+from wire.clock import Clock
+
+POLICY = "default-src 'none'; style-src 'self'; img-src 'self'; base-uri 'none'; form-action 'none'"
+ASSETS = {"site.css": "text/css", "icon.svg": "image/svg+xml"}
+
+
+class Page(NamedTuple):
+    path: str
+    view: Callable[[Scene, Query], object]
+    takes: tuple[str, ...] = ()
+
+
+PAGES = {
+    "stake": Page("/", views.stake, ("portfolio",)),
+    "slate": Page("/slate", slate.slate),
+    "game": Page("/slate/{game}", slate.game, ("game",)),
+    "bets": Page("/bets", views.bets, ("portfolio", "family", "status", "before")),
+    "bet": Page("/bets/{number}", views.bet, ("number",)),
+    "model": Page("/model", views.model, ("family",)),
+    "picks": Page("/picks", views.picks, ("family", "before")),
+    "parlays": Page("/parlays", views.parlay_report),
+    "ledger": Page("/ledger", views.ledger, ("seq",)),
+}
+"""Each has a template of its name."""
+
+
+class Links(Protocol):
+    """Gives the address of whatever a page refers to, and so learns what must be there."""
+
+    snapshot: bool
+
+    def page(self, name: str, query: Query) -> str: ...
+
+    def data(self, name: str) -> str: ...
+
+    def download(self, name: str) -> str: ...
+
+    def asset(self, name: str) -> str: ...
+
+    def chart(self, chart: charts.Chart) -> str: ...
+
+
+class Site:
+    """For one thread at a time."""
+
+    def __init__(self, settings: Settings, database: Database, clock: Clock, links: Links) -> None:
+        self._settings, self._database, self._clock = settings, database, clock
+        self._history = History(database)
+        self._templates = jinja2.Environment(
+            loader=jinja2.PackageLoader(__package__),
+            autoescape=True,
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+        self._templates.filters |= formats.FILTERS
+        self._templates.globals |= {
+            "links": links,
+            "link": lambda name, **query: links.page(name, Query(**query)),
+            "entry_link": lambda seq: f"{links.page('ledger', Query(seq=views.page_of(seq)))}#entry-{seq}",
+            "page_of": views.page_of,
+            "by_day": slate.by_day,
+            "charts": charts,
+            "card": card,
+            "MODES": formats.MODES,
+            "STATUSES": list(Status),
+            "ENOUGH_GAMES": ENOUGH_GAMES,
+            "LOOKS": LOOKS,
+            "POLICY": POLICY,
+            "KALSHI": KALSHI_URLS["prod"],
+        }
+
+    def html(self, name: str, query: Query) -> bytes:
+        with self._database.reading():
+            scene = self.scene()
+            view = PAGES[name].view(scene, query)
+        return self._render(name, scene=scene, query=query, view=view)
+
+    def json(self, name: str, query: Query) -> bytes:
+        with self._database.reading():
+            view = read_status(self._database) if name == "status" else PAGES[name].view(self.scene(), query)
+        return msgspec.json.encode(view)
+
+    def apology(self, refusal: Refusal) -> bytes:
+        """It reads nothing, so that it can be shown when the database is down."""
+        return self._render("refusal", scene=None, refusal=refusal)
+
+    def scene(self) -> Scene:
+        with self._database.reading():
+            pulse = read_pulse(self._settings, self._database, self._clock.now())
+            return Scene.read(self._settings, self._history, pulse)
+
+    def _render(self, name: str, **context: object) -> bytes:
+        template = self._templates.get_template(f"{name}.html")
+        return template.render(page=name, now=self._clock.now(), **context).encode()
+
+
+def download(database: Database, name: str) -> Iterator[bytes]:
+    """`ledger.jsonl`, `bets.csv` or `tax-YEAR.csv`."""
+    if name.startswith("tax-"):
+        return exports.tax_csv(database, int(name.removeprefix("tax-").removesuffix(".csv")))
+    return {"ledger.jsonl": exports.ledger_lines, "bets.csv": exports.bets_csv}[name](database)
+
+
+def asset(name: str) -> bytes:
+    return files(__package__).joinpath("static", name).read_bytes()
+
+
+def given(query: Query) -> dict[str, str]:
+    return {name: str(value) for name, value in msgspec.structs.asdict(query).items() if value is not None}
