@@ -3,7 +3,8 @@
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import ExitStack, closing, contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVarTuple
 
@@ -69,17 +70,26 @@ class Database:
             rest = query.where(key > rows[-1]._mapping[key])
 
     @contextmanager
-    def lock(self, seconds: float = 3600) -> Iterator[None]:
-        """Be the only ticker, or raise `Busy`. It dies with its process, or after `seconds` of silence.
+    def lock(self, seconds: float = 3600, *, wait: float = 0) -> Iterator[None]:
+        """Be the only ticker, or raise `Busy` after waiting that many seconds for it.
 
+        The lock dies with its process, or after `seconds` of silence.
         All work inside it goes through one connection. On PostgreSQL that session holds the lock, so
         a commit proves that the lock is still ours.
         """
-        with (
-            _explained(),
-            self.engine.connect() as connection,
-            _file_lock(self.engine.url) if self._sqlite else _advisory_lock(connection, seconds),
-        ):
+        patience = tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(Busy),
+            wait=tenacity.wait_fixed(0.2),
+            stop=tenacity.stop_after_delay(wait),
+            reraise=True,
+        )
+        with _explained(), self.engine.connect() as connection, ExitStack() as held:
+            take = (
+                partial(_file_lock, self.engine.url)
+                if self._sqlite
+                else partial(_advisory_lock, connection, seconds)
+            )
+            patience(lambda: held.enter_context(take()))
             self._held.locked = connection
             try:
                 yield

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import structlog
 from msgspec import Struct
@@ -25,6 +25,8 @@ from wire.clock import Clock
 from wire.errors import FeedError, OutOfTime, Problem, Unreachable
 
 log = structlog.get_logger()
+
+RELISTED_IN_A_TICK = 4
 
 
 class Failures(list[tuple[str, Problem]]):
@@ -72,6 +74,8 @@ class Board:
         self.schedules: dict[str, Schedule] = {}
         self.games: dict[str, Game] = {}
         self.progress: dict[str, Progress] = {}
+        self.lagging: set[str] = set()
+        """The sports whose ratings were behind at some time in this tick."""
         self.bets: dict[str, Bet] = {}
         self.unlinked: dict[str, Skip] = {}
         """By event ticker for contracts, and by game id for games that cannot be read."""
@@ -80,6 +84,10 @@ class Board:
     @property
     def has_every_schedule(self) -> bool:
         return len(self.schedules) == len(self._sports)
+
+    @property
+    def games_to_come(self) -> int:
+        return sum(game.status is Status.SCHEDULED and not game.whole_season for game in self.games.values())
 
     def fetch_schedules(self) -> None:
         for sport in self._sports:
@@ -93,6 +101,8 @@ class Board:
             if sport.name in self.schedules:
                 with self._failures.isolate(f"{sport.name} ratings"):
                     self.progress[sport.name] = sport.advance(self.schedules[sport.name], until)
+                    if self.progress[sport.name].behind:
+                        self.lagging.add(sport.name)
 
     def fetch_markets(self, resting: Iterable[tuple[Position, Order]]) -> None:
         """Forecast every game to come, link the contracts, and fetch books less our `resting` orders."""
@@ -149,7 +159,7 @@ class Board:
     def _link(self, family: Family, schedule: Schedule) -> None:
         if self._exchange_is_down and family.series:
             return
-        listings = [self._listing(family, series) for series in family.series]
+        listings = self._listings(family)
         self._listed.add(family.name)
         contracts = [contract for listing in listings for contract in listing.contracts]
         links = family.link(contracts, schedule) if contracts else {}
@@ -165,22 +175,30 @@ class Board:
                 self.bets[key] = Bet(family, self.games[link.game], link.bet, Skip(Reason.NO_FORECAST))
             self.bets[key].links.append((contract, link))
 
-    def _listing(self, family: Family, series: str) -> Listing:
-        stored, now = Document(f"listing/{series}", _Listed), self._clock.now()
-        if (
-            family.relist
-            and (listed := stored.get(self._database))
-            and listed.at <= now < listed.at + family.relist
-        ):
-            return listed.listing
+    def _listings(self, family: Family) -> list[Listing]:
+        """Listings that may be reused are renewed a few at a time, oldest first, to spare the rate limit."""
+        if not (family.relist and family.series):
+            return [self._listing(series) for series in family.series]
+        stored, now = Document(f"listings/{family.name}", dict[str, _Listed]), self._clock.now()
+        known = stored.get(self._database) or {}
+        ages = {
+            series: now - known[series].at if series in known else timedelta.max for series in family.series
+        }
+        due = sorted(
+            (series for series in ages if ages[series] >= family.relist), key=ages.__getitem__, reverse=True
+        )
+        for series in due[:RELISTED_IN_A_TICK]:
+            known[series] = _Listed(now, self._listing(series))
+        if due:
+            stored.put(self._database, known)
+        return [known[series].listing for series in family.series if series in known]
+
+    def _listing(self, series: str) -> Listing:
         try:
-            listing = self._venue.listing(series)
+            return self._venue.listing(series)
         except (Unreachable, OutOfTime):
             self._exchange_is_down = True
             raise
-        if family.relist:
-            stored.put(self._database, _Listed(now, listing))
-        return listing
 
     def _fetch_books(self) -> None:
         """Up to the start, not just the entry cut-off, because the close is taken from them."""

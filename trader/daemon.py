@@ -8,7 +8,6 @@ from pathlib import Path
 
 import httpx
 import structlog
-import tenacity
 
 from db.database import Busy, Database
 from db.ledger import Ledger, head, load_portfolios
@@ -76,7 +75,10 @@ class Daemon:
         with self._office(failures) as office:
             office.fund()
             office.halts.follow_settings(settings.trader_halt, settings.trader_resume)
-            tick = Tick(office, self.sports, self.venue, self.network, failures, settings.trader_deadline)
+            sports: list[Sport] = []
+            with failures.isolate("models"):  # Without them, orders are still cancelled and settled.
+                sports = self.sports
+            tick = Tick(office, sports, self.venue, self.network, failures, settings.trader_deadline)
             report = tick.run()
             refresh_extras(settings, self.network, self.database, self.broker, tick.board.games.values())
             for warning in (*report.warnings, *(halt.explain() for halt in office.halts.active)):
@@ -135,14 +137,8 @@ class Daemon:
 
     @contextmanager
     def _office(self, failures: Failures, *, wait: bool = False) -> Iterator[Office]:
-        patience = tenacity.Retrying(
-            retry=tenacity.retry_if_exception_type(Busy),
-            wait=tenacity.wait_fixed(0.2),
-            stop=tenacity.stop_after_delay(self.settings.trader_deadline if wait else 0),
-            reraise=True,
-        )
-        with ExitStack() as held:
-            patience(lambda: held.enter_context(self.database.lock(self.settings.trader_deadline + 60)))
+        deadline = self.settings.trader_deadline
+        with self.database.lock(deadline + 60, wait=deadline if wait else 0), ExitStack() as held:
             held.callback(setattr, self.network, "deadline", None)
             ledger = Ledger(self.database)
             yield Office(ledger, self.settings, self.protocol, self.clock, self.modes, self.broker, failures)

@@ -12,12 +12,12 @@ from markets.orders import OrderState
 from markets.skips import Reason
 from strategy import entries
 from strategy.limits import Plan, plan_order
-from strategy.offer import Offer, title, window_flaw
+from strategy.offer import Offer, window_flaw
 from strategy.position import Order, Position
 from strategy.signal import Decision, Signal, find_signal, why_cancel
 from trader.desk import CLIENT_PREFIX, Desk
 from trader.reconcile import reconcile
-from wire.errors import FeedError, OutOfTime
+from wire.errors import FeedError, OutOfTime, Problem
 
 Veto = Callable[[Offer], Reason | None]
 """Why the account, as opposed to the rule, forbids a bet. It is asked again before each order."""
@@ -69,9 +69,10 @@ def cancel(desk: Desk, why: Why) -> None:
         if order.id in desk.tried_cancelling or not (reason := why(position, order)):
             continue
         desk.tried_cancelling.add(order.id)
+        exchange_id = _exchange_id(desk.journal.receipts(order.id))
         try:
-            removed = desk.broker.cancel(_exchange_id(desk.journal.receipts(order.id)), position.ticker)
-        except (FeedError, OutOfTime) as problem:
+            removed = desk.broker.cancel(exchange_id, position.ticker)
+        except Problem as problem:
             desk.problems.append(("cancel", problem))
             continue
         if removed is not None:
@@ -200,7 +201,7 @@ def _intent(desk: Desk, signal: Signal, plan: Plan) -> entries.Intent:
         side=route.side,
         family=offer.family,
         game=offer.game.id,
-        title=title(offer.game),
+        title=offer.game.title,
         day=offer.game.day,
         scheduled=offer.game.start,
         expires=offer.expires,

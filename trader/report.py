@@ -9,7 +9,6 @@ from msgspec import Struct
 from db.state import Document
 from markets.skips import Reason
 from sports.game import Status
-from strategy.offer import title
 from strategy.signal import Decision
 from trader.board import Board
 from trader.halts import WORDS, Halt
@@ -56,7 +55,9 @@ def explain(board: Board, decisions: Mapping[str, Decision], halts: list[Halt], 
         return f"Placed {placed} order{'s' * (placed > 1)}."
     if halts:
         return f"Halted: {WORDS[halts[0].reason]}."
-    behind = [f"{sport} ({p.done} of {p.total})" for sport, p in board.progress.items() if p.behind]
+    behind = [
+        f"{sport} ({p.done} of {p.total})" for sport, p in board.progress.items() if sport in board.lagging
+    ]
     coming = {key: made for key, made in decisions.items() if board.bets[key].game.status is Status.SCHEDULED}
     edges = {key: made for key, made in coming.items() if made.edge is not None}
     blocked: list[Reason | None] = [
@@ -66,7 +67,7 @@ def explain(board: Board, decisions: Mapping[str, Decision], halts: list[Halt], 
         return f"Blocked by a failure in {', '.join(dict.fromkeys(failed))}."
     if behind and not edges:
         return f"Catching up: {', '.join(behind)}."
-    if not any(game.status is Status.SCHEDULED and not game.whole_season for game in board.games.values()):
+    if not board.games_to_come:
         return "Off-season or an off day: no game is scheduled."
     if blocked or not edges:
         reasons = (
@@ -80,4 +81,4 @@ def explain(board: Board, decisions: Mapping[str, Decision], halts: list[Halt], 
         return f"At target on {held} bet{'s' * (held > 1)}, and no other has the edge."
     key, best = max(edges.items(), key=lambda pair: pair[1].edge or 0)
     game = board.bets[key].game
-    return f"No edge: the best is {100 * (best.edge or 0):+.1f} points, on {best.outcome} in {title(game)}."
+    return f"No edge: the best is {100 * (best.edge or 0):+.1f} points, on {best.outcome} in {game.title}."

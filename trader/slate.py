@@ -11,8 +11,8 @@ from markets.contract import Side
 from markets.money import Price, Probability, probability
 from markets.skips import Reason, Skip
 from sports.game import Status
-from strategy.forecast import Distribution, Layer
-from strategy.offer import Offer, title
+from strategy.forecast import Distribution, Forecast, Layer
+from strategy.offer import Offer
 from strategy.signal import Decision
 from trader.board import Bet, Board
 
@@ -88,7 +88,7 @@ def make_slate(
     """`decisions` are by portfolio key, then by bet."""
     games = {
         game.id: SlateGame(
-            game.id, game.sport, title(game), game.start, game.start_known, game.away, game.home,
+            game.id, game.sport, game.title, game.start, game.start_known, game.away, game.home,
             game.whole_season, dict(game.notes()), [],
         )
         for game in sorted(board.games.values(), key=lambda game: (game.start, game.number, game.id))
@@ -105,7 +105,7 @@ def make_slate(
                     bet.family.name,
                     bet.name,
                     forecast.layer if forecast else None,
-                    _lines(bet, forecast.chances if forecast else {}, board),
+                    _lines(bet, forecast, board),
                     forecast.distributions if forecast else (),
                     skip,
                     {}
@@ -116,10 +116,13 @@ def make_slate(
     return Slate(list(games.values()), {key: skip.reason for key, skip in board.unlinked.items()})
 
 
-def _lines(bet: Bet, chances: Mapping[str, float], board: Board) -> list[Line]:
+def _lines(bet: Bet, forecast: Forecast | None, board: Board) -> list[Line]:
+    chances = forecast.chances if forecast else {}
     listed = {link.yes: contract.ticker for contract, link in bet.links}
     lines = []
-    for outcome in dict.fromkeys((*chances, *listed)):
+    # A ladder has a chance for every conceivable strike, and its distribution shows them better.
+    is_ladder = forecast and forecast.distributions and bet.game.home not in chances
+    for outcome in dict.fromkeys(each for each in (*chances, *listed) if each in listed or not is_ladder):
         ticker = listed.get(outcome)
         book = board.books.get(ticker or "")
         top = (book.bid(Side.YES), book.ask(Side.YES)) if isinstance(book, Book) else (None, None)

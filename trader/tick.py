@@ -8,7 +8,6 @@ from db.state import Document
 from markets.broker import Venue
 from markets.contract import Contract
 from markets.skips import Reason
-from sports.game import Status
 from strategy import entries
 from strategy.offer import Offer, game_flaw
 from strategy.position import Order, Position
@@ -183,7 +182,8 @@ class Tick:
         for sport in self._sports:
             finished, began = refreshes.get(sport.name, (None, now - RETRY_REFRESH))
             due = finished != eastern_day(now) and (finished is not None or now >= began + RETRY_REFRESH)
-            if not due or sport.name not in self.board.progress or self._network.seconds_left() <= 0:
+            progress = self.board.progress.get(sport.name)
+            if not due or progress is None or progress.behind or self._network.seconds_left() <= 0:
                 continue
             refreshes[sport.name] = None, now
             _REFRESHES.put(self._database, refreshes)
@@ -212,7 +212,7 @@ class Tick:
             seconds=(now - self._began).total_seconds(),
             portfolio=desk.key,
             why=explain(self.board, decisions, halts, [failure.step for failure in failures]),
-            games=sum(game.status is Status.SCHEDULED for game in self.board.games.values()),
+            games=self.board.games_to_come,
             priced=sum(not offer.skip for offer in self._offers.values()),
             placed={
                 d.key: sum(x.reason is None for x in made.values()) for d, made in self._decisions.items()

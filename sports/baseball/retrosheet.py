@@ -5,6 +5,7 @@ import io
 import re
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from datetime import date
 from itertools import takewhile
@@ -89,6 +90,17 @@ def read_games(events: bytes, log: bytes, players: Mapping[str, int]) -> list[Fi
     if not games:
         raise Malformed("A Retrosheet play-by-play archive holds no games.")
     return sorted(games, key=lambda game: (game.ended, game.id))
+
+
+def read_planned(schedule: bytes) -> Counter[tuple[str, str]]:
+    """The games of a `YYYYSKED.zip`, by visitor and host. Only some years' files have a header."""
+    rows = [row for _, rows in _members(schedule, r"\.(csv|txt)$") for row in rows if row[0].isdecimal()]
+    try:
+        return Counter(
+            (BY_RETROSHEET[row[3]].abbreviation, BY_RETROSHEET[row[6]].abbreviation) for row in rows
+        )
+    except LookupError:
+        raise Malformed("Retrosheet's schedule has a row without two clubs that we know.") from None
 
 
 def _read_log(log: bytes) -> _Logged:

@@ -12,6 +12,7 @@ from db.database import Database
 from db.state import Document
 from sports.baseball.records import FinishedGame
 from strategy.baseball.ratings import Ratings, update
+from strategy.baseball.season import standings
 from strategy.modelfile import Frozen, thaw
 from trader.baseball.archive import GAMES
 from wire.clock import Clock
@@ -37,8 +38,9 @@ class Fold(Generic[State]):
 
 
 RATINGS = Fold("ratings", Ratings, update)
+STANDINGS = Fold("standings", standings.Standings, standings.update)
 
-FOLDS: Sequence[Fold[Any]] = (RATINGS,)
+FOLDS: Sequence[Fold[Any]] = (RATINGS, STANDINGS)
 """Add a family's own state here, and it is caught up, stored and rebuilt with the rest."""
 
 

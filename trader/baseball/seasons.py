@@ -1,5 +1,6 @@
 """Whole seasons, from Retrosheet into the archive."""
 
+from collections import Counter
 from datetime import date
 from functools import cached_property
 
@@ -51,6 +52,11 @@ class Seasons:
             BIRTHS.put(self._database, {person.mlbam: person.born for person in self._people if person.born})
             _ARCHIVED.put(self._database, self.archived() | {year: max(game.ended for game in games)})
         return games
+
+    def planned(self, year: int) -> Counter[tuple[str, str]] | None:
+        """The season's games as first scheduled, by visitor and host, if Retrosheet has them."""
+        schedule = self._published(f"/schedule/{year}SKED.zip")
+        return retrosheet.read_planned(schedule) if schedule else None
 
     @cached_property
     def _people(self) -> list[register.Person]:

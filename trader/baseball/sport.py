@@ -11,6 +11,7 @@ from sports.baseball.statsapi import StatsApi
 from sports.game import Game
 from trader.baseball.backlog import DAYS_BACK, Backlog
 from trader.baseball.folds import States
+from trader.baseball.futures import Futures
 from trader.baseball.seasons import Seasons
 from trader.baseball.winner import Winner
 from trader.settings import Settings
@@ -37,12 +38,14 @@ class Baseball:
         self._api = StatsApi(network, settings.mlb_base_url)
         self._states = States(database)
         self._blocked: dict[str, str] = {}
-        self.families = [family(self._states) for family in FAMILIES]
+        self.futures = Futures(self._states, database)
+        self.families: Sequence[Family] = [*(family(self._states) for family in FAMILIES), self.futures]
 
     def schedule(self) -> Schedule:
         today = eastern_day(self._clock.now())
         fixtures, unreadable = self._api.schedule(today - DAYS_BACK, today + _DAYS_AHEAD)
-        return Schedule(fixtures, {pk: Skip(Reason.UNREADABLE_GAME, why) for pk, why in unreadable.items()})
+        games = [*fixtures, *self.futures.season(self._clock.now())]
+        return Schedule(games, {pk: Skip(Reason.UNREADABLE_GAME, why) for pk, why in unreadable.items()})
 
     def advance(self, schedule: Schedule, until: datetime) -> Progress:
         seasons = Seasons(self._settings, self._network, self._database)
@@ -72,4 +75,4 @@ class Baseball:
         return Skip(Reason.STALE_RATINGS, f"game {missing}") if missing else None
 
     def refresh(self) -> None:
-        """No baseball model is refitted by the day."""
+        self.futures.refresh(self._api, self._clock.now())

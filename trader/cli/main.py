@@ -5,12 +5,14 @@ is quick and a tick loads nothing that research needs.
 """
 
 import gc
+import os
 import sys
+from typing import Annotated, NoReturn
 
 import typer
 
-from trader.cli import data, demo, ledger, research, trading
-from trader.logs import configure_logs
+from trader.cli import data, demo, ledger, operating, research, season, site, trading
+from trader.logs import configure_logs, redact
 from wire.errors import BadInput, Problem
 
 app = typer.Typer(
@@ -20,17 +22,32 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (trading.tick, trading.slate, trading.status, trading.halt, trading.resume):
+for command in (trading.tick, trading.run, trading.slate, trading.status, trading.halt, trading.resume):
     app.command()(command)
+app.command()(operating.doctor)
+app.command()(operating.start)
 app.command()(demo.demo)
+app.command()(season.season)
+for command in (site.serve, site.publish, site.record, site.parlays):
+    app.command()(command)
 app.add_typer(ledger.app, name="ledger")
 app.add_typer(data.app, name="data")
 app.add_typer(research.app, name="research")
 app.add_typer(research.model_app, name="model")
 
 
+def _version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"stakebook {version('stakebook')}")
+        raise typer.Exit
+
+
 @app.callback()
-def _start() -> None:
+def _start(
+    version: Annotated[bool, typer.Option("--version", callback=_version, help="Print the version.")] = False,
+) -> None:
     configure_logs()
 
 
@@ -38,7 +55,20 @@ def main() -> None:
     # Bulk reads make millions of records with no cycles, which the default would scan again and again.
     gc.set_threshold(100_000, 20, 20)
     try:
-        app()
+        try:
+            app()
+        finally:
+            sys.stdout.flush()
     except Problem as problem:
-        typer.echo(f"Error: {problem}", err=True)
-        sys.exit(2 if isinstance(problem, BadInput) else 1)
+        _fail(str(problem), 2 if isinstance(problem, BadInput) else 1)
+    except OSError as error:
+        # Python flushes stdout again as it exits, and would print a traceback if that is what failed.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            sys.exit(1)
+        _fail(": ".join(map(str, filter(None, (error.filename, error.strerror or error)))), 1)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    typer.echo(f"Error: {redact(message)}", err=True)
+    sys.exit(status)

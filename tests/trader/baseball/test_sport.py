@@ -1,11 +1,11 @@
 """Catching up, against a synthetic league."""
 
 import io
+import shutil
 import zipfile
 from datetime import UTC, date, datetime, time, timedelta
 
 import httpx
-import msgspec
 import pytest
 from msgspec.structs import replace
 
@@ -279,10 +279,11 @@ def test_new_shipped_ratings_are_refolded_from_the_archive(world, monkeypatch, t
     world.tick()
     release = modelfile.thaw("ratings", Ratings).model
     update(release, replace(covered.result, home=replace(covered.result.home, runs=0)))
-    (tmp_path / "ratings.json").write_bytes(modelfile.freeze(msgspec.to_builtins(release, str_keys=True)))
+    shutil.copytree(modelfile.FROZEN, tmp_path, dirs_exist_ok=True)
+    (tmp_path / "ratings.json").write_bytes(modelfile.freeze(release))
     monkeypatch.setattr(folds, "thaw", lambda name, kind: modelfile.thaw(name, kind, tmp_path))
     world.restart()
-    assert world.tick() == Progress(1, 1)
+    assert world.tick() == Progress(2, 2)
     assert len(world.feeds_asked()) == 2
     world.assert_ratings_are_the_archive_folded_once()
 

@@ -1,0 +1,144 @@
+import csv
+import json
+import subprocess
+import sys
+from datetime import timedelta
+from decimal import Decimal as D
+from itertools import permutations
+
+import httpx
+import pytest
+
+from markets.contract import Contract
+from markets.kalshi import replies
+from markets.kalshi.baseball_futures import SERIES, link_future
+from markets.kalshi.venue import as_contract
+from markets.skips import Reason
+from strategy import entries
+from strategy.baseball.season.simulation import NAMES
+from tests.rig import FEES, NOON, SHARD, book
+from trader.baseball.futures import SIMULATION
+from trader.baseball.season import read_war
+from trader.simulator.server import Router, Server
+from trader.slate import SLATE
+from wire.errors import BadInput
+
+
+@pytest.fixture
+def season(direct_rig):
+    """A synthetic season of 58 games a club, all far ahead, after its first simulation."""
+    for index, (away, home) in enumerate(permutations(NAMES, 2)):
+        direct_rig.league.add(away, home, NOON + timedelta(days=20, hours=3 * index))
+    assert not direct_rig.tick().failures
+    return direct_rig
+
+
+def list_future(rig, series, outcome, chance, **terms):
+    ask = D(f"{max(0.06, chance - 0.1):.2f}")
+    contract = Contract(
+        ticker=f"{series}-26-{outcome}", event=f"{series}-26", series=series, shard=SHARD, fees=FEES, **terms
+    )
+    rig.exchange.list_contract(contract, book(ask - D("0.01"), ask))
+    return contract.ticker
+
+
+def test_futures_trade_on_paper_only_under_one_games_cap_from_one_simulation_a_day(season):
+    simulation = SIMULATION.get(season.daemon.database)
+    for club in ("NYY", "LAD", "PHI", "SEA"):
+        chance = sum(simulation.odds[club].wins[30:])
+        list_future(season, f"KXMLBWINS-{club}", "T30", chance, strike=D(30), strike_type="greater_or_equal")
+    playoffs = list_future(season, "KXMLBPLAYOFFS", "BOS", simulation.odds["BOS"].playoffs)
+    for _ in range(len(SERIES) // 4):
+        report = season.tick()
+    assert (report.skips, season.exchange.orders) == ({Reason.GATE_CLOSED: 5}, [])
+    assert 9 < sum(order.commitment for order in season.orders("paper/strict")) <= 10
+    assert playoffs in season.held("paper/shadow")
+    assert SIMULATION.get(season.daemon.database).at == simulation.at
+    (listed,) = [game for game in SLATE.get(season.daemon.database).games if game.whole_season]
+    assert sum(line.chance for line in listed.bets[0].lines) == 1
+
+    season.exchange.settle(playoffs, 1)
+    season.tick(days=1)
+    assert SIMULATION.get(season.daemon.database).at > simulation.at
+    assert playoffs in [entry.ticker for entry in season.entries(entries.Settlement)]
+
+
+def test_stale_simulation_prices_nothing(season):
+    list_future(season, "KXMLBPLAYOFFS", "BOS", SIMULATION.get(season.daemon.database).odds["BOS"].playoffs)
+    season.tick(days=2)
+    assert season.entries(entries.Intent) == []
+
+
+@pytest.mark.parametrize(("capture", "bet"), [("world_series", "World Series"), ("playoffs", "playoffs")])
+def test_captured_futures_link_to_their_clubs(shared, capture, bet):
+    page = replies.Markets.model_validate_json(
+        (shared / f"kalshi/captures/futures/{capture}_markets.json").read_bytes()
+    )
+    links = [link_future(as_contract(market), 2026) for market in page.markets]
+    assert ({link.bet for link in links}, sorted(link.yes for link in links)) == ({bet}, sorted(NAMES))
+    assert link_future(as_contract(page.markets[0]), 2027).reason is Reason.NO_GAME
+
+
+@pytest.mark.parametrize(
+    ("series", "outcome", "terms", "expected"),
+    [
+        ("KXMLBAL", "NYY", {}, ("AL pennant", "NYY")),
+        ("KXMLBNLCENT", "MIL", {}, ("NL Central", "MIL")),
+        ("KXMLBNL", "NYY", {}, Reason.UNKNOWN_CLUB),
+        (
+            "KXMLBWINS-NYY",
+            "T90",
+            {"strike": D(90), "strike_type": "greater"},
+            ("NYY wins", "NYY 91 wins or more"),
+        ),
+        (
+            "KXMLBWINS-NYY",
+            "T90",
+            {"strike": D("89.5"), "strike_type": "greater"},
+            ("NYY wins", "NYY 90 wins or more"),
+        ),
+        ("KXMLBWINS-NYY", "T90", {"strike": D(90), "strike_type": "custom"}, Reason.UNKNOWN_TICKER),
+    ],
+)
+def test_synthetic_futures_link_or_are_skipped(series, outcome, terms, expected):
+    link = link_future(Contract(ticker=f"{series}-26-{outcome}", event="", series=series, **terms), 2026)
+    assert (link.reason if isinstance(expected, Reason) else (link.bet, link.yes)) == expected
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        (lambda rows: rows[1:], "lacks CLE"),
+        (lambda rows: [*rows, "CHW,30"], "CHW twice"),
+        (lambda rows: ["Mets,30", *rows], "'Mets' is not a club"),
+        (lambda rows: [row.replace(",30", ",0") for row in rows], "median WAR"),
+    ],
+)
+def test_mistake_in_a_war_file_is_named(tmp_path, edit, message):
+    path = tmp_path / "war.csv"
+    path.write_text("\n".join(["team,war", *edit([f"{name},30" for name in NAMES])]))
+    with pytest.raises(BadInput, match=message):
+        read_war(path)
+
+
+def test_published_2021_projection_is_reproduced_within_half_a_win(shared, monkeypatch):
+    def retrosheet(request):
+        return httpx.Response(200, content=(shared / "data" / request.url.path[1:]).read_bytes())
+
+    projections = shared / "data/projections"
+    with Server(Router({"/retrosheet": retrosheet})) as server:
+        monkeypatch.setenv("RETROSHEET_BASE_URL", f"{server.url}/retrosheet")
+        arguments = [
+            "season",
+            "--year",
+            "2021",
+            "--war",
+            projections / "war_2021.csv",
+            "--home-edge",
+            "0",
+            "--json",
+        ]
+        printed = subprocess.check_output([sys.executable, "-m", "trader", *arguments])
+    with (projections / "published_2021.csv").open() as file:
+        published = {row["team"]: float(row["mean_wins"]) for row in csv.DictReader(file)}
+    assert {row["team"]: row["mean_wins"] for row in json.loads(printed)} == pytest.approx(published, abs=0.5)

@@ -1,0 +1,109 @@
+"""The `futures` family in research: pre-season win totals, the fit and the card."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import date
+from math import comb
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from db.database import Database
+from sports.baseball.records import FinishedGame
+from strategy.baseball.ratings import Ratings
+from strategy.baseball.season.fit import Hindsight
+from strategy.baseball.season.model import FIRST_YEAR, SCORING, Odds, SeasonModel, from_ratings
+from strategy.baseball.season.simulation import simulate
+from strategy.modelfile import thaw
+from strategy.research.prediction import Prediction
+from trader.baseball.studies import winner
+from trader.baseball.studies.winner import History
+from trader.research.study import Study, Trial
+from wire.errors import BadInput
+
+_CARD = """# Season futures
+
+Fitted on the full seasons from {model.first} to {model.last}.
+Checksum `{checksum}`, scoring version {scoring}.
+
+| Phase | Log-odds for each run a game | Doubt about talent, in log-odds |
+|---|---|---|
+| Before opening day | {model.spring.slope:.3f} | {model.spring.spread:.3f} |
+| From half-way | {model.summer.slope:.3f} | {model.summer.spread:.3f} |
+
+The home edge is {model.home:.3f} log-odds. For held-out scores, run
+`trader research walk-forward futures --from 2021-01-01 --to 2021-12-31`.
+
+Limits: a club is the players that it has lately used, so winter signings, trades and injuries are unknown
+until games show them. Ties in the standings are broken by lot. It is only ever traded on paper.
+"""
+
+
+class FuturesStudy(Study[History]):
+    model_file = "futures"
+    lines = (70.5, 80.5, 90.5)
+    columns = ("game_id", "mean", "pmf")
+
+    def history(self, database: Database, last: date, competition: str | None) -> History:
+        """To the end of that season, since the forecast is of all of it."""
+        return winner.STUDY.history(database, date(last.year, 12, 31), competition)
+
+    def walk(self, history: History, trial: Trial) -> Sequence[Prediction]:
+        """Each club's wins, as forecast on opening day for the pairings that were then played."""
+        past = Hindsight(
+            Ratings(method=thaw("ratings", Ratings, trial.models).model.method, births=history.births)
+        )
+        predictions: list[Prediction] = []
+        for games in past.openings(history.games):
+            opening = games[0].matchup.day
+            if opening > trial.last:
+                break
+            if opening >= trial.first and opening.year >= FIRST_YEAR and (model := past.fit()):
+                schedule = Counter((game.matchup.away.club, game.matchup.home.club) for game in games)
+                season = from_ratings(model, past.ratings, past.standings, opening.year, schedule)
+                predictions += _predictions(games, simulate(season))
+        return predictions
+
+    def rewrite(self, history: History, target: Prediction, trial: Trial) -> History:
+        """From opening day on, each side has the other's results at the plate."""
+        games = [
+            replace(game, away=game.home, home=game.away) if game.ended >= target.day else game
+            for game in history.games
+        ]
+        return history._replace(games=games)
+
+    def fit(self, history: History, *, nuts: bool = False) -> object:
+        if nuts:
+            raise BadInput("The season model has no sampler. Leave out --nuts.")
+        past = Hindsight(Ratings(births=history.births)).after(history.games)
+        if (model := past.fit()) is None:
+            raise BadInput("A fit needs a full season after the archive's first. Run `trader data sync`.")
+        return {"futures": model, "standings": past.standings}
+
+    def card(self, models: Path) -> str:
+        model, checksum = thaw("futures", SeasonModel, models)
+        return _CARD.format(model=model, checksum=checksum, scoring=SCORING)
+
+
+def _predictions(games: Sequence[FinishedGame], odds: dict[str, Odds]) -> Iterator[Prediction]:
+    opening = games[0].matchup.day
+    played = Counter(team.club for game in games for team in (game.matchup.away, game.matchup.home))
+    wins = Counter(
+        (game.matchup.home if game.home.runs > game.away.runs else game.matchup.away).club
+        for game in games
+        if game.home.runs != game.away.runs
+    )
+    for club, count in played.items():
+        coin = [comb(count, won) / 2**count for won in range(count + 1)]
+        yield Prediction(
+            game=f"{club}{opening.year}",
+            day=opening,
+            away="",
+            home=club,
+            pmf=odds[club].wins,
+            actual=wins[club],
+            baselines={"coin flips": coin},
+        )
+
+
+STUDY = FuturesStudy()
