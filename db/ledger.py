@@ -88,7 +88,14 @@ class Ledger(Journal):
                 document.put(self.database, value)
         self._failed = False
         self._stored = dict(self.portfolios)
-        for pending in (self._rows, self._documents, self._receipts, self._changed, self.entries):
+        for pending in (
+            self._rows,
+            self._documents,
+            self._receipts,
+            self._filed,
+            self._changed,
+            self.entries,
+        ):
             pending.clear()
 
     def find(self, receipts: Collection[str]) -> dict[str, int]:

@@ -33,6 +33,12 @@ class Game(Struct, frozen=True, kw_only=True):
     whole_season: bool = False
     """Stands for a season, so that its futures share one game's cap."""
 
+    @property
+    def title(self) -> str:
+        if self.whole_season:
+            return self.home
+        return f"{self.away} at {self.home}" + (f", game {self.number}" if self.number else "")
+
     def notes(self) -> Mapping[str, str]:
         """What has been announced, in words for the slate, such as `{"home starter": "Gerrit Cole"}`.
 

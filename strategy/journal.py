@@ -21,6 +21,7 @@ class Journal:
         self.entries: list[Entry] = []
         """Those that are not stored yet."""
         self._receipts: dict[str, int] = {}
+        self._filed: dict[int, list[str]] = {}
 
     def record(self, entry: E, at: datetime, mode: Mode, protocol: str) -> E:
         entry = replace(entry, seq=self.seq + 1, prev=self.hash, at=at, mode=mode, protocol=protocol)
@@ -35,12 +36,13 @@ class Journal:
     def file(self, receipt: str, seq: int) -> None:
         """Privately tie one of the exchange's ids to an entry."""
         self._receipts[receipt] = seq
+        self._filed.setdefault(seq, []).append(receipt)
 
     def find(self, receipts: Collection[str]) -> dict[str, int]:
         return {receipt: self._receipts[receipt] for receipt in receipts if receipt in self._receipts}
 
     def receipts(self, seq: int) -> list[str]:
-        return [receipt for receipt, filed in self._receipts.items() if filed == seq]
+        return self._filed.get(seq, [])
 
 
 def account(portfolios: dict[str, Portfolio], entry: Entry) -> None:

@@ -15,6 +15,9 @@ from sports.game import Game, Status
 from strategy.forecast import Forecast
 from strategy.protocol import Protocol
 
+CLOSING = timedelta(minutes=30)
+"""The close is the last good mid this near the league's final scheduled start."""
+
 _NOT_TO_COME = {
     Status.STARTED: Reason.STARTED,
     Status.FINAL: Reason.STARTED,
@@ -56,14 +59,6 @@ class Offer(Struct, frozen=True, gc=False):
 
 def bet_key(game: str, bet: str) -> str:
     return f"{game}/{bet}"
-
-
-def title(game: Game) -> str:
-    return (
-        game.home
-        if game.whole_season
-        else f"{game.away} at {game.home}" + f" ({game.number})" * bool(game.number)
-    )
 
 
 def game_flaw(game: Game) -> Reason | None:

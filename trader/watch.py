@@ -15,14 +15,12 @@ from markets.skips import Reason
 from sports.game import Status
 from strategy import entries
 from strategy.forecast import Forecast, Layer
-from strategy.offer import Offer, good_mid, title
+from strategy.offer import CLOSING, Offer, good_mid
 from strategy.position import Status as PositionStatus
 from strategy.signal import Decision
 from trader.board import Bet, Board
 from trader.desk import Desk, Scribe
 
-CLOSING = timedelta(minutes=30)
-"""The close is the last good mid this near the league's final scheduled start."""
 GIVE_UP = timedelta(days=14)
 
 
@@ -173,7 +171,7 @@ class Watch:
         }
         if not outcomes:
             return
-        watched = self._memory.bets.setdefault(key, Watched(family, game.id, title(game), game.start))
+        watched = self._memory.bets.setdefault(key, Watched(family, game.id, game.title, game.start))
         watched.start, watched.closed = game.start, False
         watched.outcomes |= outcomes
         if watched.model != bet.family.model:

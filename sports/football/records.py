@@ -104,6 +104,10 @@ class Fixture(Game, frozen=True, kw_only=True):
     elevens: tuple[tuple[str, ...], tuple[str, ...]] | None = None
     """The home and the away starters, once both are posted."""
 
+    @property
+    def title(self) -> str:
+        return f"{self.home} v {self.away}"
+
     def notes(self) -> Mapping[str, str]:
         if not self.elevens:
             return {}
