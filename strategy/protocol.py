@@ -3,6 +3,7 @@
 import difflib
 import hashlib
 import json
+import re
 import tomllib
 from collections.abc import Mapping
 from decimal import Decimal
@@ -102,10 +103,10 @@ class Protocol(BaseModel):
 
 def load_protocol(overrides: str = "") -> Protocol:
     """The defaults, with `overrides`: inline TOML, or the path of a TOML file."""
-    inline = "=" in overrides or not overrides
+    inline = not overrides or ("=" in overrides and not overrides.endswith(".toml"))
     source = "TRADER_PROTOCOL" if inline else overrides
     try:
-        text = overrides if inline else Path(overrides).expanduser().read_text("utf-8-sig")
+        text = _lines(overrides) if inline else Path(overrides).expanduser().read_text("utf-8-sig")
         changes = tomllib.loads(text, parse_float=Decimal)
         defaults = tomllib.loads(_DEFAULTS.read_text(), parse_float=Decimal)
         protocol = Protocol.model_validate(_merged(defaults, changes))
@@ -115,13 +116,26 @@ def load_protocol(overrides: str = "") -> Protocol:
         raise BadInput(f"{source} is not UTF-8 text. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
         raise BadInput(
-            f"{source} is not valid TOML: {error}. Write one key a line: min_edge = 0.06"
+            f"{source} is not valid TOML: {error}. Write one key a line, as in min_edge = 0.06 "
+            'or live_portfolio = "strict"'
         ) from None
     except ValidationError as error:
         raise BadInput(f"{source}: " + "; ".join(map(_explain, error.errors()))) from None
     for name in protocol.portfolios.keys() - defaults["portfolios"].keys():
         raise BadInput(f"{source}: {name} is not a portfolio. They are {', '.join(defaults['portfolios'])}.")
     return protocol
+
+
+def _lines(inline: str) -> str:
+    """Dashboards turn line ends into escapes or spaces, and people part keys with semicolons or commas."""
+    text = re.sub(r"(\\+r)?\\+n", "\n", inline)
+    if "\n" in text:
+        return text
+    if re.search("#.*=", text):
+        raise BadInput(
+            "TRADER_PROTOCOL is on one line, so its # hides the keys after it. Remove the comment."
+        )
+    return text if "{" in text else re.sub(r"[\s;,]+(?=[\w.]+\s*=|\[portfolios|$)", "\n", text)
 
 
 def _merged(defaults: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,49 @@
 """Logs go to stderr: JSON, unless it is a terminal."""
 
+import logging
+import re
 import sys
+from collections.abc import Iterable
+from contextlib import suppress
+
+_secrets: set[str] = set()
+
+
+def conceal(secrets: Iterable[str]) -> None:
+    """A last defence, should a library's exception quote one of them. Short ones would match plain words."""
+    _secrets.update(secret for secret in secrets if len(secret) >= 12)
+
+
+def redact(text: str) -> str:
+    for secret in sorted(_secrets, key=len, reverse=True):
+        text = text.replace(secret, "[hidden]")
+    return re.sub(r"(://[^\s:/@]*:)[^\s/@]+@", r"\1[hidden]@", text)
+
+
+class _Stderr:
+    def _write(self, line: str) -> None:
+        # A closed pipe or a full disk must not stop a tick between an order and its record.
+        with suppress(OSError):
+            sys.stderr.write(redact(line) + "\n")
+            sys.stderr.flush()
+
+    debug = info = warning = error = critical = _write
+
+
+class _Libraries(logging.Handler):
+    """Passes on the warnings of libraries that use the standard logger."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        import structlog
+
+        # These two quote the addresses that they send alerts to.
+        if not record.name.startswith(("apprise", "urllib3")):
+            say = (
+                structlog.get_logger().error
+                if record.levelno >= logging.ERROR
+                else structlog.get_logger().warning
+            )
+            say(record.getMessage(), **({"exc_info": record.exc_info} if record.exc_info else {}))
 
 
 def configure_logs(level: str = "info") -> None:
@@ -15,5 +58,6 @@ def configure_logs(level: str = "info") -> None:
     structlog.configure(
         processors=[structlog.processors.add_log_level, structlog.processors.TimeStamper("iso"), *ending],
         wrapper_class=structlog.make_filtering_bound_logger(level),
-        logger_factory=lambda *_: structlog.WriteLogger(sys.stderr),
+        logger_factory=lambda *_: _Stderr(),
     )
+    logging.basicConfig(handlers=[_Libraries(logging.WARNING)])

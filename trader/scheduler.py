@@ -1,35 +1,203 @@
-"""Running a tick and saying how it went."""
+"""Running ticks, once or on a schedule, and saying how each went."""
+
+import gc
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from datetime import UTC, datetime
 
 import structlog
 
 from db.database import Busy
+from trader.alerts import outbox
+from trader.alerts.courier import Courier, Errands, ping
+from trader.alerts.outage import PATIENCE, Outage
+from trader.checkup import CHECKED, checkup, checkup_due
 from trader.daemon import Daemon
+from trader.deadline import hard_deadline, stop_on_signal
+from trader.doctor import Finding, Health
+from trader.image import require_lasting_database
+from trader.report import Report
+from trader.settings import Settings, alert_addresses, load_settings
+from wire.clock import SystemClock
 from wire.errors import BadInput, Problem
+
+TELLING = 0.92
+"""The share of the deadline by which alerts must be done. The tick's own work ends before it."""
 
 log = structlog.get_logger()
 
 
-def run_tick(daemon: Daemon) -> bool:
-    """Whether it went well. A tick that another process is running counts as well."""
-    try:
-        report = daemon.tick()
-    except Busy:
-        log.info("Another tick holds the lock, so this one did nothing")
-        return True
-    except BadInput:
-        raise
-    except Problem as problem:
-        log.error(str(problem))
-        return False
-    for failure in report.failures:
-        log.error(failure.message, step=failure.step)
-    skips = {reason.value: count for reason, count in report.skips.items()}
-    log.info(
-        "tick",
-        why=report.why,
-        portfolio=report.portfolio,
-        games=report.games,
-        placed=report.placed,
-        skips=skips,
+class Ticker:
+    """A tick with all that follows it: the check of new settings, alerts, the heartbeat and the last line."""
+
+    def __init__(self, daemon: Daemon, outage: Outage) -> None:
+        self._daemon, self._outage, self._settings = daemon, outage, daemon.settings
+        self._courier = Courier(self._settings.trader_alert_urls.get_secret_value(), daemon.clock)
+        self._errands = Errands()
+
+    def tick(self, began: float | None = None) -> bool:
+        """Whether it went well, or another process is running one. `began` is when its deadline started."""
+        until = (began or time.monotonic()) + TELLING * self._settings.trader_deadline
+        try:
+            report = self._daemon.tick()
+        except Busy:
+            log.info("Another tick holds the lock, so this one did nothing")
+            return True
+        except BadInput:
+            raise
+        except Exception as error:
+            message = _explain(error, "the tick")
+            self._outage.note(message, seconds=_patience(until))
+            log.error(message)
+            return False
+        if not self._daemon.network.stopping:
+            self._tell(report, until)
+        for failure in report.failures:
+            log.error(failure.message, step=failure.step)
+        skips = {reason.value: count for reason, count in report.skips.items()}
+        log.info(
+            "tick",
+            why=report.why,
+            portfolio=report.portfolio,
+            games=report.games,
+            placed=report.placed,
+            skips=skips,
+        )
+        return not report.failures
+
+    def _tell(self, report: Report, until: float) -> None:
+        """Nothing in here can fail the tick."""
+        if self._settings.trader_heartbeat_url and not report.failures:
+            self._errands.start(
+                "heartbeat", ping, self._daemon.network.client, self._settings.trader_heartbeat_url
+            )
+        pinged_by = time.monotonic() + _patience(until)
+        try:
+            # If another tick has begun, it will do this.
+            with suppress(Busy):
+                self._alert(report, until)
+        except Exception as error:
+            log.warning(f"Alerts must wait for the next tick. {_explain(error, 'alerting')}")
+        self._errands.wait(pinged_by)
+
+    def _alert(self, report: Report, until: float) -> None:
+        daemon, database = self._daemon, self._daemon.database
+        if not (self._courier.addresses or checkup_due(daemon, report)):
+            return
+        with database.lock(self._settings.trader_deadline):
+            due = checkup_due(daemon, report) if _patience(until) else None
+            findings = checkup(daemon, report, _patience(until) / 2) if due else []
+            with database.writing():
+                if due:
+                    CHECKED.put(database, due)
+                if self._courier.addresses:
+                    outbox.post(daemon, report, findings, after_outage=self._outage.told)
+            self._outage.end()
+            _log_checkup(findings, report)
+            if self._courier.addresses:
+                outbox.send(daemon, self._courier, time.monotonic() + _patience(until))
+
+
+def tick_once() -> bool:
+    began = time.monotonic()
+    with (
+        on_duty(resident=False) as (settings, outage),
+        hard_deadline(settings.trader_deadline, outage.note),
+        closing(_open(settings)) as daemon,
+    ):
+        stop_on_signal(daemon.network, status=1)
+        return Ticker(daemon, outage).tick(began)
+
+
+def tick_until_stopped() -> None:
+    """With the site beside it."""
+    from trader.web.server import serving
+
+    with on_duty(resident=True) as (settings, outage):
+        with hard_deadline(settings.trader_deadline, outage.note):
+            daemon = _open(settings)
+        ticker, fatal = Ticker(daemon, outage), []
+
+        def tick() -> None:
+            try:
+                with hard_deadline(settings.trader_deadline, outage.note):
+                    ticker.tick()
+            except BadInput as problem:
+                fatal.append(problem)
+            gc.collect()  # The command line makes the collector's own passes rare.
+
+        stop_on_signal(daemon.network, status=0)
+        with closing(daemon), serving(settings, daemon.database, daemon.clock) as address:
+            log.info("Running", site=address, interval=settings.trader_interval, live=settings.trader_live)
+            with every(settings.trader_interval, tick):
+                while not (daemon.network.stopping or fatal):
+                    time.sleep(0.1)
+        if fatal:
+            raise fatal[0]
+        log.info("Stopped")
+
+
+@contextmanager
+def every(seconds: float, job: Callable[[], None]) -> Iterator[None]:
+    """Run `job` now and then on an even beat. Late beats run once; one that would overlap is dropped."""
+    from apscheduler.executors.pool import ThreadPoolExecutor
+    from apscheduler.schedulers.background import BackgroundScheduler
+
+    scheduler, now = (
+        BackgroundScheduler(timezone=UTC, executors={"default": ThreadPoolExecutor(1)}),
+        datetime.now(UTC),
     )
-    return not report.failures
+    scheduler.add_job(
+        job,
+        "interval",
+        name="tick",
+        seconds=seconds,
+        start_date=now,
+        next_run_time=now,
+        coalesce=True,
+        max_instances=1,
+        misfire_grace_time=None,
+    )
+    scheduler.start()
+    try:
+        yield
+    finally:
+        scheduler.shutdown()
+
+
+@contextmanager
+def on_duty(*, resident: bool) -> Iterator[tuple[Settings, Outage]]:
+    """Nobody is watching, so a failure to start is worth an alert."""
+    outage = Outage(alert_addresses(), SystemClock(), resident=resident)
+    try:
+        yield load_settings(), outage
+    except Problem as problem:
+        outage.note(str(problem), fatal=isinstance(problem, BadInput))
+        raise
+
+
+def _open(settings: Settings) -> Daemon:
+    require_lasting_database(settings)
+    return Daemon(settings)
+
+
+def _patience(until: float) -> float:
+    return max(0, min(PATIENCE, until - time.monotonic()))
+
+
+def _explain(error: Exception, step: str) -> str:
+    if isinstance(error, Problem):
+        return str(error)
+    log.error("unexpected error", step=step, exc_info=error)
+    return f"An unexpected {type(error).__name__} in {step}; see the log"
+
+
+def _log_checkup(findings: list[Finding], report: Report) -> None:
+    """Less what the tick says itself."""
+    known = {failure.message for failure in report.failures}
+    for finding in findings:
+        if finding.check == "limits":
+            log.info(finding.words)
+        elif finding.health in (Health.WARNING, Health.FAILED) and finding.words not in known:
+            log.warning(finding.words, check=finding.check)

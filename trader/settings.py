@@ -1,10 +1,15 @@
 """Settings, from the environment and from `.env` in the working folder."""
 
 import difflib
+import io
 import os
+import re
+from contextlib import suppress
 from decimal import Decimal
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
+from dotenv.parser import Binding, parse_stream
 from platformdirs import user_data_path
 from pydantic import (
     AfterValidator,
@@ -19,9 +24,11 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from trader.logs import conceal
 from trader.registry import SPORTS
 from wire.errors import BadInput
 
+ENV_FILE = Path(".env")
 KALSHI_URLS = {
     "prod": "https://external-api.kalshi.com/trade-api/v2",
     "demo": "https://external-api.demo.kalshi.co/trade-api/v2",
@@ -34,6 +41,14 @@ def _web_address(text: str) -> str:
     except ValidationError:
         raise ValueError("must be an address that starts with http:// or https://") from None
     return text
+
+
+def _database_address(url: SecretStr) -> SecretStr:
+    # The rest of such a password would be read as the host, and be quoted in the driver's error.
+    text = url.get_secret_value()
+    if text.startswith("postgres") and text.count("@") > 1:
+        raise ValueError("has more than one @. Write an @ in the user name or password as %40")
+    return url
 
 
 def _sports(value: str | tuple[str, ...]) -> tuple[str, ...]:
@@ -66,7 +81,7 @@ class Settings(BaseModel):
     trader_host: str = "127.0.0.1"
     trader_show_balance: bool = False
     trader_witness_url: Url | None = None
-    database_url: SecretStr | None = None
+    database_url: Annotated[SecretStr, AfterValidator(_database_address)] | None = None
     port: int = Field(8000, ge=0, le=65_535)
     kalshi_env: Annotated[Literal["prod", "demo"], Lowered] = "prod"
     kalshi_api_key_id: SecretStr | None = None
@@ -103,12 +118,16 @@ class Settings(BaseModel):
     def database(self) -> str:
         if self.database_url:
             return self.database_url.get_secret_value()
-        return f"sqlite:///{user_data_path('stakebook') / 'stakebook.db'}"
+        return f"sqlite:///{data_folder() / 'stakebook.db'}"
+
+
+def data_folder() -> Path:
+    return user_data_path("stakebook")
 
 
 class _Environment(BaseSettings, Settings):
     model_config = SettingsConfigDict(
-        env_file=".env", env_file_encoding="utf-8-sig", enable_decoding=False, extra="allow"
+        env_file=ENV_FILE, env_file_encoding="utf-8-sig", enable_decoding=False, extra="allow"
     )
 
     @model_validator(mode="before")
@@ -116,8 +135,10 @@ class _Environment(BaseSettings, Settings):
     def _tidy(cls, given: dict[str, Any]) -> dict[str, str]:
         known = [name.upper() for name in Settings.model_fields]
         for name in sorted({name.upper() for name in (*given, *os.environ)}.difference(known)):
-            if name.startswith("TRADER_"):
-                near = difflib.get_close_matches(name, known, 1)
+            ours = name.startswith("TRADER_")
+            near = difflib.get_close_matches(name, known, 1, 0.6 if ours else 0.9)
+            # A slip in the prefix counts too: TRADE_HALT=true must not pass for another program's setting.
+            if ours or (near and near[0].startswith("TRADER_")):
                 raise ValueError(f"{name} is not a setting." + (f" Did you mean {near[0]}?" if near else ""))
         values = {name: _unquoted(given.get(name) or "") for name in Settings.model_fields}
         return {name: value for name, value in values.items() if value}
@@ -125,12 +146,39 @@ class _Environment(BaseSettings, Settings):
 
 def load_settings() -> Settings:
     """The environment wins over `.env`, and an empty value is an unset one."""
+    for line in _env_lines():
+        # The library would skip it, and it may have been meant to halt trading. Its text may be a key's.
+        if line.error or (line.key and line.value is None):
+            text = line.original.string
+            number = line.original.line + text[: len(text) - len(text.lstrip())].count("\n")
+            raise BadInput(
+                f"{ENV_FILE}, line {number}, is not NAME=value. Close any quote, put a value of several "
+                "lines in double quotes, and start a comment with #."
+            )
     try:
-        return _Environment()
+        settings = _Environment()
     except ValidationError as error:
         raise BadInput("; ".join(_explain(error))) from None
+    secrets = [s.get_secret_value() for s in (settings.trader_alert_urls, settings.kalshi_private_key) if s]
+    conceal([settings.trader_heartbeat_url or "", *re.split(r"[\s,]|\\n", " ".join(secrets))])
+    return settings
+
+
+def alert_addresses() -> str:
+    """TRADER_ALERT_URLS as far as it can be read, for saying that the other settings are bad."""
+    given: dict[str, str | None] = {}
+    with suppress(BadInput):
+        given = {line.key.upper(): line.value for line in _env_lines() if line.key}
+    return _unquoted({**given, **os.environ}.get("TRADER_ALERT_URLS") or "")
+
+
+def _env_lines() -> list[Binding]:
+    try:
+        return list(parse_stream(io.StringIO(ENV_FILE.read_text("utf-8-sig")))) if ENV_FILE.is_file() else []
     except UnicodeDecodeError:
-        raise BadInput(".env is not UTF-8 text. Save it as UTF-8.") from None
+        raise BadInput(f"{ENV_FILE} is not UTF-8 text. Save it as UTF-8.") from None
+    except OSError as error:
+        raise BadInput(f"{ENV_FILE} cannot be read: {error.strerror}") from None
 
 
 def _unquoted(value: str) -> str:

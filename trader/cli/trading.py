@@ -1,4 +1,4 @@
-"""`trader tick`, `slate`, `status`, `halt` and `resume`."""
+"""`trader tick`, `run`, `slate`, `status`, `halt` and `resume`."""
 
 from contextlib import closing
 from typing import Annotated
@@ -10,14 +10,16 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON in place of tab
 
 def tick() -> None:
     """Run one pass, for cron. Exits 0 when done or busy, 1 on failure, 2 on bad settings."""
-    from trader.daemon import Daemon
-    from trader.deadline import hard_deadline
-    from trader.scheduler import run_tick
-    from trader.settings import load_settings
+    from trader.scheduler import tick_once
 
-    settings = load_settings()
-    with hard_deadline(settings.trader_deadline), closing(Daemon(settings)) as daemon:
-        raise typer.Exit(0 if run_tick(daemon) else 1)
+    raise typer.Exit(0 if tick_once() else 1)
+
+
+def run() -> None:
+    """Tick every TRADER_INTERVAL seconds and serve the site, until stopped."""
+    from trader.scheduler import tick_until_stopped
+
+    tick_until_stopped()
 
 
 def slate(as_json: AsJson = False) -> None:

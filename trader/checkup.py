@@ -1,0 +1,45 @@
+"""The doctor's visit after the first tick under new settings. It takes the tick's word where that will do."""
+
+from datetime import timedelta
+
+from msgspec import Struct
+from pydantic import SecretStr
+
+from db.state import Document
+from trader.alerts.courier import digest
+from trader.daemon import Daemon
+from trader.doctor import Doctor, Finding, Health
+from trader.report import Report
+
+# A cron and a command typed beside it may differ in these, and share a ledger.
+_LOCAL = {"trader_role", "trader_host", "port", "database_url"}
+
+
+class Checked(Struct, frozen=True):
+    settings: str
+    """A digest, with the protocol's."""
+    whole: bool
+    """False if the tick had failed. Then the first good tick checks again."""
+
+
+CHECKED = Document("checkup", Checked)
+
+
+def checkup_due(daemon: Daemon, report: Report) -> Checked | None:
+    """What to store once it is done."""
+    values = [
+        v.get_secret_value() if isinstance(v, SecretStr) else v for k, v in daemon.settings if k not in _LOCAL
+    ]
+    now = Checked(digest(f"{values}{daemon.protocol.fingerprint()}"), whole=not report.failures)
+    last = CHECKED.get(daemon.database)
+    return now if last is None or last.settings != now.settings or now.whole > last.whole else None
+
+
+def checkup(daemon: Daemon, report: Report, seconds: float) -> list[Finding]:
+    """Its three checks that use the network share `seconds`."""
+    doctor = Doctor(daemon, timedelta(seconds=seconds / 3))
+    findings = list(doctor.standing())
+    if report.failures:
+        return findings + [Finding(fault.step, Health.FAILED, fault.message) for fault in report.failures]
+    findings.append(Finding("settings, database, feeds and model", Health.OK, "The tick used them all."))
+    return [*findings, doctor.check("clock", doctor.clock), *doctor.account()]
