@@ -1,8 +1,9 @@
 """How one table writes its numbers and dates. What the rest of it does not settle is refused."""
 
 import re
+from collections.abc import Callable, Collection
 from contextlib import suppress
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from decimal import Decimal
 from functools import cached_property
 
@@ -20,14 +21,22 @@ class Notation:
         self._delimiter = delimiter
         self._told_day_first = day_first
 
-    def number(self, text: str) -> str:
+    def reader(self, kinds: Collection[type]) -> Callable[[str], object]:
+        """What puts a cell of one of these types into the form that pydantic expects."""
+        if datetime in kinds:
+            return self._moment
+        if date in kinds:
+            return self._day
+        return self._number if any(kind in kinds for kind in (int, float, Decimal)) else str
+
+    def _number(self, text: str) -> str:
         """With a decimal point, and no grouping or units."""
         if _PLAIN.fullmatch(text):
             return text
         text = text.replace("\N{MINUS SIGN}", "-").replace("$", "").strip()
         if text.endswith("%"):
             try:
-                return str(Decimal(self.number(text.rstrip("% \xa0"))) / 100)
+                return str(Decimal(self._number(text.rstrip("% \xa0"))) / 100)
             except ArithmeticError:
                 raise ValueError("that is not a number") from None
         if _EITHER.fullmatch(text):
@@ -41,7 +50,7 @@ class Notation:
             text = text.replace(grouped[1], "")
         return text.replace(",", ".")
 
-    def day(self, text: str) -> date:
+    def _day(self, text: str) -> date:
         if found := _YEAR_FIRST.fullmatch(text):
             return date(int(found[1]), int(found[2]), int(found[3]))
         if found := _YEAR_LAST.fullmatch(text):
@@ -57,12 +66,14 @@ class Notation:
         raise ValueError("write dates as YYYY-MM-DD")
 
     @staticmethod
-    def moment(text: str) -> datetime:
-        with suppress(ValueError):
+    def _moment(text: str) -> datetime:
+        try:
             moment = datetime.fromisoformat(text.replace(" UTC", "Z"))
-            if moment.tzinfo:
-                return moment
-        raise ValueError("write times with their zone, as 2026-07-11T17:05:00Z")
+        except ValueError:
+            moment = None
+        if moment is None or moment.tzinfo is None:
+            raise ValueError("write times with their zone, as 2026-07-11T17:05:00Z")
+        return moment.astimezone(UTC)
 
     @cached_property
     def _decimal_mark(self) -> str | None:

@@ -11,8 +11,6 @@ import io
 import re
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from datetime import UTC, date, datetime
-from decimal import Decimal
 from itertools import islice
 from operator import getitem
 from pathlib import Path
@@ -167,8 +165,8 @@ class _Column(dict[str, Any]):
     def __init__(self, field: msgspec.structs.FieldInfo, title: str, notation: Notation) -> None:
         self.title = title.strip()
         self.field = field
-        self.notation = notation
         self.kinds = _kinds(field.type)
+        self.standard = notation.reader(self.kinds)
         self.check = TypeAdapter(field.type, config=ConfigDict(allow_inf_nan=False)).validator.validate_python
 
     def __missing__(self, cell: str) -> Any:
@@ -177,7 +175,7 @@ class _Column(dict[str, Any]):
             value = self._blank()
         else:
             try:
-                value = self.check(self._standard(text))
+                value = self.check(self.standard(text))
             except ValidationError as error:
                 raise self._refusal(text, error.errors()[0]["msg"].removeprefix("Value error, ")) from None
             except (ValueError, OverflowError) as error:
@@ -186,15 +184,6 @@ class _Column(dict[str, Any]):
             self.clear()
         self[cell] = value
         return value
-
-    def _standard(self, text: str) -> object:
-        if datetime in self.kinds:
-            return self.notation.moment(text).astimezone(UTC)
-        if date in self.kinds:
-            return self.notation.day(text)
-        if not self.kinds.isdisjoint((int, float, Decimal)):
-            return self.notation.number(text)
-        return text
 
     def _blank(self) -> Any:
         if not self.field.required:

@@ -26,13 +26,13 @@ from wire.clock import eastern_day
 from wire.errors import BadInput
 
 LISTED = timedelta(days=7)
-"""Quotes are looked for from this long before a game."""
+"""A market is open for no longer than this before its game, or after it."""
+NAMED = timedelta(hours=48)
+"""No earlier quote is traded. Few starters are named by then, so knowing who did start is hindsight."""
 LAST_QUOTE = timedelta(hours=3)
 """How old the last quote before the start may be, to be taken for the market's last word."""
 LINEUPS = timedelta(hours=1)
 """Line-ups are taken to be known from this long before the start."""
-MAX_LAG = 3
-"""Days. Earlier than that, nobody has named a starter."""
 GAME_LENGTH = timedelta(hours=4)
 
 _FEES = FeeTerms("quadratic", ONE)
@@ -63,8 +63,6 @@ class Hindcasts:
         else:
             view = self.trial.layer if bet.game.start - now <= LINEUPS else Layer.EARLY, 0
         if view not in self._walks:
-            if lag > MAX_LAG:
-                return None
             walk = self.latest if view == (self.trial.layer, 0) else self._predict(*view)
             self._walks[view] = {(p.game, name): said for p in walk for name, said in p.forecasts.items()}
         return self._walks[view].get((bet.game.id, bet.name))

@@ -1,5 +1,6 @@
 """Kalshi's past markets: what each paid, and when its game was to start."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime
@@ -8,7 +9,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from msgspec import Struct
-from pydantic import AfterValidator, BeforeValidator, StringConstraints
+from pydantic import AfterValidator, BeforeValidator
 
 from db.archive import Collection
 from db.database import Database
@@ -18,7 +19,13 @@ from trader.research.importing import distinct, rows_of, summary
 from wire.clock import eastern_day
 from wire.table import Also
 
-Ticker = Annotated[str, StringConstraints(to_upper=True, pattern=r"^[\w.]+(-[\w.]+)+$", max_length=120)]
+_TICKER = re.compile(r"[\w.]{1,40}(-[\w.]{1,60}){1,5}", re.ASCII)
+
+
+def _ticker(text: str) -> str:
+    if not _TICKER.fullmatch(text):
+        raise ValueError("that is not a Kalshi ticker, such as KXMLBGAME-26JUL101905BOSNYY-NYY")
+    return text.upper()
 
 
 def _in_dollars(price: Decimal) -> Decimal:
@@ -27,6 +34,7 @@ def _in_dollars(price: Decimal) -> Decimal:
     return price
 
 
+Ticker = Annotated[str, AfterValidator(_ticker)]
 Dollar = Annotated[Decimal, AfterValidator(_in_dollars)]
 
 UNDATED = date.min

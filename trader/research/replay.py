@@ -15,21 +15,22 @@ from markets.skips import Reason, Skip
 from strategy import entries
 from strategy.entries import Mode
 from strategy.journal import Journal
-from strategy.offer import Offer, good_mid, make_offer
+from strategy.offer import CLOSING, Offer, good_mid, make_offer
 from strategy.position import Position
 from strategy.protocol import Protocol
 from trader.desk import Desk, Scribe
 from trader.execution import trade
 from trader.reconcile import reconcile, settle
-from trader.research.board import Bet, Board, unfinished_day
+from trader.research.board import NAMED, Bet, Board, unfinished_day
 from trader.research.quotes import Quote
-from trader.watch import CLOSING
 from wire.clock import ManualClock
 
 FRESH = timedelta(minutes=1)
 """A tick trades only on books that it has just fetched, so an older quote is no book at all."""
 
+_HOUR = timedelta(hours=1)
 _NEVER = datetime.max.replace(tzinfo=UTC)
+_HINDSIGHT = f"it is over {NAMED.days} days to the start, when few starters are known"
 _NO_FORECAST = Skip(Reason.NO_FORECAST)
 
 
@@ -61,6 +62,7 @@ class _Session:
     ) -> None:
         self._board, self._protocol = board, protocol
         self._clock = ManualClock(datetime(1900, 1, 1, tzinfo=UTC))
+        self._today, self._next_hour = date.min, self._clock.now()
         self._journal = Journal()
         scribe = Scribe(self._journal, self._clock, Mode.REPLAY, protocol)
         self._desks = [Desk(scribe, name, PaperBroker(self._clock, PaperAccount())) for name in portfolios]
@@ -75,10 +77,15 @@ class _Session:
     def tick(self, now: datetime, quotes: Iterable[Quote]) -> None:
         self.settle_until(now)
         self._clock.time = now
+        if now >= self._next_hour:
+            self._today, self._next_hour = (
+                unfinished_day(now),
+                now.replace(minute=0, second=0, microsecond=0) + _HOUR,
+            )
         books, quoted = self._take(now, quotes)
-        today, offers = unfinished_day(now), {}
+        offers = {}
         for bet, count in quoted.items():
-            offer = self._offer(bet, now, today)
+            offer = self._offer(bet, now)
             offers[offer.bet] = offer
             if offer.skip:
                 self.replayed.left_out[offer.skip.words] += count
@@ -112,6 +119,8 @@ class _Session:
                 replayed.left_out[board.unlinked.get(ticker, "its market is not in the archive")] += 1
             elif now > bet.game.start:
                 replayed.left_out[Reason.STARTED.words] += 1
+            elif bet.game.start - now > NAMED:
+                replayed.left_out[_HINDSIGHT] += 1
             else:
                 book = books[ticker] = quote.book()
                 self._books[ticker] = now, book
@@ -121,13 +130,13 @@ class _Session:
                     self._closes[ticker] = now, mid
         return books, quoted
 
-    def _offer(self, bet: Bet, now: datetime, today: date) -> Offer:
+    def _offer(self, bet: Bet, now: datetime) -> Offer:
         fresh = [
             (contract, link, seen[1])
             for contract, link in bet.markets
             if (seen := self._books.get(contract.ticker)) and now - seen[0] < FRESH
         ]
-        forecast = bet.hindcasts.at(bet, now, today) or _NO_FORECAST
+        forecast = bet.hindcasts.at(bet, now, self._today) or _NO_FORECAST
         return make_offer(bet.family, bet.game, bet.name, forecast, fresh, self._protocol, now)
 
     def _settle(self, desk: Desk, ticker: str, close: tuple[datetime, Price] | None) -> None:

@@ -11,12 +11,11 @@ from strategy.offer import good_mid
 from strategy.protocol import Protocol
 from strategy.research.bootstrap import Interval, ratio_interval
 from strategy.research.record import Record, summarise
-from trader.research.board import Board, unfinished_day
+from trader.research.board import NAMED, Board, unfinished_day
 from trader.research.quotes import Quote
 from trader.research.replay import replay
 
-HOURS = (0, 3, 6, 12, 24, 48)
-"""Earlier than the last, the starter that a replay assumes had too seldom been named to fit anything on."""
+HOURS = (0, 3, 6, 12, 24, NAMED.days * 24)
 THRESHOLDS = tuple(Decimal(points) / 1000 for points in range(0, 35, 5))
 FEWEST_CLOSES = 20
 PORTFOLIO = "early"
@@ -66,13 +65,13 @@ def try_thresholds(
 
 
 def best_threshold(records: dict[Decimal, Record]) -> Decimal | None:
-    """The one with the surest closing-line value after fees. Profit on so few bets is noise."""
+    """The highest of those that surely gain most in all on the close, after fees. Profit is mostly noise."""
     floors = {
-        threshold: value.low
+        threshold: value.low * value.games
         for threshold, record in records.items()
         if (value := record.net_closing_value) and value.games >= FEWEST_CLOSES
     }
-    return max(floors, key=floors.__getitem__, default=None)
+    return max(floors, key=lambda threshold: (floors[threshold], threshold), default=None)
 
 
 def _moves(

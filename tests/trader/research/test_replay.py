@@ -88,11 +88,11 @@ def test_quote_that_a_bet_was_placed_on_is_not_its_close(load, bets):
     assert [bet["close"] for bet in bets()] == [""]
 
 
-def test_quotes_inside_the_cut_off_or_after_the_start_are_never_traded(load, trader):
-    load([played := game(0)], quote(played, 9, 0.49, 0.50), quote(played, -30, 0.49, 0.50))
+def test_quotes_days_ahead_inside_the_cut_off_or_after_the_start_are_never_traded(load, trader):
+    load([played := game(0)], *(quote(played, minutes, 0.49, 0.50) for minutes in (49 * 60, 9, -30)))
     ran = trader(f"research replay {SPAN} --quotes q.csv")
     assert ran.row("shadow")[1] == "0"
-    assert "Left out: 2 of 2 quotes" in ran.out
+    assert "Left out: 3 of 3 quotes" in ran.out
 
 
 def test_displayed_size_is_bought_once_and_the_rest_expires(load, bets):
