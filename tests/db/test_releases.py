@@ -1,0 +1,66 @@
+"""What each release left behind must open, verify and trade on in every later one."""
+
+import json
+import lzma
+import os
+import sqlite3
+from contextlib import closing
+
+import httpx
+import pytest
+
+from db.backup import restore
+from db.database import Database
+from db.ledger import head
+from db.schema import REVISION
+from markets.orders import OrderState
+from tests.db.releases.make import HERE, scene
+from tests.rig import Rig
+
+RELEASES = sorted(facts.parent.name for facts in HERE.glob("*/facts.json"))
+
+
+def carry_on(database_url, release, tmp_path):
+    facts = json.loads((HERE / release / "facts.json").read_text())
+    with Rig(f"sqlite:///{tmp_path}/unused.db", over_http=False) as rig:
+        # Bring the exchange to where that release left it, by the very requests that it sent.
+        rig.exchange.keys.check = lambda request, now: None
+        for _, writes in zip(scene(rig), facts["writes"], strict=True):
+            rig.clock.sleep(360)
+            for method, url, body in writes:
+                assert rig.exchange(httpx.Request(method, url, content=body)).is_success
+        rig.kalshi.heal()
+        rig.restart(database_url=database_url)
+        assert list(head(rig.daemon.database)) == facts["head"]
+        rig.assert_agrees_with_exchange()
+        assert rig.orders()[-1].state is OrderState.RESTING
+
+        report = rig.tick()
+        assert (report.failures, report.why.startswith("Halted")) == ([], True)
+        assert rig.exchange.orders[-1].state is OrderState.CANCELLED
+        assert [halt.reason for halt in rig.daemon.resume()] == ["operator"]
+        rig.quote(rig.listed[-1].home, "0.47", "0.49")
+        assert rig.tick().placed["live"] == 1
+        for listed in rig.listed[1:]:
+            rig.finish(listed)
+        assert (rig.tick(hours=11).failures, rig.portfolio().open) == ([], [])
+        rig.assert_agrees_with_exchange()
+
+
+def test_this_schema_has_its_database_kept():
+    assert REVISION in RELEASES, "run `python -m tests.db.releases.make`"
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_released_database_opens_verifies_and_trades_on(release, tmp_path):
+    url = os.environ["DATABASE_URL"]
+    with closing(sqlite3.connect(url.removeprefix("sqlite:///"))) as file:
+        file.executescript(lzma.decompress((HERE / release / "sqlite.sql.xz").read_bytes()).decode())
+    carry_on(url, release, tmp_path)
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_released_backup_restores_and_trades_on(release, database_url, tmp_path):
+    with closing(Database(database_url)) as database, (HERE / release / "ledger.backup").open("rb") as source:
+        restore(database, source)
+    carry_on(database_url, release, tmp_path)
