@@ -107,7 +107,7 @@ def load_protocol(overrides: str = "") -> Protocol:
     source = "TRADER_PROTOCOL" if inline else overrides
     try:
         text = _lines(overrides) if inline else Path(overrides).expanduser().read_text("utf-8-sig")
-        changes = tomllib.loads(text, parse_float=Decimal)
+        changes = tomllib.loads(text.replace("\N{NO-BREAK SPACE}", " "), parse_float=Decimal)
         defaults = tomllib.loads(_DEFAULTS.read_text(), parse_float=Decimal)
         protocol = Protocol.model_validate(_merged(defaults, changes))
     except OSError as error:

@@ -1,0 +1,40 @@
+"""A loopback server that takes alerts and heartbeats, and a rig's ticks with all that follows them."""
+
+import json
+from contextlib import ExitStack
+
+import httpx
+
+from trader.alerts.outage import Outage
+from trader.scheduler import Ticker
+from trader.simulator.faults import Faulty
+from trader.simulator.server import Server
+
+TOKEN = "s3cr3t-t0ken-in-the-path"
+
+
+class Receiver(ExitStack):
+    def __init__(self):
+        super().__init__()
+        self.alerts, self.pings = [], 0
+        self.faults = Faulty(self._take)
+        url = self.enter_context(Server(self.faults)).url
+        self.address = f"{url.replace('http', 'json')}/alerts/{TOKEN}"
+        self.heartbeat = f"{url}/ping/{TOKEN}"
+
+    def about(self, subject):
+        """The bodies of the alerts whose title ends so."""
+        return [alert["message"] for alert in self.alerts if alert["title"].endswith(subject)]
+
+    def _take(self, request):
+        if request.url.path.startswith("/ping"):
+            self.pings += 1
+        else:
+            self.alerts.append(json.loads(request.content))
+        return httpx.Response(200)
+
+
+def tick(rig, minutes=1, hours=0):
+    """As a new process of a cron would."""
+    rig.clock.sleep(60 * minutes + 3600 * hours)
+    return Ticker(rig.daemon, Outage(rig.settings.get("trader_alert_urls", ""), rig.clock)).tick()

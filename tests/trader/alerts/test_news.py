@@ -1,0 +1,176 @@
+from datetime import timedelta
+from decimal import Decimal as D
+
+from db.ledger import head
+from tests.receiver import tick
+from tests.rig import CREATE, SHARD
+from trader.simulator import faults
+
+
+def test_live_fill_and_settlement_are_each_told_once_and_paper_is_not(rig, receiver):
+    game = rig.game()
+    tick(rig)
+    tick(rig)
+    rig.finish(game)
+    tick(rig, hours=11)
+    tick(rig)
+    position = f"5 YES {game.home} (NYY in BOS at NYY)"
+    assert receiver.about("filled") == receiver.about("(live): filled")
+    assert receiver.about("filled") == [f"Bought {position} at 0.50, fee $0.0875."]
+    assert receiver.about("settled") == [f"{position} settled at 1.00: +$2.41 after fees."]
+
+
+def test_dry_run_tells_of_the_one_portfolio_that_it_would_take_live(rig, receiver):
+    rig.restart(trader_live=False)
+    strict, _ = rig.game(0.57), rig.game(0.54)
+    tick(rig)
+    (body,) = receiver.about("filled")
+    assert body.count("Bought") == 1
+    assert strict.home in body
+    assert all("(paper)" in alert["title"] for alert in receiver.alerts)
+
+
+def test_fee_above_the_expected_is_told(rig, receiver):
+    def overcharge(body):
+        for fill in body["fills"]:
+            fill["fee_cost"] = "0.2500"
+
+    rig.kalshi.inject(faults.rewrite(overcharge), "GET", "/portfolio/fills", times=None)
+    rig.game()
+    tick(rig)
+    tick(rig)
+    (body,) = receiver.about("fee above the expected")
+    assert "fee $0.2500" in body
+
+
+def test_halt_is_told_with_an_id_that_clears_it_as_a_setting(rig, receiver):
+    tick(rig)
+    rig.daemon.halt()
+    tick(rig)
+    tick(rig)
+    (body,) = receiver.about("halted")
+    halt = int(body.partition("TRADER_RESUME=")[2].split()[0])
+    rig.restart(trader_resume=halt)
+    rig.game()
+    tick(rig)
+    assert len(rig.exchange.orders) == len(receiver.about("resumed")) == 1
+
+
+def test_drawdown_of_15_percent_is_warned_of_once(rig, receiver):
+    for warnings in (0, 0, 1, 1):
+        game = rig.game(0.66)
+        tick(rig)
+        rig.finish(game, 0)
+        tick(rig, hours=24)
+        assert len(receiver.about("drawdown warning")) == warnings == (rig.portfolio().drawdown > D("0.15"))
+
+
+def test_implausible_edge_is_told_once_though_it_comes_and_goes(rig, receiver):
+    game = rig.game()
+    for chance in (0.70, 0.50, 0.70):
+        rig.believe(game, chance)
+        tick(rig)
+    (body,) = receiver.about("implausible edge refused")
+    assert body.startswith("BOS at NYY")
+    assert "18.2 points" in body
+
+
+def test_unfunded_shard_is_told_once_a_day(rig, receiver):
+    rig.exchange.fund(SHARD, -1000)
+    rig.game(hours=40)
+    for _ in range(3):
+        tick(rig)
+    (body,) = receiver.about("orders are held up")
+    assert "fund shard 3 at kalshi.com" in body
+    tick(rig, hours=24)
+    assert len(receiver.about("orders are held up")) == 2
+
+
+def test_rejection_is_told_once_in_the_exchanges_words(rig, receiver):
+    rig.kalshi.inject(faults.status(400, {"error": {"code": "odd_lot"}}), *CREATE, times=None)
+    rig.game()
+    for _ in range(4):
+        tick(rig)
+    (body,) = receiver.about("order rejected")
+    assert "odd_lot" in body
+    assert receiver.about("orders are held up") == []
+
+
+def test_repeated_failure_is_told_once_and_again_on_recovery_and_only_good_ticks_ping(rig, receiver):
+    tick(rig)
+    for failures, told in ((2, 0), (6, 1)):
+        rig.mlb.inject(faults.status(500), times=None)
+        assert not any(tick(rig) for _ in range(failures))
+        rig.mlb.heal()
+        assert tick(rig)
+        assert len(receiver.about("ticks are failing")) == len(receiver.about("recovered")) == told
+    assert "HTTP 500" in receiver.about("ticks are failing")[0]
+    assert receiver.pings == 3
+
+
+def test_game_day_with_nothing_priced_is_told_at_its_first_pitch_with_the_reason(rig, receiver):
+    rig.game().game.name_starter("NYY", None)
+    tick(rig)
+    tick(rig, hours=6)
+    assert receiver.about("nothing was priced") == []
+    tick(rig, hours=1)
+    tick(rig, hours=1)
+    (body,) = receiver.about("nothing was priced")
+    assert "a probable starter is not named" in body
+
+
+def test_off_day_and_a_day_that_was_priced_once_are_not_told(rig, receiver):
+    tick(rig)
+    game = rig.game(0.50, hours=31)
+    tick(rig, hours=24)
+    game.game.name_starter("NYY", None)
+    for _ in range(3):
+        tick(rig, hours=4)
+    assert receiver.about("nothing was priced") == []
+
+
+def test_summary_comes_each_morning_with_the_head_and_the_why(rig, receiver):
+    rig.game(0.53, hours=40)
+    tick(rig)
+    tick(rig, hours=20)
+    assert len(receiver.about("daily summary")) == 1
+    tick(rig, hours=1)
+    seq, digest = head(rig.daemon.database)
+    tick(rig)
+    _, body = receiver.about("daily summary")
+    assert body.startswith("No edge: the best is +1.2 points")
+    assert f"Ledger head: {seq}:{digest}" in body
+    assert "live strict: equity $100.00" in body
+
+
+def test_new_settings_are_checked_once_with_the_limits_in_dollars(rig, receiver):
+    tick(rig)
+    rig.restart(port=9000)
+    tick(rig)
+    rig.restart(trader_bankroll=400, trader_protocol="day_cap = 0.2")
+    tick(rig)
+    tick(rig)
+    first, second = receiver.about("new settings checked")
+    assert "REAL MONEY" in first
+    assert "the largest bet is $10.00 and the daily cap is $25.00" in first
+    assert "daily cap is $20.00. From tomorrow" in second
+    assert "the largest bet is $40.00 and the daily cap is $80.00" in second
+
+
+def test_settings_first_met_by_a_failing_tick_are_checked_again_by_a_good_one(rig, receiver):
+    rig.mlb.inject(faults.status(500), times=None)
+    tick(rig)
+    tick(rig)
+    rig.mlb.heal()
+    tick(rig)
+    assert len(receiver.about("new settings need attention")) == 1
+    assert "Shard 3 has $1,000.00" in receiver.about("new settings checked")[0]
+
+
+def test_alerts_turned_on_late_do_not_retell_old_fills(rig, receiver):
+    rig.game()
+    rig.tick()
+    rig.clock.time += timedelta(days=2)
+    tick(rig)
+    assert receiver.about("daily summary")
+    assert not receiver.about("filled")

@@ -1,0 +1,104 @@
+from datetime import timedelta
+
+import pytest
+from typer.testing import CliRunner
+
+from tests.receiver import Receiver
+from tests.rig import SHARD, Rig
+from trader.cli.main import app
+from trader.simulator import faults
+from wire.clock import SystemClock
+
+
+@pytest.fixture
+def rig(monkeypatch):
+    """On the real clock, which the command uses, but with no waiting between retries."""
+    monkeypatch.setattr(SystemClock, "sleep", lambda self, seconds: None)
+    with Rig(clock=SystemClock()) as made:
+        made.game()
+        yield made
+
+
+def doctor(rig, *options, **settings):
+    """The exit status, and each check's line."""
+    rig.restart(**settings)
+    result = CliRunner().invoke(app, ["doctor", *options], env=rig.environment, catch_exceptions=False)
+    return result.exit_code, {line[13:27].strip(): line for line in result.stdout.splitlines()}
+
+
+def failures(lines):
+    return {check for check, line in lines.items() if line.startswith("FAILED")}
+
+
+def test_sound_live_setup_passes_with_its_limits_and_only_gets(rig):
+    receiver = rig.enter_context(Receiver())
+    status, lines = doctor(rig, "--alert", trader_bankroll=250, trader_alert_urls=receiver.address)
+    assert (status, failures(lines), set(rig.exchange.methods)) == (0, set(), {"GET"})
+    assert {"settings", "database", "key", "clock", "shard funding", "league feeds", "model"} < lines.keys()
+    assert "the largest bet is $25.00 and the daily cap is $62.50" in lines["limits"]
+    assert len(receiver.about("a test")) == 1
+
+
+def test_dry_run_needs_no_key(rig):
+    status, lines = doctor(rig, trader_live=None, kalshi_api_key_id=None, kalshi_private_key=None)
+    assert (status, lines["key"].startswith("not checked"), "paper only" in lines["limits"]) == (
+        0,
+        True,
+        True,
+    )
+
+
+def test_cash_on_the_wrong_shard_is_named_with_the_cure(rig):
+    rig.exchange.fund(SHARD, -1000)
+    rig.exchange.fund(0, 1000)
+    status, lines = doctor(rig)
+    assert (status, failures(lines)) == (1, {"shard funding"})
+    assert "Shard 3 has $0.00" in lines["shard funding"]
+    assert "kalshi.com/account/exchange-indexes" in lines["shard funding"]
+
+
+def test_clock_twelve_minutes_off_is_named(rig):
+    class Behind(SystemClock):
+        def now(self):
+            return super().now() - timedelta(minutes=12)
+
+    rig.exchange.clock = Behind()
+    status, lines = doctor(rig)
+    assert (status, failures(lines)) == (1, {"clock", "key"})
+    assert "ahead of Kalshi's" in lines["clock"]
+    assert "NTP" in lines["key"]
+
+
+def test_key_that_cannot_trade_or_is_not_the_accounts_fails(rig):
+    rig.kalshi.inject(
+        faults.rewrite(lambda body: body["api_keys"][0].update(scopes=["read"])), "GET", "/api_keys"
+    )
+    assert "write scope" in doctor(rig)[1]["key"]
+    assert "are a pair" in doctor(rig, kalshi_api_key_id="another")[1]["key"]
+
+
+def test_everything_broken_at_once_is_each_reported(rig, tmp_path):
+    (tmp_path / "junk.db").write_text("This is not a database. " * 20)
+    rig.mlb.inject(faults.status(406), times=None)
+    status, lines = doctor(
+        rig,
+        database_url=f"sqlite:///{tmp_path / 'junk.db'}",
+        trader_protocol="min_edge = 5",
+        kalshi_private_key="hunter2-not-a-key",
+        kalshi_base_url="http://127.0.0.1:9",
+        trader_alert_urls="nonsense://hunter2",
+    )
+    broken = {"protocol", "database", "key", "Kalshi feed", "league feeds", "clock", "alerts"}
+    assert (status, failures(lines)) == (2, broken)
+    assert "hunter2" not in "".join(lines.values())
+
+
+def test_ledger_of_the_other_exchange_fails(rig):
+    rig.daemon.tick()
+    status, lines = doctor(rig, kalshi_env="demo")
+    assert (status, failures(lines)) == (2, {"database"})
+
+
+def test_bad_setting_is_named(rig):
+    status, lines = doctor(rig, trader_live="ture")
+    assert (status, "TRADER_LIVE" in lines["settings"]) == (2, True)

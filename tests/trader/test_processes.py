@@ -1,0 +1,211 @@
+"""Real `trader` processes against the simulator, on the real clock."""
+
+import json
+import os
+import shlex
+import signal
+import socket
+import sqlite3
+import subprocess
+import sys
+import threading
+from contextlib import closing
+from decimal import Decimal as D
+
+import httpx
+import pytest
+
+from tests.receiver import TOKEN, Receiver
+from tests.rig import CREATE, SHARD, Rig
+from trader.simulator import faults
+from wire.clock import SystemClock
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def rig(monkeypatch, tmp_path):
+    """One game, whose home side the real model favours by about eight points after fees."""
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    with Rig(clock=SystemClock()) as made:
+        game = made.game(p=None)
+        chance = made.daemon.slate()[0].games[0].line(game.clubs[1]).chance
+        made.quote(game.home, f"{chance - D('0.12'):.2f}", f"{chance - D('0.10'):.2f}")
+        made.restart(port=0)
+        yield made
+
+
+def start(rig, *arguments, stdout=subprocess.PIPE, **settings):
+    environment = rig.environment | {name.upper(): str(value) for name, value in settings.items()}
+    process = rig.enter_context(
+        subprocess.Popen(
+            [sys.executable, "-m", "trader", *arguments],
+            env=environment,
+            stdout=stdout,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+    )
+    rig.callback(process.kill)
+    return process
+
+
+def finish(process):
+    log = process.communicate(timeout=90)[1]
+    assert "Traceback" not in log
+    return process.returncode, log
+
+
+def trader(rig, *arguments, **settings):
+    return finish(start(rig, *arguments, **settings))
+
+
+def await_line(process, event):
+    return next(line for line in map(json.loads, process.stderr) if line["event"] == event)
+
+
+def hold(rig, *request):
+    """Stall the next such request. Gives the events of its arrival and of its release."""
+    arrived, released = threading.Event(), threading.Event()
+
+    def stall(app, asked):
+        arrived.set()
+        released.wait(60)
+        return app(asked)
+
+    rig.kalshi.inject(stall, *request)
+    rig.callback(released.set)
+    return arrived, released
+
+
+def test_of_two_ticks_at_once_one_trades_and_alerts_and_the_other_says_so(rig):
+    receiver = rig.enter_context(Receiver())
+    rig.restart(trader_alert_urls=receiver.address, trader_heartbeat_url=receiver.heartbeat)
+    arrived, released = hold(rig, *CREATE)
+    first = start(rig, "tick")
+    assert arrived.wait(60)
+    status, log = trader(rig, "tick")
+    assert (status, "Another tick holds the lock" in log) == (0, True)
+    released.set()
+    status, log = finish(first)
+    assert (status, json.loads(log.splitlines()[-1])["why"]) == (0, "Placed 1 order.")
+    assert (len(rig.exchange.orders), len(receiver.about("filled")), receiver.pings) == (1, 1, 1)
+
+
+@pytest.mark.parametrize("fault", [faults.hang(), faults.drip(0.2)], ids=["hang", "drip"])
+def test_exchange_that_never_finishes_an_answer_fails_the_tick(rig, fault):
+    rig.kalshi.inject(fault, times=None)
+    assert trader(rig, "tick", trader_deadline=2)[0] == 1
+
+
+@pytest.mark.parametrize("command", ["tick", "run"])
+def test_process_stuck_outside_the_network_is_ended_at_its_deadline(rig, command):
+    with closing(sqlite3.connect(rig.daemon.database.engine.url.database)) as writer:
+        writer.execute("BEGIN IMMEDIATE")
+        status, log = trader(rig, command, trader_deadline=2)
+    assert (status, "deadline of 2 s" in log, rig.exchange.orders) == (1, True, [])
+
+
+def test_receiver_that_hangs_neither_fails_the_tick_nor_holds_the_process(rig):
+    receiver = rig.enter_context(Receiver())
+    receiver.faults.inject(faults.hang(), times=None)
+    rig.restart(trader_alert_urls=f"{receiver.address}?rto=600", trader_heartbeat_url=receiver.heartbeat)
+    status, log = trader(rig, "tick", trader_deadline=10)
+    assert (status, TOKEN in log, json.loads(log.splitlines()[-1])["event"]) == (0, False, "tick")
+
+
+@pytest.mark.parametrize(("command", "number"), [("tick", signal.SIGINT), ("run", signal.SIGTERM)])
+def test_signal_during_an_order_books_it_and_places_no_other(rig, command, number):
+    rig.restart(trader_protocol="min_edge = 0.01\nmax_edge = 0.5")
+    rig.game(p=None, bid="0.28", ask="0.30")
+    arrived, released = hold(rig, *CREATE)
+    process = start(rig, command)
+    assert arrived.wait(60)
+    process.send_signal(number)
+    threading.Timer(0.5, released.set).start()
+    assert finish(process)[0] == (0 if command == "run" else 1)
+    assert len(rig.exchange.orders) == len(rig.orders()) == 1
+    assert trader(rig, "tick")[0] == 0
+    assert len(rig.exchange.orders) == 2
+    rig.assert_agrees_with_exchange()
+
+
+def test_run_serves_the_site_and_goes_on_after_a_failed_tick(rig):
+    rig.kalshi.inject(faults.status(403), "GET", "/portfolio/")
+    process = start(rig, "run", trader_interval=1)
+    site = await_line(process, "Running")["site"]
+    assert await_line(process, "tick")["placed"]["live"] == 0
+    assert await_line(process, "tick")["placed"]["live"] == 1
+    assert httpx.get(f"{site}/healthz").status_code == 200
+    process.terminate()
+    assert finish(process)[0] == 0
+
+
+def test_run_on_a_busy_port_says_so_before_any_order(rig):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        status, log = trader(rig, "run", port=taken.getsockname()[1])
+    assert (status, "PORT" in log, rig.exchange.orders) == (2, True, [])
+
+
+def test_unfunded_shard_a_region_block_and_mlbs_406_are_each_named(rig):
+    rig.exchange.fund(SHARD, -1000)
+    rig.exchange.fund(0, 1000)
+    assert "fund shard 3 at kalshi.com" in trader(rig, "tick")[1]
+    rig.kalshi.inject(faults.status(403), times=None)
+    rig.mlb.inject(faults.status(406), times=None)
+    status, log = trader(rig, "tick")
+    assert (status, "region" in log, "406" in log, rig.exchange.orders) == (1, True, True, [])
+
+
+def test_mangled_key_signs_and_a_damaged_one_is_refused_without_being_quoted(rig):
+    pem = rig.settings["kalshi_private_key"]
+    secret = pem.splitlines()[1]
+    status, log = trader(rig, "tick", kalshi_private_key=pem.replace(secret, secret[:-9]))
+    assert (status, "damaged" in log, secret[:-9] in log) == (2, True, False)
+    status, log = trader(
+        rig, "start", trader_role="tick", kalshi_private_key=json.dumps(pem.replace("\n", "\r\n"))
+    )
+    assert (status, secret in log, len(rig.exchange.orders)) == (0, False, 1)
+
+
+def test_bad_setting_exits_2_and_is_alerted_once_and_so_is_its_cure(rig):
+    receiver = rig.enter_context(Receiver())
+    rig.restart(trader_alert_urls=receiver.address)
+    for name, value in (("TRADER_LIVE", "ture"), ("TRADER_LIV", "true")):
+        status, log = trader(rig, "tick", **{name: value})
+        assert (status, name in log) == (2, True)
+    assert trader(rig, "tick")[0] == 0
+    assert len(receiver.about("ticks are failing")) == len(receiver.about("recovered")) == 1
+
+
+def test_unreachable_database_is_one_sentence_without_its_password(rig):
+    status, log = trader(rig, "tick", database_url="postgresql://me:hunter2@127.0.0.1:9/db")
+    assert (status, log.count("\n"), "hunter2" in log) == (1, 1, False)
+
+
+def test_closed_pipe_ends_quietly(rig):
+    rig.daemon.tick()
+    reader, writer = os.pipe()
+    os.close(reader)
+    for command in (["ledger", "export"], ["status"], ["--version"]):
+        assert trader(rig, *command, stdout=writer)[1] == ""
+    os.close(writer)
+
+
+def test_rehearsal_prints_settings_that_trade_against_it(tmp_path):
+    with subprocess.Popen(
+        [sys.executable, "-m", "trader.simulator"], stdout=subprocess.PIPE, text=True
+    ) as simulator:
+        try:
+            lines = iter(simulator.stdout.readline, "")
+            next(lines)
+            settings = {}
+            while (line := next(lines)).startswith("export"):
+                settings.update([shlex.split(line)[1].split("=", 1)])
+            command = [sys.executable, "-m", "trader", "tick"]
+            tick = subprocess.run(command, env=os.environ | settings, capture_output=True, text=True)
+        finally:
+            simulator.terminate()
+    last = json.loads(tick.stderr.splitlines()[-1])
+    assert (tick.returncode, simulator.returncode, last["portfolio"]) == (0, 0, "demo")
+    assert last["placed"]["paper/shadow"] > 0
