@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 from decimal import Decimal
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -17,6 +18,9 @@ from strategy.protocol import Protocol
 
 CLOSING = timedelta(minutes=30)
 """The close is the last good mid this near the league's final scheduled start."""
+
+_YES, _NO = Side.YES, Side.NO
+"""Looking up a member of an enum is slow on Python 3.11, and every quote comes through here."""
 
 _NOT_TO_COME = {
     Status.STARTED: Reason.STARTED,
@@ -75,7 +79,7 @@ def window_flaw(start: datetime, now: datetime, protocol: Protocol) -> Reason | 
 
 
 def book_flaw(book: Book, side: Side, protocol: Protocol) -> Reason | None:
-    bids, offers = (book.yes, book.no) if side is Side.YES else (book.no, book.yes)
+    bids, offers = (book.yes, book.no) if side is _YES else (book.no, book.yes)
     if not offers:
         return Reason.NO_ASK
     if not bids:
@@ -141,8 +145,8 @@ def _routes(
         return book.reason
     yes, fees = probability(chance), contract.fees.cautious()
     return (
-        _route(contract, Side.YES, link.yes, yes, forecast.yes_margin, fees, book, protocol),
-        _route(contract, Side.NO, link.no, ONE - yes, ZERO, fees, book, protocol),
+        _route(contract, _YES, link.yes, yes, forecast.yes_margin, fees, book, protocol),
+        _route(contract, _NO, link.no, ONE - yes, ZERO, fees, book, protocol),
     )
 
 
@@ -156,8 +160,15 @@ def _route(
     book: Book,
     protocol: Protocol,
 ) -> Route:
-    bid, ask, flaw = book.bid(side), book.ask(side), book_flaw(book, side, protocol)
-    if bid is None or ask is None:
+    bids, offers = (book.yes, book.no) if side is _YES else (book.no, book.yes)
+    flaw = book_flaw(book, side, protocol)
+    if not (bids and offers):
         return Route(contract, side, outcome, chance, margin, fees, book, flaw)
-    cost = unit_cost(ask, fees.multiplier)
-    return Route(contract, side, outcome, chance, margin, fees, book, flaw, (bid + ask) / 2, cost)
+    ask, cost = _ask_and_cost(offers[0][0], fees.multiplier)
+    return Route(contract, side, outcome, chance, margin, fees, book, flaw, (bids[0][0] + ask) / 2, cost)
+
+
+@lru_cache(maxsize=4096)
+def _ask_and_cost(other_bid: Price, multiplier: Decimal) -> tuple[Price, Price]:
+    """Keyed by the book's own number, since a new Decimal is slow to hash."""
+    return ONE - other_bid, unit_cost(ONE - other_bid, multiplier)

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from decimal import Decimal
+from functools import cache
 from operator import attrgetter
 from pathlib import Path
 from typing import Annotated
@@ -46,8 +47,14 @@ class Quote(Struct, frozen=True, gc=False):
         ask_size = ASSUMED_SIZE if self.ask_size is None else self.ask_size
         return Book(
             ((bid, bid_size),) if bid and bid_size else (),
-            ((ONE - ask, ask_size),) if ask and ask < ONE and ask_size else (),
+            ((_no_bid(ask), ask_size),) if ask and ask < ONE and ask_size else (),
         )
+
+
+@cache
+def _no_bid(ask: Decimal) -> Decimal:
+    """One object for each price, which remembers its hash."""
+    return ONE - ask
 
 
 def from_files(paths: Sequence[Path]) -> tuple[list[Quote], int]:
