@@ -25,6 +25,7 @@ class HeldPosition(Struct):
     side: Side
     count: Count
     cost: Dollars
+    bet: str
     title: str
     outcome: str
 
@@ -40,6 +41,7 @@ class OpenOrder(Struct):
     reserved: Dollars
     state: OrderState
     expires: datetime
+    bet: str
     title: str
     outcome: str
 
@@ -85,7 +87,9 @@ def in_order(portfolios: Iterable[Portfolio]) -> list[Portfolio]:
 
 def standing(portfolio: Portfolio) -> Standing:
     positions = [
-        HeldPosition(held.id, held.ticker, held.side, held.count, held.cost, held.title, held.outcome)
+        HeldPosition(
+            held.id, held.ticker, held.side, held.count, held.cost, held.bet, held.title, held.outcome
+        )
         for held in portfolio.open
         if held.count
     ]
@@ -101,6 +105,7 @@ def standing(portfolio: Portfolio) -> Standing:
             reserved=order.pending * order.cost,
             state=order.state,
             expires=order.expires,
+            bet=position.bet,
             title=position.title,
             outcome=position.outcome,
         )

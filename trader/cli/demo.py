@@ -1,9 +1,18 @@
 """`trader demo`."""
 
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+if TYPE_CHECKING:
+    from trader.settings import Settings
 
-def demo() -> None:
+
+def demo(
+    serve: Annotated[
+        bool, typer.Option("--serve", help="Then serve its pages, on TRADER_HOST and PORT.")
+    ] = False,
+) -> None:
     """Trade two weeks of a generated season, offline, in a database of its own."""
     from contextlib import closing
 
@@ -14,7 +23,9 @@ def demo() -> None:
     from trader.cli.demo_views import print_orders, print_summary
     from trader.demo import CLUBS, DATABASE, DAYS, new_database, play
     from trader.logs import configure_logs
+    from trader.settings import load_settings
 
+    settings = load_settings() if serve else None
     configure_logs("error")
     with new_database() as path:
         typer.echo(
@@ -30,3 +41,28 @@ def demo() -> None:
             print_orders(database)
             print_summary(database, truth)
     typer.echo(f"Look further with: DATABASE_URL=sqlite:///{DATABASE.as_posix()} trader status")
+    _show(settings)
+
+
+def _show(listening: "Settings | None") -> None:
+    """Publish the pages, and serve them if there are settings for that. The clock stays at the last tick."""
+    from contextlib import closing
+
+    from db.database import Database
+    from trader.cli.site import announce
+    from trader.demo import DATABASE, FOLDER
+    from trader.report import REPORT
+    from trader.settings import Settings
+    from trader.web import server
+    from trader.web.publish import INDEX, publish
+    from wire.clock import ManualClock, SystemClock
+
+    with closing(Database(f"sqlite:///{DATABASE}")) as database:
+        report = REPORT.get(database)
+        clock = ManualClock(report.at) if report else SystemClock()
+        publish(Settings(), database, clock, FOLDER / "site")
+        typer.echo(f"The site's pages: {(FOLDER / 'site' / INDEX).resolve()}")
+        if listening:
+            server.serve(
+                Settings(trader_host=listening.trader_host, port=listening.port), database, clock, announce
+            )

@@ -27,6 +27,7 @@ class Bet(Struct, frozen=True, kw_only=True):
     mode: Mode
     portfolio: str
     family: str
+    bet: str
     day: date
     title: str
     outcome: str
@@ -64,6 +65,7 @@ def as_bet(key: str, position: Position, live_name: str) -> Bet:
         mode=Mode(mode),
         portfolio=name or live_name,
         family=position.family,
+        bet=position.bet,
         day=position.day,
         title=position.title,
         outcome=position.outcome,

@@ -9,10 +9,12 @@ import sqlalchemy as sa
 
 from db import chain, schema
 from db.database import Database
-from db.ledger import decode_position, head, read_entries
+from db.ledger import decode_position, head, load_portfolios, read_entries
 from strategy import entries
+from strategy.portfolio import Portfolio
 from strategy.position import Position, Status
 from trader.figures.rows import MARK, RESULT, Rows, mark_rows, result_row
+from trader.status import in_order
 
 T = TypeVar("T")
 
@@ -24,6 +26,8 @@ class History:
     """For one thread at a time."""
 
     head: tuple[int, str]
+    portfolios: dict[str, Portfolio]
+    """By key, real money first."""
 
     def __init__(self, database: Database) -> None:
         self.database = database
@@ -53,6 +57,7 @@ class History:
             if connection.scalar(seen) != digest:  # Another ledger has been restored in its place.
                 self._forget()
             try:
+                self.portfolios = {p.key: p for p in in_order(load_portfolios(self.database).values())}
                 self._read_positions(connection)
                 self._read_grades()
                 self._read_events()
@@ -64,6 +69,7 @@ class History:
 
     def _forget(self) -> None:
         self.head = 0, chain.GENESIS
+        self.portfolios = {}
         self.deposits: list[entries.Deposit] = []
         self.protocols: list[entries.Adoption] = []
         self.verdicts: list[entries.Verdict] = []

@@ -8,12 +8,10 @@ from itertools import combinations
 import numpy as np
 from msgspec import Struct
 
-from db.ledger import load_portfolios
 from markets.money import CASH_STEP, ONE, ZERO, Dollars
 from strategy.entries import Mode
 from trader.figures.history import History
 from trader.figures.rows import Estimate, Rows, ratio
-from trader.status import in_order
 
 STAKE = ONE
 PORTFOLIO = "strict"
@@ -45,7 +43,7 @@ class Parlays(Struct, frozen=True):
 
 def parlays(history: History) -> list[Parlays]:
     """One for each mode in which `strict` has traded."""
-    strict = [each for each in in_order(load_portfolios(history.database).values()) if each.name == PORTFOLIO]
+    strict = [each for each in history.portfolios.values() if each.name == PORTFOLIO]
     return [_report(history, portfolio.mode) for portfolio in strict]
 
 

@@ -6,13 +6,11 @@ from decimal import Decimal
 import numpy as np
 from msgspec import Struct
 
-from db.ledger import load_portfolios
 from markets.money import Dollars
 from strategy.entries import Deposit, Mode
 from strategy.portfolio import Portfolio
 from trader.figures.history import History
 from trader.figures.rows import MILLION, Estimate, Rows, closing_value, returned, total
-from trader.status import in_order
 
 ENOUGH_GAMES = 30
 """Below this a bootstrap interval is too narrow to found a claim on."""
@@ -62,7 +60,7 @@ class ProtocolRecord(Struct, frozen=True):
 
 
 def performances(history: History) -> list[Performance]:
-    return [_performance(history, each) for each in in_order(load_portfolios(history.database).values())]
+    return [_performance(history, each) for each in history.portfolios.values()]
 
 
 def by_protocol(history: History, portfolio: str) -> list[ProtocolRecord]:

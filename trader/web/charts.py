@@ -14,8 +14,8 @@ from trader.figures.skill import Bucket, Decile
 
 
 class Chart(Struct, frozen=True, kw_only=True, tag=True):
-    width: int = 360
-    height: int = 250
+    width: int = 340
+    height: int = 230
 
     @property
     def name(self) -> str:
@@ -41,9 +41,9 @@ class Ranges(Chart, frozen=True):
 class Histogram(Chart, frozen=True):
     pmf: Sequence[float]
 
-    @property
-    def mean(self) -> float:
-        return sum(count * chance for count, chance in enumerate(self.pmf)) / (sum(self.pmf) or 1)
+
+def mean(pmf: Sequence[float]) -> float:
+    return sum(count * chance for count, chance in enumerate(pmf)) / (sum(pmf) or 1)
 
 
 def equity(

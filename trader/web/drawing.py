@@ -43,7 +43,7 @@ _LOOK: Any = {
     "xtick.labelcolor": SOFT,
     "ytick.labelcolor": SOFT,
     "ytick.major.size": 0,
-    "ytick.major.pad": 6,
+    "ytick.major.pad": 7,
     **{f"axes.spines.{side}": False for side in ("top", "left", "right")},
 }
 
@@ -51,10 +51,10 @@ _LOOK: Any = {
 def draw(chart: Chart) -> bytes:
     with matplotlib.rc_context(_LOOK):
         figure, file = Figure(figsize=(chart.width / 72, chart.height / 72)), io.StringIO()
-        left, below = (58, 26) if isinstance(chart, Equity) else (42, 44)
+        left, below = {Equity: (58, 26), Histogram: (42, 24)}.get(type(chart), (42, 40))
         figure.subplots_adjust(left / chart.width, below / chart.height, 1 - 14 / chart.width, 0.97)
         axes = figure.subplots()
-        axes.yaxis.set_major_locator(ticker.MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axes.yaxis.set_major_locator(ticker.MaxNLocator(7, steps=[1, 2, 5, 10]))
         match chart:
             case Equity():
                 _equity(axes, chart)

@@ -22,7 +22,7 @@ MODES = {
     Mode.SIMULATED: (
         "Simulated",
         "No. Simulated",
-        "Generated games and prices. It is no evidence of anything.",
+        "Generated games and prices: no money, and no evidence.",
     ),
     Mode.REPLAY: ("Replay", "No. A replay", "Past prices, played back. No money was at stake."),
 }
@@ -93,6 +93,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     for each in (money, percent, points, cents, plain, figure, span, tone, day, clock, exact, words, kind)
 } | {
     "when": lambda moment: f"{day(moment)}, {clock(moment)}",
+    "named": lambda bet: bet.rpartition("/")[2],
     "as_entry": chain.decode,
     "as_text": lambda line: bytes(line).decode(),
     "sentence": lambda text: text[:1].upper() + text[1:],

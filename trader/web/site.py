@@ -83,6 +83,9 @@ class Site:
             "entry_link": lambda seq: f"{links.page('ledger', Query(seq=views.page_of(seq)))}#entry-{seq}",
             "page_of": views.page_of,
             "by_day": slate.by_day,
+            "ladder": slate.ladder,
+            "listed": slate.listed,
+            "races": slate.races,
             "charts": charts,
             "card": card,
             "MODES": formats.MODES,
@@ -95,23 +98,22 @@ class Site:
 
     def html(self, name: str, query: Query) -> bytes:
         with self._database.reading():
-            scene = self.scene()
+            scene = self._scene()
             view = PAGES[name].view(scene, query)
         return self._render(name, scene=scene, query=query, view=view)
 
     def json(self, name: str, query: Query) -> bytes:
         with self._database.reading():
-            view = read_status(self._database) if name == "status" else PAGES[name].view(self.scene(), query)
+            view = read_status(self._database) if name == "status" else PAGES[name].view(self._scene(), query)
         return msgspec.json.encode(view)
 
     def apology(self, refusal: Refusal) -> bytes:
         """It reads nothing, so that it can be shown when the database is down."""
         return self._render("refusal", scene=None, refusal=refusal)
 
-    def scene(self) -> Scene:
-        with self._database.reading():
-            pulse = read_pulse(self._settings, self._database, self._clock.now())
-            return Scene.read(self._settings, self._history, pulse)
+    def _scene(self) -> Scene:
+        pulse = read_pulse(self._settings, self._database, self._clock.now())
+        return Scene(self._settings, self._database, self._history.catch_up(), pulse)
 
     def _render(self, name: str, **context: object) -> bytes:
         template = self._templates.get_template(f"{name}.html")

@@ -1,18 +1,22 @@
 """What the slate's pages are made from."""
 
+import re
 from collections.abc import Mapping
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from itertools import groupby
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from markets.money import ZERO
 from markets.skips import Reason
 from trader.extras import POLYMARKET
 from trader.figures.bets import Bet, as_bet
 from trader.figures.slate import SlateRow, slate_rows
 from trader.report import REPORT
-from trader.slate import SLATE, Slate, SlateGame
+from trader.slate import SLATE, Line, Slate, SlateBet, SlateGame
+from trader.web.charts import mean
 from trader.web.query import Query, Refusal
 from trader.web.views import Scene
 from wire.clock import eastern_day
@@ -31,6 +35,15 @@ class Listing(Struct):
     polymarket: Mapping[str, Mapping[str, Decimal]]
     polymarket_at: datetime | None
     skips: dict[Reason, int]
+
+
+class Race(Struct):
+    """A group of clubs, with each one's chance in every race that they are all in."""
+
+    name: str
+    columns: list[str]
+    clubs: list[tuple[str, float | None, list[Decimal]]]
+    """The club, its mean count of wins, and its chances. The likeliest is first."""
 
 
 def slate(scene: Scene, query: Query) -> Listing:
@@ -61,3 +74,36 @@ def _listing(scene: Scene, shown: Slate) -> Listing:
 
 def by_day(games: list[SlateGame]) -> list[tuple[date, list[SlateGame]]]:
     return [(day, list(own)) for day, own in groupby(games, lambda each: eastern_day(each.start))]
+
+
+def ladder(lines: list[Line]) -> list[Line]:
+    """Strikes in order of their numbers. Outcomes that have none keep the model's order."""
+    if not all(re.search(r"\d", line.outcome) for line in lines):
+        return lines
+    return sorted(lines, key=lambda line: re.sub(r"\d+", lambda digits: digits[0].zfill(4), line.outcome))
+
+
+def races(season: SlateGame) -> list[Race]:
+    """A table for each of the smallest races, such as a division."""
+    chances = {
+        bet.name: {line.outcome: line.chance for line in bet.lines if line.chance is not None}
+        for bet in season.bets
+        if bet.layer and not bet.distributions
+    }
+    wins = {each.title.split()[0]: mean(each.pmf) for bet in season.bets for each in bet.distributions}
+    found, seen = [], set[str]()
+    for name, group in sorted(chances.items(), key=lambda race: (len(race[1]), race[0])):
+        if seen.isdisjoint(group):
+            seen |= group.keys()
+            shared = [race for race in chances if group.keys() <= chances[race].keys()]
+            columns = sorted(shared, key=lambda race: -sum((chances[race][club] for club in group), ZERO))
+            ranked = sorted(group, key=lambda club: -group[club])
+            rows = [(club, wins.get(club), [chances[race][club] for race in columns]) for club in ranked]
+            found.append(Race(name, columns, rows))
+    return found
+
+
+def listed(season: SlateGame) -> list[SlateBet]:
+    """Its bets, less the outcomes that have no contract."""
+    bets = (replace(bet, lines=[line for line in bet.lines if line.ticker]) for bet in season.bets)
+    return [bet for bet in bets if bet.lines]

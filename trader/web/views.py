@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any
 
 import msgspec
 import numpy as np
@@ -11,7 +10,6 @@ from msgspec import Struct
 
 from db import chain, schema
 from db.database import Database
-from db.ledger import load_portfolios
 from strategy.entries import Adoption, Deposit, Entry, Mode
 from strategy.portfolio import Portfolio
 from trader.extras import WALLET, Wallet
@@ -22,7 +20,7 @@ from trader.figures.parlays import Parlays, parlays
 from trader.figures.performance import Performance, ProtocolRecord
 from trader.figures.pulse import Pulse
 from trader.settings import Settings
-from trader.status import Standing, in_order, standing
+from trader.status import Standing, standing
 from trader.web.query import Query, Refusal, chosen
 from wire.clock import eastern_day
 
@@ -39,12 +37,10 @@ class Scene:
     database: Database
     history: History
     pulse: Pulse
-    portfolios: dict[str, Portfolio]
 
-    @classmethod
-    def read(cls, settings: Settings, history: History, pulse: Pulse) -> "Scene":
-        portfolios = {each.key: each for each in in_order(load_portfolios(history.database).values())}
-        return cls(settings, history.database, history.catch_up(), pulse, portfolios)
+    @property
+    def portfolios(self) -> dict[str, Portfolio]:
+        return self.history.portfolios
 
     @property
     def headline(self) -> Portfolio | None:
@@ -178,7 +174,7 @@ def ledger(scene: Scene, query: Query) -> Ledger:
     columns = schema.ledger.c
     wanted = sa.select(columns.hash, columns.body).where(columns.seq.between(first, first + PAGE - 1))
     with scene.database.reading() as connection:
-        rows: Any = connection.execute(wanted.order_by(columns.seq.desc())).all()
+        rows = connection.execute(wanted.order_by(columns.seq.desc())).all()
     lines = [msgspec.Raw(chain.to_line(*row).rstrip()) for row in rows]
     return Ledger(seq, digest, scene.settings.trader_witness_url, _tax_years(scene), lines)
 

@@ -1,0 +1,99 @@
+"""The site in headless Chromium, on a synthetic ledger."""
+
+import io
+import shutil
+from contextlib import closing
+
+import pytest
+from PIL import Image
+from playwright.sync_api import sync_playwright
+
+from benchmarks.million import generate
+from db.database import Database
+from tests.conftest import absent
+from tests.trader.web.scene import TABS
+from trader.settings import Settings
+from trader.web.publish import publish
+from trader.web.server import serving
+from wire.clock import ManualClock
+
+pytestmark = pytest.mark.slow
+
+PAGES = (*TABS, "/?portfolio=paper/shadow", "/model?family=total", "/slate/400", "/ledger?seq=1")
+FAULTS = """() => [
+    ...(document.documentElement.scrollWidth > innerWidth ? ["the page scrolls sideways"] : []),
+    ...[...document.querySelectorAll(".scroll")]
+        .filter(table => table.scrollWidth > table.clientWidth + 1).map(table => table.ariaLabel),
+    ...[...document.images].filter(image => !image.naturalWidth).map(image => image.src),
+]"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not path:
+        absent("Chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--no-proxy-server"])
+
+
+@pytest.fixture(scope="module")
+def url(tmp_path_factory):
+    with closing(Database(f"sqlite:///{tmp_path_factory.mktemp('site') / 'site.db'}")) as database:
+        clock = ManualClock(generate(database, 2400))
+        with serving(Settings(port=0), database, clock, share=1) as address:
+            yield address
+
+
+def opened(browser, complaints, width=1280, scheme="light"):
+    page = browser.new_page(viewport={"width": width, "height": 800}, color_scheme=scheme)
+    page.set_default_timeout(90_000)
+    page.on("console", lambda message: complaints.append(message.text))
+    page.on("requestfailed", lambda request: complaints.append(request.url))
+    return page
+
+
+@pytest.mark.parametrize(("width", "scheme"), [(360, "dark"), (1280, "light")])
+def test_every_page_fits_the_screen_and_breaks_no_policy(browser, url, width, scheme):
+    page = opened(browser, complaints := [], width, scheme)
+    bet = page.request.get(f"{url}/api/bets?portfolio=live&status=settled").json()["bets"][0]["id"]
+    for path in (*PAGES, f"/bets/{bet}"):
+        assert page.goto(url + path).status == 200
+        assert (path, page.evaluate(FAULTS), complaints) == (path, [], [])
+
+
+@pytest.mark.parametrize(("scheme", "paper", "ink"), [("light", 255, 30), ("dark", 27, 233)])
+def test_chart_follows_the_readers_scheme(browser, url, scheme, paper, ink):
+    page = opened(browser, [], scheme=scheme)
+    page.goto(url)
+    picture = Image.open(io.BytesIO(page.locator("picture img").screenshot())).convert("L")
+    assert sorted(picture.getextrema()) == pytest.approx(sorted((paper, ink)), abs=12)
+
+
+def test_keyboard_alone_reaches_a_bet_and_its_raw_entry(browser, url):
+    page = opened(browser, [])
+    page.goto(url)
+
+    def follow(wanted):
+        for _ in range(60):
+            page.keyboard.press("Tab")
+            if wanted in page.evaluate("document.activeElement.href || ''"):
+                assert page.evaluate("getComputedStyle(document.activeElement).outlineStyle") == "solid"
+                with page.expect_navigation():
+                    return page.keyboard.press("Enter")
+        pytest.fail(f"Tab never reached {wanted}")
+
+    for wanted in ("/bets", "/bets/", "#entry-"):
+        follow(wanted)
+    assert page.locator("pre:target").is_visible()
+    assert '"kind":"forecast"' in page.locator("pre:target").inner_text()
+
+
+def test_published_files_work_with_no_server(browser, traded, tmp_path):
+    publish(Settings(), traded.daemon.database, traded.clock, tmp_path / "public")
+    page = opened(browser, complaints := [])
+    page.goto((tmp_path / "public/index.html").as_uri())
+    assert page.evaluate("getComputedStyle(document.querySelector('.answers')).display") == "grid"
+    assert (page.evaluate(FAULTS), complaints) == ([], [])
+    page.get_by_role("link", name="Slate").click()
+    assert page.title() == "Slate (live) · Stakebook"
