@@ -2,11 +2,11 @@
 
 from contextlib import suppress
 from datetime import date
+from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
-from statsmodels.discrete.discrete_model import DiscreteModel, Logit, Poisson
 
 from sports.baseball.records import FinishedGame
 from strategy.baseball.method import Method
@@ -72,6 +72,9 @@ class Examples:
 
 def _regress(table: NDArray[np.float64]) -> tuple[float, Attack]:
     """Weigh the terms on each side's runs, which say far more than who won; then scale them to wins."""
+    # It takes over a second to import, and a walk-forward from the frozen files never fits.
+    from statsmodels.discrete.discrete_model import Logit, Poisson
+
     away_runs, home_runs, usual = table[:, :3].T
     away, home = np.hsplit(table[:, 3:], 2)
     ones, attacks = np.ones(len(table)), np.vstack([away, home])
@@ -89,7 +92,7 @@ def _regress(table: NDArray[np.float64]) -> tuple[float, Attack]:
     return round(float(home_edge), 5), Attack(*(round(float(scale * term), 5) for term in terms))
 
 
-def _estimates(regression: DiscreteModel) -> NDArray[np.float64]:
+def _estimates(regression: Any) -> NDArray[np.float64]:
     with suppress(np.linalg.LinAlgError):
         found = regression.fit(
             start_params=np.zeros(regression.exog.shape[1]), disp=False, warn_convergence=False
