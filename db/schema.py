@@ -74,6 +74,8 @@ positions = sa.Table(
     sa.Column("body", sa.Text, nullable=False),
     sa.Index("positions_current", "current"),
     sa.Index("positions_portfolio", "portfolio", "status", "id"),
+    sa.Index("positions_family", "family", "status", "portfolio", "id"),
+    sa.Index("positions_status", "status", "id"),
     sa.Index("positions_changed", "changed"),
 )
 
