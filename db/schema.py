@@ -75,7 +75,7 @@ positions = sa.Table(
     sa.Index("positions_current", "current"),
     sa.Index("positions_portfolio", "portfolio", "status", "id"),
     sa.Index("positions_family", "family", "status", "portfolio", "id"),
-    sa.Index("positions_status", "status", "id"),
+    sa.Index("positions_status", "status", "id", "family"),
     sa.Index("positions_changed", "changed"),
 )
 

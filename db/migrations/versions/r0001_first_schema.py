@@ -33,7 +33,7 @@ def upgrade() -> None:
     op.create_index("positions_current", "positions", ["current"])
     op.create_index("positions_portfolio", "positions", ["portfolio", "status", "id"])
     op.create_index("positions_family", "positions", ["family", "status", "portfolio", "id"])
-    op.create_index("positions_status", "positions", ["status", "id"])
+    op.create_index("positions_status", "positions", ["status", "id", "family"])
     op.create_index("positions_changed", "positions", ["changed"])
 
     op.create_table("receipts", *_keys(key=sa.Text), *_required(seq=sa.BigInteger))
