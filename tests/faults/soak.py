@@ -1,0 +1,85 @@
+"""`make soak`: seeded seasons of faults, a crash at every point of one story, and real kills.
+
+Exits 1 if any check fails. Every game and price is synthetic, and nothing leaves loopback.
+"""
+
+import argparse
+import sys
+import tempfile
+import time
+import traceback
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from tests.faults import story, world
+from tests.faults.processes import kill_ticks
+from trader.logs import configure_logs
+
+SEASON, KILLS_A_RUN = 500, 25
+MEMORY = Path("/dev/shm")
+
+
+def scratch():
+    """In memory where the system offers that: no staged crash loses the page cache, so syncing only slows."""
+    return tempfile.TemporaryDirectory(dir=MEMORY if MEMORY.is_dir() else None)
+
+
+def season(seed, ticks, folder):
+    return world.run(seed, ticks, f"sqlite:///{folder}/soak.db")
+
+
+def crash(point, folder):
+    return story.crash_at(point, f"sqlite:///{folder}/story.db")
+
+
+def attempt(job):
+    """Its figures, and what went wrong if anything did."""
+    configure_logs("error")
+    try:
+        with scratch() as folder:
+            return job(folder), ""
+    except Exception:
+        return Counter(), f"{job.func.__name__}{job.args}\n{traceback.format_exc()}"
+
+
+def shares(total, most, first_seed):
+    """Seeds, each with its part of the total."""
+    return enumerate((min(most, total - done) for done in range(0, total, most)), first_seed)
+
+
+def run_all(title, jobs, pool):
+    """Print the figures of these runs, and return how many failed."""
+    began, figures, failed = time.monotonic(), Counter(), 0
+    for done, (found, failure) in enumerate(pool.map(attempt, jobs), 1):
+        figures.update(found)
+        failed += bool(failure)
+        print(failure or f"{title}: {done} of {len(jobs)}", file=sys.stderr, end="\n" if failure else "\r")
+    print(f"{title}: {len(jobs):,} runs, {failed} failed, {time.monotonic() - began:.0f} s")
+    print("".join(f"{count:>12,}  {name}\n" for name, count in figures.most_common()), flush=True)
+    return failed
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--ticks", type=int, default=100_000, help=f"in seasons of {SEASON}")
+    parser.add_argument("--seed", type=int, default=0, help="the first season's")
+    parser.add_argument("--kills", type=int, default=200)
+    parser.add_argument("--no-story", action="store_true")
+    parser.add_argument("--jobs", type=int, help="processes; by default, one for each core")
+    asked = parser.parse_args()
+    configure_logs("error")
+    with scratch() as folder:
+        points = [] if asked.no_story else story.replay(f"sqlite:///{folder}/story.db")[1]
+    parts = {
+        "Seasons": [partial(season, *share) for share in shares(asked.ticks, SEASON, asked.seed)],
+        "A crash at every point": [partial(crash, point) for point in range(len(points))],
+        "SIGKILL": [partial(kill_ticks, *share) for share in shares(asked.kills, KILLS_A_RUN, asked.seed)],
+    }
+    with ProcessPoolExecutor(asked.jobs) as pool:
+        return int(sum(run_all(title, jobs, pool) for title, jobs in parts.items() if jobs) > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

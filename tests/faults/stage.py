@@ -1,0 +1,219 @@
+"""A rig that notes what was true whenever an order left, and that can die at any commit or request."""
+
+import json
+from collections import Counter
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
+from decimal import Decimal
+
+import httpx
+import sqlalchemy as sa
+
+from db import schema
+from db.database import Database
+from markets.contract import Side
+from tests.rig import SHARD, Rig
+from trader.simulator.floor import Denial
+from wire.errors import Problem
+
+OURS = "stakebook-"
+NOTICED = timedelta(minutes=10)
+"""Longer than any read lag that is staged."""
+
+
+class Crash(BaseException):
+    """Nothing in the product catches it."""
+
+
+@dataclass
+class Sent:
+    """A create as it left, whether or not it arrived. Its price and chance are for its own side."""
+
+    at: datetime
+    client_id: str
+    ticker: str
+    side: Side
+    price: Decimal
+    count: Decimal
+    expires: datetime
+    game: str
+    day: date
+    start: datetime
+    on_home: bool
+
+
+class Stage(Rig):
+    def __init__(self, database_url=None, clock=None, *, bankroll=1000, kelly="0.25", **options):
+        super().__init__(database_url, clock, **options)
+        self.bankroll, self.kelly = Decimal(bankroll), Decimal(kelly)
+        self.exchange.fund(SHARD, 10 * bankroll)
+        self.funded = self.exchange.cash()
+        self.restart(trader_bankroll=bankroll, trader_protocol=f"kelly_fraction = {kelly}")
+        self.sent, self.chance_when_sent, self.findings, self.figures = [], {}, [], Counter()
+        self.halted = False
+        """Whether the operator has been told that trading is halted."""
+        self.dies_at = lambda point: False
+        self._dead, self._late, self._by_ticker, self._starts, self._observer = False, [], {}, {}, None
+        self.kalshi.hook = self.mlb.hook = self._around_request
+
+    def game(self, *arguments, **options):
+        listed = super().game(*arguments, **options)
+        self._by_ticker |= {listed.home: listed, listed.away: listed}
+        self._starts[listed.game.id] = listed.game.start
+        return listed
+
+    @property
+    def observer(self):
+        """The database as another process sees it."""
+        if self._observer is None:
+            self._observer = self.enter_context(closing(Database(self.settings["database_url"])))
+        return self._observer
+
+    @property
+    def daemon(self):
+        if self._daemon is None:
+            daemon = super().daemon
+            del daemon.sports[0].families[1:]  # No other family's contracts are listed.
+            daemon.database.writing = self._around_commits(daemon.database.writing)
+        return self._daemon
+
+    def survive(self, action):
+        """What `action` returns, or None if the process died in it."""
+        try:
+            return action()
+        except Crash:
+            self.figures["crashes"] += 1
+            self._dead = False
+            self.restart()
+
+    def tick(self, **time):
+        self.wait(timedelta(**time or {"minutes": 1}))
+        self.figures["ticks"] += 1
+        report = self.survive(self.daemon.tick)
+        if report and any(failure.code == Problem.code for failure in report.failures):
+            self.find("unexpected error", report.failures)
+        if report and not report.failures:
+            self._check_resting()
+        return report
+
+    def wait(self, time):
+        until = self.clock.now() + time
+        while self._late and self._late[0][0] <= until:
+            due, sent = self._late.pop(0)
+            self.clock.sleep(max(0, (due - self.clock.now()).total_seconds()))
+            with suppress(Denial):
+                terms = {"expires": sent.expires, "cancel_on_pause": True}
+                self.exchange.place(sent.ticker, sent.side, sent.price, sent.count, sent.client_id, **terms)
+        self.clock.sleep(max(0, (until - self.clock.now()).total_seconds()))
+
+    def late_create(self, app, request):
+        """A fault: the create times out, and reaches the book a minute and a half later."""
+        self._late.append((self.clock.now() + timedelta(seconds=90), self.sent[-1]))
+        raise httpx.ReadTimeout("the request is stuck")
+
+    def find(self, check, detail):
+        self.findings.append(f"{check}: {detail} (at {self.clock.now():%d %b %H:%M:%S})")
+
+    def multiplier(self, ticker):
+        return max(1, self.exchange.markets[ticker].contract.fees.multiplier)
+
+    def cost(self, ticker, price):
+        """Of one contract with its fee, unrounded."""
+        return price + Decimal("0.07") * self.multiplier(ticker) * price * (1 - price)
+
+    def chance(self, sent):
+        home = round(Decimal(self.chances[sent.game]), 4)
+        return home if sent.on_home else 1 - home
+
+    def _point(self, name):
+        # A dead process does nothing more, whatever its `finally` blocks say.
+        self._dead = self._dead or self.dies_at(name)
+        if self._dead:
+            raise Crash(name)
+
+    def _around_commits(self, writing):
+        depth = 0
+
+        @contextmanager
+        def mortal():
+            nonlocal depth
+            depth += 1
+            try:
+                with writing() as connection:
+                    yield connection
+                    if depth == 1:
+                        self._point("before commit")
+                if depth == 1:
+                    self._point("after commit")
+            finally:
+                depth -= 1
+
+        return mortal
+
+    def _around_request(self, app, request):
+        self._point(f"before {request.method}")
+        if self._late:
+            self.wait(timedelta(0))
+        if request.method == "POST":
+            self._note_create(json.loads(request.content))
+        elif request.method == "DELETE":
+            order = self.exchange.account.current.orders[request.url.path.rpartition("/")[2]].report
+            if not order.client_id.startswith(OURS):
+                self.find("manual order cancelled", order)
+        try:
+            return app(request)
+        finally:
+            self._point(f"after {request.method}")
+
+    def _note_create(self, body):
+        listed, buys_yes = self._by_ticker[body["ticker"]], body["side"] == "bid"
+        sent = Sent(
+            at=self.clock.now(),
+            client_id=body["client_order_id"],
+            ticker=body["ticker"],
+            side=Side.YES if buys_yes else Side.NO,
+            price=Decimal(body["price"]) if buys_yes else 1 - Decimal(body["price"]),
+            count=Decimal(body["count"]),
+            expires=datetime.fromtimestamp(body["expiration_time"], UTC),
+            game=listed.game.id,
+            day=listed.game.matchup.day,
+            start=listed.game.start,
+            on_home=buys_yes == (body["ticker"] == listed.home),
+        )
+        self.sent.append(sent)
+        self.chance_when_sent[sent.client_id] = self.chance(sent)
+        if objection := self._objection(sent):
+            self.find(objection, sent)
+        with self.observer.reading() as connection:
+            saved = sa.select(schema.receipts).where(schema.receipts.c.key == f"client:{sent.client_id}")
+            if not connection.execute(saved).first():
+                self.find("order without a saved intent", sent)
+        for order in self.exchange.orders:
+            theirs = order.ticker in (listed.home, listed.away) and not order.client_id.startswith(OURS)
+            if theirs and (order.filled or order.remaining) and order.created < sent.at - NOTICED:
+                self.find("order on the operator's game", sent)
+
+    def _objection(self, sent):
+        """Why this order should not be on the book now."""
+        game = self.league.games[int(sent.game)]
+        start = min(game.start, self._starts[sent.game])
+        if self.halted:
+            return "order while halted"
+        if game.code != "S" or self.clock.now() >= start:
+            return "order after first pitch, or on a game that is off"
+        if sent.expires > start - timedelta(minutes=10) or game.start != sent.start:
+            return "order outlives the entry window"
+        if None in (game.matchup.away.starter, game.matchup.home.starter):
+            return "order with no starter named"
+        edge = self.chance(sent) - self.cost(sent.ticker, sent.price)
+        return None if Decimal("0.05") <= edge <= Decimal("0.1501") else "order outside the gate"
+
+    def _check_resting(self):
+        """A good tick leaves nothing on the book that it could see and should have cancelled."""
+        seen_by = self.clock.now() - self.exchange.read_lag - timedelta(minutes=4)
+        resting = self.exchange.account.current.resting.values()
+        old = {order.report.client_id for order in resting if order.report.created < seen_by}
+        for sent in self.sent if old else ():
+            if sent.client_id in old and (objection := self._objection(sent)):
+                self.find(f"not cancelled, {objection}", sent)

@@ -1,0 +1,56 @@
+"""One scripted day of trading, replayed with a crash before and after each commit and request in turn."""
+
+from collections import Counter
+from decimal import Decimal
+from itertools import count
+
+from markets.contract import Side
+from tests.faults.audit import audit
+from tests.faults.stage import Stage
+from tests.rig import CREATE
+from trader.simulator.faults import lost_reply
+
+
+def _tell(stage):
+    """A lost reply, partial fills, a cancel, an operator's exit, and a scalar and a plain settlement."""
+    exchange = stage.exchange
+    kept, postponed = stage.game(0.60, size="20.25"), stage.game(0.42, "0.50", "0.52")
+    stage.quote(postponed.away, "0.48", "0.50", "7.5")
+    stage.quote(postponed.home, "0.40", "0.60")
+    stage.kalshi.inject(lost_reply, *CREATE)
+    yield
+    for order in exchange.orders:
+        exchange.fill(order.id, Decimal("3.1"))
+    postponed.game.postpone()
+    yield
+    exchange.place(kept.home, Side.NO, Decimal("0.52"), 4)
+    exchange.settle(postponed.away, Decimal("0.47"))
+    exchange.settle(postponed.home, Decimal("0.53"))
+    yield
+    stage.finish(kept)
+    yield
+
+
+def replay(database_url, fatal=None):
+    """Die at the `fatal`th point, and tick again at once. Returns the figures and the points met."""
+    points, numbers = [], count()
+
+    def dies_at(point):
+        points.append(point)
+        return next(numbers) == fatal
+
+    with Stage(database_url, over_http=False) as stage:
+        stage.dies_at = dies_at
+        for _ in _tell(stage):
+            if stage.tick(minutes=6) is None:
+                stage.tick(seconds=1)
+                stage.tick(minutes=6)
+        return audit(stage), points
+
+
+def crash_at(fatal, database_url):
+    """However it dies, the story must end with the same trades."""
+    figures, _ = replay(database_url, fatal)
+    ending = [figures[name] for name in ("crashes", "orders", "operator's exits", "settlements", "halts")]
+    assert ending == [1, 2, 1, 2, 0], f"crash at point {fatal}: {figures}"
+    return Counter(figures, replays=1)

@@ -1,0 +1,237 @@
+"""A seeded, synthetic season in which the games, the market, the network and the operator all misbehave."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from decimal import Decimal
+from random import Random
+
+from markets.book import Book
+from markets.contract import Side
+from markets.fees import FeeTerms
+from tests.faults.audit import audit, reckon
+from tests.faults.stage import Stage
+from tests.rig import CANCEL, CREATE, FEES, Listed
+from trader.halts import REQUESTED
+from trader.simulator.faults import hang, lost_reply, lost_request, status
+from trader.simulator.floor import Denial
+from wire.clock import eastern_day
+
+GAMES_AT_ONCE = 5
+NETWORK_FAULTS = (
+    lost_request,
+    lost_reply,
+    hang(after_work=True),
+    status(500),
+    status(503, after_work=True),
+    status(504, b"<html>", after_work=True),
+    status(429, {"error": "too many requests"}),
+    status(200, b"{}", after_work=True),
+)
+
+
+@dataclass
+class Fixture:
+    listed: Listed
+    settles: datetime
+    value: Decimal | None = None
+    """A fair price, if the game is off."""
+    touched: bool = False
+    """By the operator."""
+
+
+class Market:
+    """What happens to games and their contracts between ticks."""
+
+    def __init__(self, stage, random):
+        self.stage, self.exchange, self.random = stage, stage.exchange, random
+        self.fixtures = []
+
+    def opinion(self, listed):
+        return self.random.uniform(0.2, 0.88)
+
+    def list_game(self):
+        random = self.random
+        fees = FeeTerms(FEES.kind, Decimal(random.choice(["1", "1", "1", "0.5", "2"])))
+        listed = self.stage.game(hours=random.choice([0.4, 2, 4, 7, 14]), fees=fees)
+        self.stage.believe(listed, self.opinion(listed))
+        fixture = Fixture(listed, listed.game.start + timedelta(hours=random.uniform(3, 4)))
+        self.fixtures.append(fixture)
+        self.requote(fixture)
+        return fixture
+
+    def upcoming(self):
+        return [f for f in self.fixtures if f.listed.game.code == "S" and f.value is None]
+
+    def requote(self, fixture):
+        random, listed = self.random, fixture.listed
+        home = 100 * (self.stage.chances[listed.game.id] - random.gauss(0.03, 0.08))
+        for ticker, fair in ((listed.home, home), (listed.away, 100 - home)):
+            bid = min(93, max(5, round(fair + random.uniform(-2, 1))))
+            ask = bid + random.choice([1, 1, 1, 2, 3, 9])
+            self.exchange.set_book(ticker, Book.of(self._levels(bid), self._levels(100 - ask)))
+
+    def rethink(self, fixture):
+        chance = self.stage.chances[fixture.listed.game.id] + self.random.gauss(0, 0.04)
+        self.stage.believe(fixture.listed, min(0.95, max(0.05, chance)))
+
+    def fill(self, fixture):
+        for order in self.exchange.orders:
+            if order.remaining and order.ticker in (fixture.listed.home, fixture.listed.away):
+                part = Decimal(self.random.randint(1, 1500)) / 100
+                self.exchange.fill(order.id, min(part, order.remaining))
+
+    def move(self, fixture):
+        game = fixture.listed.game
+        start = game.start + timedelta(minutes=self.random.choice([-90, -30, 20, 60]))
+        if eastern_day(start) == eastern_day(game.start):
+            game.move(start)
+
+    def scratch(self, fixture):
+        home = fixture.listed.game.matchup.home
+        fixture.listed.game.name_starter(home.club, None if home.starter else 9_000_001)
+
+    def postpone(self, fixture):
+        game = fixture.listed.game
+        game.postpone(self.random.choice([None, game.start + timedelta(days=1)]))
+        fixture.value = Decimal(self.random.randint(20, 80)) / 100
+
+    def trade_by_hand(self, fixture):
+        """Sell some, all or more than all of our position, or else buy or bid for themselves. Once a game."""
+        random, held = self.random, self.exchange.positions
+        tickers = [fixture.listed.home, fixture.listed.away]
+        ticker = next((ticker for ticker in tickers if ticker in held), tickers[0])
+        side = random.choice(list(Side))
+        count = (abs(held.get(ticker, 8)) * Decimal(random.choice(["0.5", "1", "1", "1.5"]))).quantize(
+            Decimal("0.01")
+        )
+        price = random.choice([Decimal("0.99"), Decimal("0.99"), Decimal("0.30")])
+        if not fixture.touched:
+            try:
+                self.exchange.place(ticker, side, price, count)
+            except Denial:
+                return
+            fixture.touched = True
+            self.stage.figures["manual orders"] += 1
+
+    def settle(self, fixture):
+        listed = fixture.listed
+        value = fixture.value
+        if value is None:
+            value = int(self.random.random() < self.stage.chances[listed.game.id])
+        self.exchange.settle(listed.home, value)
+        self.exchange.settle(listed.away, 1 - value)
+        self.fixtures.remove(fixture)
+
+    def _levels(self, best):
+        return [
+            (Decimal(cents) / 100, Decimal(self.random.randint(80, 2500)) / 100)
+            for cents in range(best, max(0, best - self.random.randint(1, 3)), -1)
+        ]
+
+
+class World(Market):
+    def __init__(self, stage, random):
+        super().__init__(stage, random)
+        self.events = {
+            self.requote: 0.9,
+            self.rethink: 0.3,
+            self.fill: 0.5,
+            self.move: 0.03,
+            self.scratch: 0.03,
+            self.postpone: 0.02,
+            self.trade_by_hand: 0.06,
+        }
+        self.upsets = {
+            self._change_weather: 0.1,
+            self._pause: 0.008,
+            self._halt: 0.01,
+            self._resume: 0.25,
+            stage.restart: 0.003,
+            lambda: reckon(stage): 0.008,
+        }
+        self._change_weather()
+
+    def step(self):
+        """Time passes, things happen, and the daemon ticks."""
+        random, stage = self.random, self.stage
+        minutes = random.choices([1, 5, 30, 300, 20 * 1440], [560, 230, 180, 29, 1])[0]
+        stage.wait(timedelta(minutes=minutes))
+        self._play()
+        if len(self.upcoming()) < GAMES_AT_ONCE and random.random() < 0.4:
+            self.list_game()
+        for event, chance in self.events.items():
+            if random.random() < chance and (upcoming := self.upcoming()):
+                event(random.choice(upcoming))
+        for upset, chance in self.upsets.items():
+            if random.random() < chance:
+                upset()
+        stage.tick(seconds=1)
+
+    def _play(self):
+        now = self.stage.clock.now()
+        for listed in self.stage.listed:
+            if listed.game.code == "S" and now >= listed.game.start:
+                listed.game.begin()
+            if listed.game.code == "I" and now >= listed.game.start + timedelta(hours=2.5):
+                listed.game.finish(*self.random.sample(range(9), 2))
+        for fixture in [fixture for fixture in self.fixtures if now >= fixture.settles]:
+            self.settle(fixture)
+
+    def _change_weather(self):
+        random, stage = self.random, self.stage
+        stage.kalshi.heal()
+        stage.mlb.heal()
+        self.exchange.read_lag = timedelta(seconds=random.choice([0, 0, 2, 70, 200, 480]))
+        rough = random.choice([0, 0.03, 0.1])
+        stage.kalshi.inject(stage.late_create, *CREATE, times=None, chance=rough)
+        for fault in NETWORK_FAULTS if rough else ():
+            for write in (CREATE, CANCEL):
+                stage.kalshi.inject(fault, *write, times=None, chance=rough)
+            for service in (stage.kalshi, stage.mlb):
+                service.inject(fault, "GET", times=None, chance=rough / 20)
+        if random.random() < 0.15:
+            path = random.choice(["/portfolio/fills", "/portfolio/orders", "/markets", "/events", "/"])
+            stage.kalshi.inject(random.choice(NETWORK_FAULTS), "GET", path, times=random.randint(4, 40))
+        odds = {"GET": rough / 200, "commit": rough / 50, "POST": rough, "DELETE": rough}
+        fate = Random(random.random())  # Its own, so that one more commit in a tick changes no game.
+        stage.dies_at = lambda point: fate.random() < odds[point.split()[1]]
+
+    def _pause(self):
+        self.exchange.pause(cancels_too=self.random.random() < 0.5)
+
+    def _halt(self):
+        stage = self.stage
+        stage.halted = True
+        if self.random.random() < 0.5:
+            stage.restart(trader_halt=True)
+        else:
+            REQUESTED.put(stage.observer, True)
+            stage.survive(stage.daemon.halt)
+
+    def _resume(self):
+        """Also after the brake."""
+        stage = self.stage
+        self.exchange.resume()
+        if stage.settings.get("trader_halt"):
+            stage.restart(trader_halt=None)
+        if stage.halted or self.random.random() < 0.1:
+            stage.halted = False
+            stage.survive(stage.daemon.resume)
+
+
+def run(seed, ticks, database_url=None):
+    """Play one season and audit it. The seed also picks the bankroll, and a stake from slight to reckless."""
+    random = Random(seed)
+    terms = {
+        "bankroll": random.choice([200, 1000, 2500]),
+        "kelly": random.choice(["0.05", "0.1", "0.25", "0.6"]),
+    }
+    with Stage(database_url, over_http=False, seed=seed, **terms) as stage:
+        stage.exchange.keys.check = lambda request, now: None  # Only for speed.
+        stage.exchange.page_size = random.choice([1000, 1000, 40])
+        world = World(stage, random)
+        for _ in range(GAMES_AT_ONCE):
+            world.list_game()
+        while stage.figures["ticks"] < ticks:
+            world.step()
+        return audit(stage)
