@@ -36,8 +36,8 @@ def checkup_due(daemon: Daemon, report: Report) -> Checked | None:
 
 
 def checkup(daemon: Daemon, report: Report, seconds: float) -> list[Finding]:
-    """Its three checks that use the network share `seconds`."""
-    doctor = Doctor(daemon, timedelta(seconds=seconds / 3))
+    """Each of its three checks that use the network may take `seconds`."""
+    doctor = Doctor(daemon, timedelta(seconds=seconds))
     findings = list(doctor.standing())
     if report.failures:
         return findings + [Finding(fault.step, Health.FAILED, fault.message) for fault in report.failures]

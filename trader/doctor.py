@@ -8,6 +8,7 @@ from enum import StrEnum
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+import structlog
 from pydantic import SecretStr
 
 from db.database import Database, DatabaseTrouble
@@ -61,6 +62,9 @@ def attempt(check: str, examine: Callable[[], tuple[Health, str]]) -> Finding:
         return Finding(check, *examine())
     except Problem as problem:
         return failed(check, problem)
+    except Exception as error:
+        structlog.get_logger().exception("unexpected error", step=check)
+        return failed(check, Problem(f"An unexpected {type(error).__name__}; see the log"))
 
 
 def failed(check: str, problem: Problem) -> Finding:

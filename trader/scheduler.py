@@ -14,16 +14,13 @@ from trader.alerts.courier import Courier, Errands, ping
 from trader.alerts.outage import PATIENCE, Outage
 from trader.checkup import CHECKED, checkup, checkup_due
 from trader.daemon import Daemon
-from trader.deadline import hard_deadline, stop_on_signal
+from trader.deadline import ABANDON, hard_deadline, stop_on_signal
 from trader.doctor import Finding, Health
 from trader.image import require_lasting_database
 from trader.report import Report
 from trader.settings import Settings, alert_addresses, load_settings
 from wire.clock import SystemClock
 from wire.errors import BadInput, Problem
-
-TELLING = 0.92
-"""The share of the deadline by which alerts must be done. The tick's own work ends before it."""
 
 log = structlog.get_logger()
 
@@ -38,7 +35,7 @@ class Ticker:
 
     def tick(self, began: float | None = None) -> bool:
         """Whether it went well, or another process is running one. `began` is when its deadline started."""
-        until = (began or time.monotonic()) + TELLING * self._settings.trader_deadline
+        until = (began or time.monotonic()) + ABANDON * self._settings.trader_deadline
         try:
             report = self._daemon.tick()
         except Busy:
@@ -86,7 +83,7 @@ class Ticker:
         if not (self._courier.addresses or checkup_due(daemon, report)):
             return
         with database.lock(self._settings.trader_deadline):
-            due = checkup_due(daemon, report) if _patience(until) else None
+            due = checkup_due(daemon, report) if _patience(until) >= 1 else None
             findings = checkup(daemon, report, _patience(until) / 2) if due else []
             with database.writing():
                 if due:
@@ -183,7 +180,8 @@ def _open(settings: Settings) -> Daemon:
 
 
 def _patience(until: float) -> float:
-    return max(0, min(PATIENCE, until - time.monotonic()))
+    """Never more than half of what is left, so that waiting for an alert cannot use up the deadline."""
+    return max(0, min(PATIENCE, (until - time.monotonic()) / 2))
 
 
 def _explain(error: Exception, step: str) -> str:

@@ -99,6 +99,13 @@ def test_bug_in_a_tick_is_a_failed_tick_and_the_next_one_runs(rig, receiver, mon
     assert ticker.tick()
 
 
+def test_bug_in_the_check_of_new_settings_holds_up_no_alert(rig, receiver, monkeypatch):
+    monkeypatch.setattr("trader.doctor.Doctor.clock", lambda self: 1 / 0)
+    rig.game()
+    assert tick(rig)
+    assert len(receiver.about("filled")) == len(receiver.about("new settings need attention")) == 1
+
+
 def test_addresses_are_parted_only_before_a_scheme():
     text = " mailto://a:b@host?to=c@d.org,e@f.org, json://host/x\r\ntgram://1/2;json://host/x,"
     assert split_addresses(text) == ["mailto://a:b@host?to=c@d.org,e@f.org", "json://host/x", "tgram://1/2"]
