@@ -12,7 +12,9 @@ from db.database import Database
 from db.state import Document
 from sports.baseball.records import FinishedGame
 from strategy.baseball.ratings import Ratings, update
+from strategy.baseball.runs import conditions
 from strategy.baseball.season import standings
+from strategy.baseball.strikeouts import effects
 from strategy.modelfile import Frozen, thaw
 from trader.baseball.archive import GAMES
 from wire.clock import Clock
@@ -38,9 +40,11 @@ class Fold(Generic[State]):
 
 
 RATINGS = Fold("ratings", Ratings, update)
+EFFECTS = Fold("strikeout_effects", effects.Effects, effects.update)
+CONDITIONS = Fold("conditions", conditions.Conditions, conditions.update)
 STANDINGS = Fold("standings", standings.Standings, standings.update)
 
-FOLDS: Sequence[Fold[Any]] = (RATINGS, STANDINGS)
+FOLDS: Sequence[Fold[Any]] = (RATINGS, STANDINGS, CONDITIONS)
 """Add a family's own state here, and it is caught up, stored and rebuilt with the rest."""
 
 

@@ -12,6 +12,7 @@ from sports.game import Game
 from trader.baseball.backlog import DAYS_BACK, Backlog
 from trader.baseball.folds import States
 from trader.baseball.futures import Futures
+from trader.baseball.runs import Spread, Total
 from trader.baseball.seasons import Seasons
 from trader.baseball.winner import Winner
 from trader.settings import Settings
@@ -23,6 +24,8 @@ log = structlog.get_logger()
 
 FAMILIES: Sequence[Callable[[States], Family]] = (
     Winner,
+    Total,
+    Spread,
 )  # fmt: skip
 
 _DAYS_AHEAD = timedelta(days=6)

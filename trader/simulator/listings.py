@@ -13,6 +13,7 @@ from sports.baseball.clubs import BY_ABBREVIATION
 from sports.baseball.records import FinishedGame
 from trader.simulator.diamond import Nine, home_chance
 from trader.simulator.mlb import LeagueGame
+from trader.simulator.runs import lines
 
 _CLOSING_ERROR, _ERROR_A_DAY_OUT = 0.005, 0.025
 """Standard deviations. Real prices move about two cents in their last day."""
@@ -53,8 +54,15 @@ def _winners(game: LeagueGame, away: Nine, home: Nine) -> Iterator[Listed]:
     yield Listed(hosts, chance, lambda played: played.home.runs > played.away.runs)
 
 
+def _runs(game: LeagueGame, away: Nine, home: Nine) -> Iterator[Listed]:
+    """A market that overrates the home side underrates the visitors' run line."""
+    for line in lines(game.matchup, away, home):
+        yield Listed(contract(line.series, game, *line.listing), line.chance, line.pays, lean=line.signs[1])
+
+
 LISTERS: Sequence[Callable[[LeagueGame, Nine, Nine], Iterator[Listed]]] = (
     _winners,
+    _runs,
 )  # fmt: skip
 """Add a family here, and the season lists, quotes and settles its contracts.
 

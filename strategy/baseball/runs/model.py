@@ -22,6 +22,8 @@ TERMS = ("constant", "home", *Attack._fields, "other_side", *Setting._fields)
 """A park's level holds part of its home club's talent, and the other side's attack takes that out again."""
 
 _FIRST_FREE_RUNNER = 2020
+_RUNNERS_LIFT = 1.009
+"""What he does to the mean total, by `final_score`."""
 
 
 class Sides(NamedTuple):
@@ -84,9 +86,10 @@ def read_sides(ratings: Ratings, conditions: Conditions, matchup: Matchup) -> Si
     def terms(at_home: bool, ours: Attack, theirs: Attack) -> tuple[float, ...]:
         return 1, at_home, *ours, theirs.lineup + theirs.starter, *setting
 
-    return Sides(
-        ratings.league.runs, outlook.level(matchup.park), terms(False, away, home), terms(True, home, away)
+    league, usual = (
+        less_runner(runs, matchup) for runs in (ratings.league.runs, outlook.level(matchup.park))
     )
+    return Sides(league, usual, terms(False, away, home), terms(True, home, away))
 
 
 def play_out(away: float, home: float, shape: Shape, matchup: Matchup) -> Chances:
@@ -95,6 +98,11 @@ def play_out(away: float, home: float, shape: Shape, matchup: Matchup) -> Chance
         score = final_score(home, away, shape, matchup.innings, has_runner(matchup))
         return Chances(score.total, score.last_by, score.first_by)
     return Chances(*final_score(away, home, shape, matchup.innings, has_runner(matchup)))
+
+
+def less_runner(level: float, matchup: Matchup) -> float:
+    """A level learned from final scores has the free runner's runs in it, and `play_out` adds them again."""
+    return level / _RUNNERS_LIFT if matchup.day.year >= _FIRST_FREE_RUNNER else level
 
 
 def has_runner(matchup: Matchup) -> bool:

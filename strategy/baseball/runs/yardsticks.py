@@ -2,7 +2,7 @@
 
 from sports.baseball.records import FinishedGame, Matchup
 from strategy.baseball.runs.conditions import Mean
-from strategy.baseball.runs.model import Chances, play_out
+from strategy.baseball.runs.model import Chances, less_runner, play_out
 from strategy.baseball.runs.score import Shape, negative_binomial
 
 _MEMORY = 1000
@@ -25,5 +25,5 @@ class Rolling:
 
     def played_out(self, matchup: Matchup) -> Chances:
         """Average sides under the game's rules, which shows how much of the model's gain is only those."""
-        total = round(self._total.value, 1)  # So that most are cached.
+        total = round(less_runner(self._total.value, matchup), 1)  # So that most are cached.
         return play_out(_AWAY_SHARE * total, _HOME_SHARE * total, Shape(), matchup)

@@ -1,0 +1,100 @@
+"""On synthetic seasons, but for the last test."""
+
+from datetime import date
+from statistics import fmean
+
+import pytest
+
+from strategy.baseball import ratings
+from strategy.baseball.runs import conditions
+from strategy.baseball.runs.model import RunsModel, read_sides
+from strategy.forecast import Layer
+from strategy.modelfile import FROZEN, freeze, thaw
+from strategy.research.scoring import score
+from tests.archives import fill_baseball
+from tests.ballgames import seasons
+from trader.baseball.studies.runs import PLAYED_OUT, SPREAD, TOTAL
+from trader.baseball.studies.winner import History
+from trader.research.lookahead import probe
+from trader.research.study import Trial
+from wire.errors import BadInput
+
+YEAR = 2004
+SPRING = Trial(date(YEAR, 1, 1), date(YEAR, 2, 28))
+
+
+@pytest.fixture(scope="module")
+def history():
+    return History(seasons([YEAR - 2], 30) + seasons([YEAR - 1], 330) + seasons([YEAR], 25), {})
+
+
+@pytest.fixture(autouse=True)
+def fit_on_one_season(monkeypatch):
+    monkeypatch.setattr("strategy.baseball.runs.fit.LEAST_GAMES", 1000)
+
+
+def log_loss(predictions, opinion):
+    return fmean(score(opinion(each), each.actual).log_loss for each in predictions)
+
+
+def test_walk_forward_learns_who_wins_by_more(history):
+    predictions = SPREAD.walk(history, SPRING)
+    assert len(predictions) == 100
+    rolling = log_loss(predictions, lambda each: each.baselines[PLAYED_OUT])
+    assert log_loss(predictions, lambda each: each.pmf) < rolling - 0.01
+
+
+@pytest.mark.parametrize("trial", [SPRING, Trial(SPRING.first, SPRING.last, Layer.EARLY, lag=1)])
+def test_rewriting_the_future_changes_no_forecast(history, trial):
+    assert [found.leaked for found in probe(TOTAL, history, trial, games=0)] == [False] * 2
+
+
+def test_walk_forward_after_a_fit_is_what_a_tick_would_forecast(history, tmp_path):
+    past = History([game for game in history.games if game.ended.year < YEAR], {})
+    state = ratings.Ratings()
+    for game in past.games:
+        ratings.update(state, game)
+    for name, fitted in (TOTAL.fit(past) | {"ratings": state}).items():
+        (tmp_path / f"{name}.json").write_bytes(freeze(fitted))
+    model, usual = (
+        thaw("runs", RunsModel, tmp_path).model,
+        thaw("conditions", conditions.Conditions, tmp_path).model,
+    )
+    *coming, last = history.games[len(past.games) :]
+    for game in coming[:-3]:
+        ratings.update(state, game)
+        conditions.update(usual, game)
+    live = model.chances(read_sides(state, usual, last.matchup), last.matchup).total
+
+    from_files = Trial(SPRING.first, SPRING.last, models=tmp_path)
+    for games, trial in ((history.games, SPRING), ([*coming, last], from_files)):
+        assert TOTAL.walk(History(games, {}), trial)[-1].pmf == pytest.approx(live)
+
+
+def test_card_gives_the_scores_that_the_walk_forward_does(history, tmp_path):
+    (tmp_path / "runs.json").write_bytes(freeze(TOTAL.fit(history)["runs"]))
+    totals, spreads = TOTAL.walk(history, SPRING), SPREAD.walk(history, SPRING)
+    [row] = (line for line in TOTAL.card(tmp_path).splitlines() if line.startswith(f"| {YEAR} | 100 |"))
+    assert f"| {-log_loss(totals, lambda each: each.pmf):.4f} |" in row
+    assert f"/ {fmean(each.actual == 0 for each in spreads):.1%} |" in row
+
+
+def test_archive_of_one_season_can_be_walked_and_traded_on_but_not_fitted():
+    short, trial = (
+        History(seasons([YEAR], 5), {}),
+        Trial(SPRING.first, SPRING.last, Layer.EARLY, trading=True),
+    )
+    total, spread = TOTAL.walk(short, trial)[0], SPREAD.walk(short, trial)[0]
+    assert total.forecasts["total runs"].chances["over 8.5 runs"] == pytest.approx(sum(total.pmf[9:]))
+    assert spread.forecasts["run line"].chances[f"{spread.home} by 2 or more"] == pytest.approx(spread.pmf[0])
+    with pytest.raises(BadInput, match="earlier --from"):
+        TOTAL.fit(short)
+    with pytest.raises(BadInput, match="no sampler"):
+        TOTAL.fit(short, nuts=True)
+
+
+@pytest.mark.slow
+def test_fit_on_retrosheet_remakes_the_shipped_files(database, shared):
+    fill_baseball(database, shared, range(2010, 2026))
+    for name, fitted in TOTAL.fit(TOTAL.history(database, date.max, None)).items():
+        assert freeze(fitted) == (FROZEN / f"{name}.json").read_bytes(), name

@@ -1,0 +1,49 @@
+"""The `total` and `spread` families: two views of one distribution of the final score."""
+
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+
+from markets.contract import Contract, Link
+from markets.kalshi.baseball import link_contracts
+from markets.skips import Skip
+from sports.baseball.records import Fixture
+from sports.game import Game
+from strategy.baseball.runs.model import SCORING, RunsModel, read_sides
+from strategy.forecast import Forecast
+from strategy.modelfile import thaw
+from trader.baseball.folds import CONDITIONS, RATINGS, States
+from trader.baseball.run_ladders import SPREADS, TOTALS, Ladder
+from trader.baseball.winner import unpriceable
+from trader.sport import Schedule
+
+
+class _Runs:
+    name: str
+    ladder: Ladder
+    relist = timedelta(minutes=5)
+
+    def __init__(self, states: States) -> None:
+        self._states = states
+        self._model, checksum = thaw("runs", RunsModel)
+        self.model = f"{checksum}/{SCORING}"
+        self.series = (self.ladder.series,)
+
+    def link(self, contracts: Sequence[Contract], schedule: Schedule) -> Mapping[str, Link | Skip]:
+        return link_contracts(contracts, schedule.games, self.ladder.read_terms)
+
+    def forecast(self, game: Game) -> Mapping[str, Forecast | Skip]:
+        if not isinstance(game, Fixture):
+            return {}
+        if skip := unpriceable(game):
+            return {self.ladder.bet: skip}
+        matchup = game.matchup
+        sides = read_sides(self._states[RATINGS], self._states[CONDITIONS], matchup)
+        return {self.ladder.bet: self.ladder.forecast(self._model.chances(sides, matchup), matchup)}
+
+
+class Total(_Runs):
+    name, ladder = "total", TOTALS
+
+
+class Spread(_Runs):
+    name, ladder = "spread", SPREADS
