@@ -1,0 +1,167 @@
+"""The family in the real tick, on synthetic games and prices, but for the last test."""
+
+import json
+from datetime import UTC, date, datetime, timedelta
+from decimal import Decimal
+from random import Random
+from statistics import fmean
+
+import pytest
+from msgspec.structs import replace
+
+from markets.contract import Contract
+from markets.kalshi.replies import Market
+from markets.kalshi.venue import as_contract
+from markets.skips import Reason
+from sports.baseball.records import Fixture, Result
+from strategy import entries
+from tests.ballgames import batting, finished, matchup
+from tests.rig import FEES, SHARD, book
+from tests.season2026 import played
+from trader.baseball.archive import store
+from trader.baseball.folds import States
+from trader.baseball.strikeouts import Strikeouts
+from trader.gates import VERDICTS
+from trader.simulator.diamond import Nine, Player, play
+from trader.simulator.strikeouts import rungs
+from trader.slate import SLATE
+from trader.sport import Schedule
+from wire.clock import ManualClock
+
+BET = "José Peña (NYY) strikeouts"
+
+
+def ladder(rig):
+    return next(bet for bet in SLATE.get(rig.daemon.database).games[-1].bets if bet.name == BET)
+
+
+def chance(rig, count):
+    return Decimal(1 - sum(ladder(rig).distributions[0].pmf[:count]))
+
+
+def name_starter(rig, hours=7):
+    """A game whose winner is fairly priced."""
+    game = rig.game(p=0.5, hours=hours, clubs=("BOS", "NYY")).game
+    rig.league.names[game.matchup.home.starter] = "José Peña"
+    return game
+
+
+def list_ladder(rig, discounts):
+    """Each strike's ask is so far below the model's chance. Gives the game and the tickers."""
+    game = name_starter(rig)
+    rig.tick()
+    event, tickers = f"KXMLBKS-{game.kalshi_code}", {}
+    for count, discount in discounts.items():
+        ask = round(chance(rig, count) - Decimal(discount), 2)
+        tickers[count] = f"{event}-NYYJPENA45-{count}"
+        contract = Contract(
+            ticker=tickers[count], event=event, series="KXMLBKS", shard=SHARD, fees=FEES,
+            label=f"Jose Pena: {count}+", strike=count - Decimal("0.5"), strike_type="structured",
+        )  # fmt: skip
+        rig.exchange.list_contract(contract, book(ask - Decimal("0.01"), ask))
+    return game, tickers
+
+
+def test_ladder_trades_on_paper_at_once_on_its_best_strike_alone_and_settles(rig):
+    game, tickers = list_ladder(rig, {3: "0.09", 4: "0.14", 5: "0.09"})
+    rig.tick()
+    assert not rig.tick().failures
+    for portfolio in ("paper/strict", "paper/loose", "paper/shadow"):
+        assert list(rig.held(portfolio)) == [tickers[4]]
+    assert ladder(rig).decisions["live"].reason is Reason.GATE_CLOSED
+    assert not rig.exchange.orders
+    assert [line.outcome for line in ladder(rig).lines] == ["3 or more", "4 or more", "5 or more"]
+
+    held = rig.held("paper/strict")
+    rig.quote(tickers[4], "0.02", "0.98")
+    rig.tick()
+    assert rig.held("paper/strict") == held
+    assert ladder(rig).decisions["paper/strict"].reason is Reason.OTHER_SIDE
+
+    game.begin()
+    game.finish(1, 2)
+    rig.exchange.settle(tickers[4], 1)
+    rig.tick(hours=11)
+    paper = rig.verify().portfolios["paper/strict"]
+    assert not paper.open and paper.cash > paper.allotted
+
+
+@pytest.mark.parametrize("same_model", [True, False])
+def test_live_order_needs_this_models_gate_and_a_newcomer_gets_half_the_stake(rig, same_model):
+    _, tickers = list_ladder(rig, {4: "0.10"})
+    family = next(family for family in rig.daemon.sports[0].families if family.name == "strikeouts")
+    verdict = entries.Verdict(
+        family=family.name, model=family.model if same_model else "old", games=200, cleared=True
+    )
+    VERDICTS.put(rig.daemon.database, {family.name: verdict})
+    rig.tick()
+    [order] = rig.orders("paper/strict")
+    kelly = (order.probability - order.cost) / (1 - order.cost)
+    half = int(kelly / 4 / 2 * 100 / order.cost)
+    assert rig.held("paper/strict") == {tickers[4]: half}
+    assert rig.exchange.positions == ({tickers[4]: half} if same_model else {})
+
+
+def test_scratched_starters_ladder_is_not_priced_as_his_replacements(rig):
+    game, _ = list_ladder(rig, {4: "0.10"})
+    game.name_starter("NYY", 9_000_999)
+    rig.league.names[9_000_999] = "Juan Peña"
+    rig.tick()
+    assert not rig.entries(entries.Intent)
+    assert list(SLATE.get(rig.daemon.database).unlinked.values()) == [Reason.NOT_THE_STARTER]
+
+
+def test_finished_game_moves_the_next_forecast_and_is_remembered_after_a_restart(rig):
+    game, later = name_starter(rig), name_starter(rig, hours=5 * 24)
+    rig.tick()
+    before = chance(rig, 5)
+    away = replace(later.matchup.away, lineup=tuple(range(1, 10)))
+    game.begin()
+    game.finish(batting(away, game.matchup.home, [Result.STRIKEOUT, Result.OUT] * 12, 0), 3)
+    rig.tick(hours=12)
+    after = chance(rig, 5)
+    rig.restart()
+    rig.tick()
+    assert before + Decimal("0.1") < after == chance(rig, 5)
+
+
+def test_demos_true_chances_are_how_often_its_contracts_pay():
+    def nine(first):
+        players = [Player(first + at, "Al Fa", 0, 0.1, False, 5) for at in range(3)]
+        return Nine([players[0]] * 9, players[1], players[2:])
+
+    away, home, random = nine(10), nine(20), Random(0)
+    sides = (play(away, home, random) for _ in range(600))
+    games = [replace(finished(matchup(), 0, 1), away=visitors, home=hosts) for visitors, hosts in sides]
+    for rung in rungs("NYY", home, away):
+        assert fmean(map(rung.pays, games)) == pytest.approx(rung.chance, abs=0.05)
+
+
+@pytest.mark.slow
+def test_captured_ladders_link_and_are_priced_near_the_market(shared, database):
+    """With the PARTIAL records of 2026 folded in."""
+    day = date(2026, 8, 15)
+    capture = json.loads((shared / "kalshi" / "captures" / "mlb" / "ks_events_open.json").read_bytes())
+    markets = [market for event in capture["events"] for market in event["markets"]]
+    past = [each.game for each in played(shared) if each.game.ended < day]
+    store(database, past)
+    states, clock = States(database), ManualClock(datetime(2026, 8, 15, tzinfo=UTC))
+    states.advance({game.id for game in past}, clock, clock.now() + timedelta(1))
+    games = {
+        str(pk): Fixture(
+            id=str(pk), sport="baseball", day=day, start=start, away=game.matchup.away.club,
+            home=game.matchup.home.club, matchup=game.matchup, names=names,
+        )
+        for pk, start, game, names in played(shared)
+        if game.matchup.day == day
+    }  # fmt: skip
+    family = Strikeouts(states)
+    contracts = [as_contract(Market.model_validate(market)) for market in markets]
+    links, gaps = family.link(contracts, Schedule(list(games.values()))), []
+    for market in markets:
+        link = links[market["ticker"]]
+        assert link.bet.startswith(market["yes_sub_title"].partition(":")[0])
+        chance = family.forecast(games[link.game])[link.bet].chances[link.yes]
+        gaps.append(abs(chance - (float(market["yes_bid_dollars"]) + float(market["yes_ask_dollars"])) / 2))
+    assert len({link.bet for link in links.values()}) == 7
+    assert fmean(gaps) < 0.04
