@@ -14,15 +14,15 @@ from trader.simulator.faults import lost_reply
 def _tell(stage):
     """A lost reply, partial fills, a cancel, an operator's exit, and a scalar and a plain settlement."""
     exchange = stage.exchange
-    kept, postponed = stage.game(0.60, size="20.25"), stage.game(0.42, "0.50", "0.52")
+    kept, postponed = stage.game(0.60, size="20.25"), stage.game(0.42, "0.40", "0.60")
     stage.quote(postponed.away, "0.48", "0.50", "7.5")
-    stage.quote(postponed.home, "0.40", "0.60")
     stage.kalshi.inject(lost_reply, *CREATE)
     yield
     for order in exchange.orders:
         exchange.fill(order.id, Decimal("3.1"))
     postponed.game.postpone()
     yield
+    exchange.fill(next(order.id for order in exchange.orders if order.ticker == kept.home))
     exchange.place(kept.home, Side.NO, Decimal("0.52"), 4)
     exchange.settle(postponed.away, Decimal("0.47"))
     exchange.settle(postponed.home, Decimal("0.53"))

@@ -1,0 +1,86 @@
+from collections import Counter
+
+import pytest
+from msgspec.structs import replace
+
+from markets.orders import OrderState
+from strategy.position import Order
+from tests.faults import story, world
+from trader import reconcile
+from trader.desk import Desk
+
+EVENTS = ("orders", "fills", "unknown outcomes", "cancelled or expired", "settlements", "crashes")
+
+
+def play_until_each_event_has_happened(times, ticks):
+    """A change to the tick moves the faults about, so no one seed can be relied on to hold them all."""
+    figures = Counter()
+    for seed in range(10):
+        figures += world.run(seed, ticks, f"sqlite:///season-{seed}.db")
+        if all(figures[event] >= times for event in EVENTS):
+            return
+    pytest.fail(f"Too little happened for the checks to mean anything: {figures}")
+
+
+def test_short_seasons_of_faults_pass_every_check():
+    play_until_each_event_has_happened(times=2, ticks=60)
+
+
+@pytest.mark.slow
+def test_longer_seasons_of_faults_pass_every_check():
+    play_until_each_event_has_happened(times=15, ticks=300)
+
+
+@pytest.mark.slow
+def test_season_of_faults_passes_every_check_on_postgres(postgres_url):
+    figures = world.run(1, 200, postgres_url)
+    assert all(figures[event] for event in EVENTS), figures
+
+
+def test_story_without_a_crash_has_the_trades_that_it_tells_of():
+    figures, points = story.replay(None)
+    assert figures["unknown outcomes"] == figures["operator's exits"] == figures["scalar settlements"] == 1
+    assert (Counter(points)["before POST"], Counter(points)["after DELETE"]) == (2, 1)
+
+
+@pytest.mark.slow
+def test_story_ends_the_same_after_a_crash_beside_any_write_to_the_exchange(tmp_path):
+    """`make soak` goes through every other point too."""
+    _, points = story.replay(None)
+    writes = [index for index, point in enumerate(points) if point.endswith(("POST", "DELETE"))]
+    for fatal in sorted({index + step for index in writes for step in (-2, -1, 0, 1, 2)}):
+        assert story.crash_at(fatal, f"sqlite:///{tmp_path}/{fatal}.db")["crashes"] == 1
+
+
+def take_no_reply_for_no_order(monkeypatch):
+    def give_up(desk, position, order, state, **news):
+        if state is OrderState.UNKNOWN and order.state is OrderState.INTENDED:
+            state, news = OrderState.REJECTED, {"dead": order.count}
+        move(desk, position, order, state, **news)
+
+    move = Desk.move
+    monkeypatch.setattr(Desk, "move", give_up)
+
+
+def leave_fees_out_of_the_caps(monkeypatch):
+    monkeypatch.setattr(Order, "commitment", property(lambda order: order.standing * order.price))
+
+
+def book_fills_without_their_fees(monkeypatch):
+    book = reconcile._book_fill
+    monkeypatch.setattr(reconcile, "_book_fill", lambda *of: book(*of[:3], replace(of[3], fee=of[3].fee * 0)))
+
+
+@pytest.mark.parametrize(
+    ("bug", "finding"),
+    [
+        (take_no_reply_for_no_order, "duplicate order"),
+        (leave_fees_out_of_the_caps, "cap passed"),
+        pytest.param(book_fills_without_their_fees, "cash differs", marks=pytest.mark.slow),
+    ],
+)
+def test_bug_put_in_on_purpose_is_caught(bug, finding, monkeypatch):
+    bug(monkeypatch)
+    with pytest.raises(AssertionError, match=finding):
+        for seed in range(20):
+            world.run(seed, 20, f"sqlite:///season-{seed}.db")
