@@ -54,13 +54,14 @@ def new_database() -> Iterator[Path]:
 
 
 def play(database: Path) -> Iterator[dict[str, float]]:
-    """Trade from the eve of the season to the morning after. Each day gives its contracts' true chances."""
+    """Trade from the eve of the season, for `DAYS` and a morning. Each day gives its true chances."""
     opening = date(thaw("ratings", Ratings).model.through.year + 1, 4, 1)
     days = [opening + timedelta(days=day) for day in range(-1, DAYS + 1)]
     clock = ManualClock(datetime.combine(days[0], _TICKS[0], EASTERN))
     league, exchange = League(), Exchange(clock)
     exchange.fund(0, 1000)
-    season = Season(league, exchange, _SEED, opening, DAYS, CLUBS)
+    # The season outlasts the demo, so that it ends with a slate and open positions to look at.
+    season = Season(league, exchange, _SEED, opening, DAYS + 2, CLUBS)
     with Server(Router({PREFIX: exchange, "/api": league})) as server:
         settings = _settings(server.url, exchange, database)
         # With a transport of its own, it ignores any proxy that the environment names.

@@ -12,6 +12,9 @@ from strategy.entries import Cancellation, Fill, Intent, Mode, Settlement
 from trader.demo import DATABASE, FOLDER, new_database
 from wire.errors import BadInput
 
+FAMILIES = {"winner", "total", "spread", "strikeouts"}
+SERIES = {"KXMLBGAME", "KXMLBTOTAL", "KXMLBSPREAD", "KXMLBKS"}
+
 
 @pytest.mark.slow
 def test_demo_trades_a_season_whatever_the_settings_and_leaves_a_sound_ledger():
@@ -27,7 +30,8 @@ def test_demo_trades_a_season_whatever_the_settings_and_leaves_a_sound_ledger():
         events = list(read_entries(database, Intent, Cancellation, Fill, Settlement))
     assert audit.hash in run.stdout
     assert {entry.mode for entry in events} == {Mode.SIMULATED}
-    assert not any(portfolio.open for portfolio in audit.portfolios.values())
+    assert {entry.family for entry in events if isinstance(entry, Intent)} == FAMILIES
+    assert {entry.ticker.split("-")[0] for entry in events if isinstance(entry, Settlement)} == SERIES
 
 
 def test_each_run_replaces_only_the_demos_own_database_and_only_when_finished():
