@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from sports.football.names import standard
 from sports.football.records import AVERAGE, BET365, INTERNATIONAL, PINNACLE, Host, Market, Match, Odds, Pair
-from sports.football.seasons import Count, Name, is_book
+from sports.football.seasons import Count, Name, check_result, is_book
 from wire.table import Also
 
 RESULTS, SCORERS = "results.csv", "goalscorers.csv"
@@ -21,8 +21,11 @@ class Result(Struct):
     away_team: Name
     home_score: Count | None
     away_score: Count | None
-    tournament: str
+    tournament: Name
     neutral: bool
+
+    def __post_init__(self) -> None:
+        check_result(self.home_team, self.away_team, self.home_score, self.away_score)
 
 
 class Goal(Struct):
@@ -42,7 +45,12 @@ def matches(results: Iterable[Result], goals: Iterable[Goal]) -> Iterator[Match]
     listed: dict[tuple[date, str, str], list[Goal]] = defaultdict(list)
     for goal in goals:
         listed[goal.date, goal.home_team, goal.away_team].append(goal)
-    for row in results:
+    rows = list(results)
+    # Without this, goalless matches would be the only ones with a half-time score where no goals are listed.
+    covered = {
+        (row.tournament, row.date.year) for row in rows if (row.date, row.home_team, row.away_team) in listed
+    }
+    for row in rows:
         if final := Pair.given(row.home_score, row.away_score):
             scored = listed[row.date, row.home_team, row.away_team]
             timed = _by(scored, 150) == final
@@ -55,7 +63,7 @@ def matches(results: Iterable[Result], goals: Iterable[Goal]) -> Iterator[Match]
                 goals=regular,
                 host=Host.NEITHER if row.neutral else Host.HOME,
                 tournament=row.tournament,
-                half=_by(scored, 45) if timed else None,
+                half=_by(scored, 45) if timed and (row.tournament, row.date.year) in covered else None,
                 extra_time=Pair(final.home - regular.home, final.away - regular.away)
                 if final != regular
                 else None,

@@ -129,11 +129,18 @@ United States Virgin Islands | US Virgin Islands
 """
 
 
+def tidy(name: str) -> str:
+    """With the spaces and apostrophes that word processors substitute put back."""
+    return " ".join(
+        unicodedata.normalize("NFKC", name).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").split()
+    )
+
+
 @lru_cache(maxsize=4096)
 def plain(name: str) -> str:
-    """Without case, accents or doubled spaces."""
-    letters = unicodedata.normalize("NFKD", name.casefold().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'"))
-    return " ".join("".join(letter for letter in letters if not unicodedata.combining(letter)).split())
+    """Without case or accents."""
+    letters = unicodedata.normalize("NFKD", tidy(name).casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 def _spellings(table: str, *forms: str) -> dict[str, str]:

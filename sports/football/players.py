@@ -34,7 +34,8 @@ def _line(position: str) -> str:
 class _Row(Struct):
     date: date
     team: Name
-    player_id: Name
+    player_id: Annotated[Name, AfterValidator(lambda text: text.removesuffix(".0"))]
+    """A spreadsheet may have taken it for a number."""
     player: Name
     position: Annotated[str, AfterValidator(_line)]
     minutes: Annotated[int, Field(ge=0, le=130), Also("time")]

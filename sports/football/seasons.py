@@ -8,15 +8,23 @@ from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 import msgspec
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
-from sports.football.names import standard
+from sports.football.names import standard, tidy
 from sports.football.records import AVERAGE, BET365, PINNACLE, WILLIAM_HILL, Market, Match, Odds, Pair
 from wire.errors import BadInput
 from wire.table import Also, parse_table, read_table
 
 Count = Annotated[int, Field(ge=0, le=99)]
-Name = Annotated[str, Field(max_length=80)]
+
+
+def _name(text: str) -> str:
+    if not tidy(text).isprintable():
+        raise ValueError("remove the control character from it")
+    return tidy(text)
+
+
+Name = Annotated[str, Field(max_length=80), AfterValidator(_name)]
 
 _CODE = re.compile(r"[A-Z]{1,3}\d?")
 
@@ -69,10 +77,14 @@ class _Played(msgspec.Struct):
     AHCh: float | None = None
 
     def __post_init__(self) -> None:
-        if self.home == self.away:
-            raise ValueError(f"{self.home} is on both sides.")
-        if (self.FTHG is None) != (self.FTAG is None):
-            raise ValueError("Only one side has a score. Fill in both FTHG and FTAG, or neither.")
+        check_result(self.home, self.away, self.FTHG, self.FTAG)
+
+
+def check_result(home: str, away: str, home_goals: int | None, away_goals: int | None) -> None:
+    if home == away:
+        raise ValueError(f"{home} is on both sides.")
+    if (home_goals is None) != (away_goals is None):
+        raise ValueError("Only one side has a score. Fill in both, or neither.")
 
 
 @cache

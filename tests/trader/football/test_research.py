@@ -29,7 +29,7 @@ def test_unseen_league_with_only_scores_gets_a_row_for_every_match_from_its_firs
     rows = [
         "D1,01/08/15,Köln,Mainz,2,1",
         "D1,02/08/15,Mainz,Ulm,0,0",
-        "D1,20/08/16,Neu,Köln,0,3",
+        "D1,20/08/16,Neu\xa0Ulm,Köln,0,3",
         "D1,27/08/16,Ulm,Neu,,",
     ]
     file = synthetic("season.csv", HEADER, *rows)
@@ -41,7 +41,7 @@ def test_unseen_league_with_only_scores_gets_a_row_for_every_match_from_its_firs
     assert [row[:2] for row in found] == [
         ["2015-08-01", "Köln"],
         ["2015-08-02", "Mainz"],
-        ["2016-08-20", "Neu"],
+        ["2016-08-20", "Neu Ulm"],
     ]
     assert [sum(map(float, row[3:])) for row in found] == pytest.approx([1, 1, 1])
 
@@ -82,6 +82,7 @@ def test_close_that_pinnacle_lacks_is_not_filled_from_another_book(database, pin
         ("E0,15/08/2025,Wolves,Leeds,1,", "line 2: Only one side"),
         ("E0,15/08/2025,Leeds,Leeds,1,0", "both sides"),
         ("E0,15/08/2025,Wolves,Leeds,-1,0", "FTHG"),
+        ("E0,15/08/2025,Wolves\x00,Leeds,1,0", "control character"),
         ("", "no finished match"),
     ],
 )
