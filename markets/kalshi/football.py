@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import date, datetime
+from functools import lru_cache
 from typing import NamedTuple
 
 from markets.contract import Contract, Link
@@ -131,6 +132,7 @@ def _sides(event: Sequence[Contract]) -> list[str]:
     return [each.label.removeprefix(_REGULATION) for each in event if not each.ticker.endswith("-TIE")]
 
 
+@lru_cache(maxsize=1024)
 def _day(event: str) -> date | None:
     code = _EVENT.fullmatch(event)
     try:

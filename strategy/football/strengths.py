@@ -30,7 +30,12 @@ class Strengths(Struct, frozen=True, kw_only=True):
         if first is None or second is None:
             return None
         return Rates(
-            math.exp(self.base + first.attack + second.leak + self.home * (host is Host.HOME)),
-            math.exp(self.base + second.attack + first.leak + self.home * (host is Host.AWAY)),
+            _goals(self.base + first.attack + second.leak + self.home * (host is Host.HOME)),
+            _goals(self.base + second.attack + first.leak + self.home * (host is Host.AWAY)),
             self.rho,
         )
+
+
+def _goals(log_rate: float) -> float:
+    """A fit with no prior can send a team with a match or two toward infinity, which no grid holds."""
+    return math.exp(min(max(log_rate, -6), 2.7))

@@ -190,4 +190,4 @@ class Football:
     def refresh(self) -> None:
         from trader.football.sync import Downloads
 
-        Downloads(self._settings, self._network, self._database, log.info).update(POOLS)
+        Downloads(self._settings, self._network, self._database, log.info).refresh()

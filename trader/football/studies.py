@@ -247,7 +247,10 @@ class ScorerStudy(FootballStudy):
 
 def _textbook(matches: Sequence[Match], monday: date) -> Strengths | None:
     past, weights = dixoncoles.textbook_window(matches, monday)
-    return dixoncoles.fit(past, weights) if len(past) >= _FEWEST_TO_FIT else None
+    try:
+        return dixoncoles.fit(past, weights) if len(past) >= _FEWEST_TO_FIT else None
+    except dixoncoles.NoFit:
+        return None
 
 
 def _frequency(results: Sequence[tuple[date, int]], size: int) -> Sequence[float]:

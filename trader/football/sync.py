@@ -38,6 +38,13 @@ class Downloads:
         self._today = eastern_day(network.clock.now())
         self._fetched = DOWNLOADED.get(database) or {}
 
+    def refresh(self) -> None:
+        """A refresh that fails is tried again within the day, and then fetches only what it still lacks."""
+        done = [pool for pool in POOLS if self._fetched.get(pool) == self._today]
+        for pool in done:
+            refit(self._database, pool, self._today)
+        self.update(pool for pool in POOLS if pool not in done)
+
     def update(self, pools: Iterable[str], first_year: int | None = None) -> None:
         """Download and refit each. One that fails is refitted on what it has, and the rest go on."""
         if first_year is not None and first_year > self._today.year:

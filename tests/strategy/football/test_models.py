@@ -154,6 +154,17 @@ def test_club_that_missed_a_season_is_new_again_but_a_long_break_forgets_nobody(
     assert set(strengths(matches, day=OPENING + timedelta(days=900)).teams) == set(QUALITY)
 
 
+def test_newcomers_linked_to_the_league_only_by_blanks_still_give_a_grid():
+    blanks = [("New", "A", Pair(3, 0)), ("B", "Old", Pair(2, 0)), ("New", "Old", Pair(4, 0))]
+    matches = league(5) + [
+        Match(pool="X1", day=date(2025, 1, 1), home=h, away=a, goals=g) for h, a, g in blanks
+    ]
+    fitted = dixoncoles.fit(matches, [1] * len(matches))
+    runaway = replace(fitted, teams=fitted.teams | {"New": replace(fitted.teams["New"], attack=9)})
+    for found in (fitted, runaway):
+        assert sum(Grid(found.rates("New", "Old")).outcomes()) == pytest.approx(1)
+
+
 def squad_of(names, matches=20):
     clubs = {}
     for _ in range(matches):

@@ -1,7 +1,7 @@
 import os
 import subprocess
 import sys
-from datetime import timedelta
+from datetime import date, timedelta
 from decimal import Decimal as D
 
 import pytest
@@ -11,7 +11,8 @@ from markets.skips import Reason
 from strategy import entries
 from strategy.forecast import Layer
 from trader.football import archive
-from trader.football.imports import read_players
+from trader.football.imports import read_players, read_seasons
+from trader.football.sync import sync
 from trader.simulator.faults import rewrite, status
 
 
@@ -54,7 +55,8 @@ def test_one_outcome_of_a_match_is_backed_and_all_its_markets_share_a_cap(ground
     match = priced(ground)
     ground.bargain(match)
     ground.bargain(match, "draw", "Draw")
-    ground.bargain(match, "over", "Over 2.5 goals", "goals")
+    (goals,) = ground.bets(match)["goals"].distributions
+    ground.offer(match, "over", f"{sum(goals.pmf[3:]) - 0.1:.2f}")
     ground.bargain(match, "btts", "Both teams score", "btts")
     ground.tick()
     assert sorted(position.family for position in ground.portfolio("paper/shadow").open) == [
@@ -96,6 +98,7 @@ def test_league_whose_download_fails_is_tried_again_and_the_others_are_fitted(gr
     ground.tick(hours=1)
     ground.tick()
     assert ground.chances(english)
+    assert ground.feeds.requests.count("/results.csv") == 1
 
 
 def test_unreadable_match_does_not_spoil_its_league(ground):
@@ -157,7 +160,7 @@ def test_promoted_club_gets_a_prior_and_a_misspelt_one_a_named_skip(ground):
 
 
 def test_shipped_nations_are_shown_at_once_but_traded_only_after_a_download(ground):
-    match = ground.match("Spain", "Turkey", "Friendly", country="Spain")
+    match = ground.match("Spain", "Turkey", "FIFA World Cup", country="Spain")
     ground.offer(match, "home", "0.60")
     ground.tick()
     assert ground.chances(match)["Spain"] > D("0.6")
@@ -234,3 +237,14 @@ def test_what_a_tick_imports_of_football_is_light():
     code = "import sys, trader.football.sport; print({'numpy', 'scipy', 'statsmodels'} & set(sys.modules))"
     path = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     assert subprocess.check_output([sys.executable, "-c", code], text=True, env=path).strip() == "set()"
+
+
+def test_sync_goes_back_as_far_as_asked_and_keeps_up_any_imported_league(ground, tmp_path):
+    daemon, said = ground.daemon, []
+    (tmp_path / "D1.csv").write_text("Date,HomeTeam,AwayTeam,FTHG,FTAG\n22/08/2026,Mainz,Koln,1,0\n")
+    read_seasons(daemon.database, [tmp_path / "D1.csv"])
+    for year in (2019, 2026):
+        ground.feeds.publish("D1", date(year, 9, 20), "Koln", "Mainz", (2, 2), (2.5, 3.4, 2.9))
+    sync(daemon.settings, daemon.network, daemon.database, 2019, said.append)
+    assert [match.day.year for match in archive.published("D1").read(daemon.database)] == [2019, 2026, 2026]
+    assert "football-data /mmz4281/2021/D1.csv: not published" in said
