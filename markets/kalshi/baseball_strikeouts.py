@@ -22,8 +22,8 @@ def ladder(pitcher: str, club: str) -> str:
     return f"{pitcher} ({club}) strikeouts"
 
 
-def at_least(count: int) -> str:
-    return f"{count} or more"
+def at_least(pitcher: str, count: int) -> str:
+    return f"{pitcher} {count}+ strikeouts"
 
 
 def strikeout_terms(contract: Contract, outcome: str, game: Fixture) -> Terms | Skip:
@@ -80,7 +80,7 @@ def _read_rung(contract: Contract, outcome: str, game: Fixture) -> tuple[Team, s
 
 
 def _terms(pitcher: str, team: Team, count: int) -> Terms:
-    return Terms(ladder(pitcher, team.club), at_least(count), f"fewer than {count}")
+    return Terms(ladder(pitcher, team.club), at_least(pitcher, count), f"{pitcher} under {count} strikeouts")
 
 
 @lru_cache(maxsize=1024)

@@ -22,16 +22,17 @@ _REMOTE = 0.002
 """The ladder stops where the chance falls below this."""
 
 
-def price(model: StrikeoutModel, start: Start, bet: str) -> Forecast:
+def price(model: StrikeoutModel, start: Start, pitcher: str) -> Forecast:
     pmf = distribution(model, start)
     tails = ((count, sum(pmf[count:])) for count in range(1, len(pmf)))
-    chances = {at_least(count): chance for count, chance in tails if chance >= _REMOTE}
+    chances = {at_least(pitcher, count): chance for count, chance in tails if chance >= _REMOTE}
+    shown = tuple(round(chance, 4) for chance in pmf[: len(chances) + 1])
     return Forecast(
         chances=chances,
         layer=start.layer,
         stake=stake(start),
         yes_margin=model.over_margin,
-        distributions=(Distribution(bet, tuple(round(chance, 4) for chance in pmf[: len(chances) + 1])),),
+        distributions=(Distribution(f"{pitcher} strikeouts", shown),),
     )
 
 
@@ -57,8 +58,8 @@ class Strikeouts:
         forecasts: dict[str, Forecast | Skip] = {}
         for team in (matchup.away, matchup.home):
             if team.starter:
-                bet = ladder(game.names.get(team.starter, str(team.starter)), team.club)
-                forecasts[bet] = skip or self._price(
-                    foresee(self._states[EFFECTS], self._states[RATINGS], matchup, team), bet
+                pitcher = game.names.get(team.starter, str(team.starter))
+                forecasts[ladder(pitcher, team.club)] = skip or self._price(
+                    foresee(self._states[EFFECTS], self._states[RATINGS], matchup, team), pitcher
                 )
         return forecasts

@@ -33,7 +33,8 @@ def link(
 def test_strikes_of_one_starter_are_one_bet_with_outcomes_in_words():
     five, ten = link(), link("SFTROGERS71-10", "Tyler Rogers: 10+", strike=Decimal("9.5"))
     assert five.bet == ten.bet == "Tyler Rogers (SF) strikeouts"
-    assert (five.yes, five.no, ten.yes) == ("5 or more", "fewer than 5", "10 or more")
+    assert (five.yes, five.no) == ("Tyler Rogers 5+ strikeouts", "Tyler Rogers under 5 strikeouts")
+    assert ten.yes == "Tyler Rogers 10+ strikeouts"
 
 
 @pytest.mark.parametrize("code", ["RVASQUEZ98", "RVSQUEZ98", "RVÁSQUEZ98"])

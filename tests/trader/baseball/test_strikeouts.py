@@ -70,7 +70,7 @@ def test_ladder_trades_on_paper_at_once_on_its_best_strike_alone_and_settles(rig
         assert list(rig.held(portfolio)) == [tickers[4]]
     assert ladder(rig).decisions["live"].reason is Reason.GATE_CLOSED
     assert not rig.exchange.orders
-    assert [line.outcome for line in ladder(rig).lines] == ["3 or more", "4 or more", "5 or more"]
+    assert [line.outcome for line in ladder(rig).lines] == [f"José Peña {n}+ strikeouts" for n in tickers]
 
     held = rig.held("paper/strict")
     rig.quote(tickers[4], "0.02", "0.98")

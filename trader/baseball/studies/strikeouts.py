@@ -129,7 +129,7 @@ def _go_on(fitted: Fitted, games: Sequence[FinishedGame], trial: Trial) -> Itera
         matchup = known_at(trial.layer, game.matchup)
         for fielding, turns in starts(game) if matchup.day >= trial.first else ():
             side, team = ("home", matchup.home) if fielding is game.matchup.home else ("away", matchup.away)
-            start, bet = foresee(state, rated, matchup, team), ladder(str(team.starter), team.club)
+            start, pitcher = foresee(state, rated, matchup, team), str(team.starter)
             yield Prediction(
                 game=game.id,
                 side=side,
@@ -139,7 +139,7 @@ def _go_on(fitted: Fitted, games: Sequence[FinishedGame], trial: Trial) -> Itera
                 pmf=distribution(model, start),
                 actual=sum(turns),
                 baselines={"his recent starts": recent.distribution(team.starter)},
-                forecasts={bet: price(model, start, bet)} if trial.trading else {},
+                forecasts={ladder(pitcher, team.club): price(model, start, pitcher)} if trial.trading else {},
             )
 
 
