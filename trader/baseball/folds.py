@@ -44,7 +44,7 @@ EFFECTS = Fold("strikeout_effects", effects.Effects, effects.update)
 CONDITIONS = Fold("conditions", conditions.Conditions, conditions.update)
 STANDINGS = Fold("standings", standings.Standings, standings.update)
 
-FOLDS: Sequence[Fold[Any]] = (RATINGS, STANDINGS, CONDITIONS)
+FOLDS: Sequence[Fold[Any]] = (RATINGS, STANDINGS, CONDITIONS, EFFECTS)
 """Add a family's own state here, and it is caught up, stored and rebuilt with the rest."""
 
 

@@ -14,6 +14,7 @@ from trader.baseball.folds import States
 from trader.baseball.futures import Futures
 from trader.baseball.runs import Spread, Total
 from trader.baseball.seasons import Seasons
+from trader.baseball.strikeouts import Strikeouts
 from trader.baseball.winner import Winner
 from trader.settings import Settings
 from trader.sport import Family, Progress, Schedule
@@ -26,6 +27,7 @@ FAMILIES: Sequence[Callable[[States], Family]] = (
     Winner,
     Total,
     Spread,
+    Strikeouts,
 )  # fmt: skip
 
 _DAYS_AHEAD = timedelta(days=6)

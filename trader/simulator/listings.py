@@ -9,11 +9,13 @@ from random import Random
 from markets.book import Book, Level
 from markets.contract import Contract
 from markets.kalshi.baseball import WINNER_SERIES
+from markets.kalshi.baseball_strikeouts import STRIKEOUT_SERIES
 from sports.baseball.clubs import BY_ABBREVIATION
 from sports.baseball.records import FinishedGame
 from trader.simulator.diamond import Nine, home_chance
 from trader.simulator.mlb import LeagueGame
 from trader.simulator.runs import lines
+from trader.simulator.strikeouts import rungs
 
 _CLOSING_ERROR, _ERROR_A_DAY_OUT = 0.005, 0.025
 """Standard deviations. Real prices move about two cents in their last day."""
@@ -60,9 +62,16 @@ def _runs(game: LeagueGame, away: Nine, home: Nine) -> Iterator[Listed]:
         yield Listed(contract(line.series, game, *line.listing), line.chance, line.pays, lean=line.signs[1])
 
 
+def _strikeouts(game: LeagueGame, away: Nine, home: Nine) -> Iterator[Listed]:
+    """The home starter's alone, which keeps the demo quick."""
+    for rung in rungs(game.matchup.home.club, home, away):
+        yield Listed(contract(STRIKEOUT_SERIES, game, *rung.listing), rung.chance, rung.pays)
+
+
 LISTERS: Sequence[Callable[[LeagueGame, Nine, Nine], Iterator[Listed]]] = (
     _winners,
     _runs,
+    _strikeouts,
 )  # fmt: skip
 """Add a family here, and the season lists, quotes and settles its contracts.
 
