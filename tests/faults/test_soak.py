@@ -62,8 +62,8 @@ def take_no_reply_for_no_order(monkeypatch):
     monkeypatch.setattr(Desk, "move", give_up)
 
 
-def leave_fees_out_of_the_caps(monkeypatch):
-    monkeypatch.setattr(Order, "commitment", property(lambda order: order.standing * order.price))
+def leave_resting_orders_out_of_the_caps(monkeypatch):
+    monkeypatch.setattr(Order, "commitment", property(lambda order: order.outlay))
 
 
 def book_fills_without_their_fees(monkeypatch):
@@ -75,7 +75,7 @@ def book_fills_without_their_fees(monkeypatch):
     ("bug", "finding"),
     [
         (take_no_reply_for_no_order, "duplicate order"),
-        (leave_fees_out_of_the_caps, "cap passed"),
+        (leave_resting_orders_out_of_the_caps, "cap passed"),
         pytest.param(book_fills_without_their_fees, "cash differs", marks=pytest.mark.slow),
     ],
 )
