@@ -55,12 +55,15 @@ def events(pmf: Sequence[float], actual: int, lines: Sequence[float]) -> list[tu
 
 def score(pmf: Sequence[float], actual: int, lines: Sequence[float] = ()) -> Score:
     """Brier is summed over three outcomes or more, and averaged over a count's lines."""
+    if len(pmf) == 2 and not lines:
+        return score_event(pmf[0], actual == 0)
     squares = sum((chance - happened) ** 2 for chance, happened in events(pmf, actual, lines))
     return Score(squares / (len(lines) or 1), -math.log(max(pmf[actual] if actual < len(pmf) else 0, _FLOOR)))
 
 
 def score_event(chance: float, happened: bool) -> Score:
-    return score((chance, 1 - chance), 0 if happened else 1)
+    miss = 1 - chance if happened else chance
+    return Score(miss * miss, -math.log(max(1 - miss, _FLOOR)))
 
 
 def average(scores: Iterable[Score]) -> Score:

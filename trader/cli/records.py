@@ -17,6 +17,8 @@ from trader.research.quotes import ASSUMED_SIZE
 from trader.research.replay import Replayed
 from trader.research.study import Trial
 
+_FEWEST_GAMES = 10
+"""A bootstrap of fewer gives an interval that is far too narrow."""
 _COLUMNS = "portfolio date game_id ticker side placed count cost fees probability close value profit equity"
 
 
@@ -44,7 +46,7 @@ def print_records(title: str, heading: str, records: Mapping[Any, Record]) -> No
             for name, r in records.items()
         ],
     )
-    print("* The interval covers zero: this cannot be told from luck.\n")
+    print("* The interval covers zero, or there are too few games for one: this cannot be told from luck.\n")
 
 
 def curve(positions: Sequence[Position], record: Record, trial: Trial) -> dict[date, Dollars]:
@@ -103,5 +105,7 @@ def bets_csv(done: Replayed, records: Mapping[str, Record]) -> bytes:
 def _points(found: Interval | None) -> str:
     if found is None:
         return "too few"
+    if found.games < _FEWEST_GAMES:
+        return f"{100 * found.estimate:+.1f} [too few]*"
     scaled = Interval(100 * found.estimate, 100 * found.low, 100 * found.high, found.games)
     return interval(scaled, "+.1f") + ("*" if found.covers_zero else " ")

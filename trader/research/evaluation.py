@@ -1,5 +1,6 @@
 """A family's walk-forward predictions, beside everyone else's for the same games."""
 
+import gc
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -43,6 +44,7 @@ class Evaluation:
 def evaluate(database: Database, family: str, trial: Trial, competition: str | None = None) -> Evaluation:
     study = find_study(family)
     history = study.history(database, trial.last, competition)
+    gc.freeze()  # The history is millions of objects that stay, and each collection would visit them.
     hindcasts = Hindcasts(study, history, trial) if is_listed(database, study, trial) else None
     predictions = hindcasts.latest if hindcasts else predict(study, history, trial)
     opinions: dict[str, dict[Key, Opinion]] = defaultdict(dict)

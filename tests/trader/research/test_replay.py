@@ -72,10 +72,17 @@ def test_report_gives_drawdown_edges_and_what_was_left_out(load, trader):
     rows = [quote(won, 120, 0.49, 0.50), quote(lost, 120, 0.49, 0.50), quote(won, 5, 0.3, 0.31)]
     load([won, lost], *rows, "2026-04-01T20:00Z,KXMLBGAME-26APR011905TBTOR-TB,0.4,0.41,,\n")
     ran = trader(f"research replay {SPAN} --plot equity.png")
-    assert ran.row("strict") == ["strict", "2", "$8.28", "$99.72", "4.0%", "-3.4 [-100.0, +93.2]*"]
+    assert ran.row("strict") == ["strict", "2", "$8.28", "$99.72", "4.0%", "-3.4 [too few]*"]
     assert ran.row("2026-04")[1] == "$99.72"
     assert ran.row("the entry window has closed")[1] == ran.row("its market is not in the archive")[1] == "1"
     assert Path("equity.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(("losses", "lucky"), [(0, False), (6, True)])
+def test_return_is_starred_when_its_interval_covers_zero(load, trader, losses, lucky):
+    games = [game(day, **(LOST if day < losses else {})) for day in range(12)]
+    load(games, *(quote(played, 120, 0.49, 0.50) for played in games))
+    assert trader(f"research replay {SPAN} --portfolio shadow").row("shadow")[-1].endswith("*") is lucky
 
 
 def test_each_portfolio_follows_its_own_rule(load, bets):
