@@ -10,7 +10,7 @@ from sports.baseball.records import FinishedGame, Matchup
 from strategy.baseball.runs.score import Shape, final_score
 from trader.simulator.diamond import Nine, run_chances
 
-_TOTALS, _MARGIN = (8, 9, 10), 2
+_TOTALS, _MARGIN = (8, 10), 2
 """Kalshi lists about eleven totals and three margins. A few keep the demo quick."""
 
 

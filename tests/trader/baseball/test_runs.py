@@ -204,5 +204,5 @@ def test_captured_ladders_link_and_are_priced_near_the_market(shared, database):
                 found.append(
                     abs(chance - fmean(float(market[f"yes_{top}_dollars"]) for top in ("bid", "ask")))
                 )
-    print([(len(found), fmean(found), max(found)) for found in gaps.values()])
-    assert max(map(fmean, gaps.values())) < 0.04
+    assert list(map(len, gaps.values())) == [164, 90]
+    assert max(map(fmean, gaps.values())) < 0.03
