@@ -70,7 +70,7 @@ def addresses(client: httpx.Client) -> list[str]:
 
 
 def pages(client: httpx.Client, paths: list[str]) -> Iterator[bool]:
-    print(f"\n{'Page, as `trader run` serves it':52}{'first, ms':>10}{'median':>8}")
+    print(f"\n{'Page':52}{'first, ms':>10}{'median':>8}")
     for path in paths:
         times = [milliseconds(client, path) for _ in range(REQUESTS)]
         print(f"{path:52}{times[0]:10.0f}{median(times):8.1f}")
@@ -102,9 +102,11 @@ def visit(url: str, paths: list[str]) -> None:
 
 def site_and_ticks(large: Path) -> Iterator[bool]:
     from tests.rig import Rig
+    from trader.logs import configure_logs
     from trader.settings import Settings
     from trader.web.server import serving
 
+    configure_logs("error")
     with Rig(f"sqlite:///{large}", over_http=False) as rig:
         rig.restart(trader_live=False)
         with (

@@ -38,11 +38,14 @@ def verify_export(source: str, witnesses: Mapping[int, str]) -> chain.Audit:
     """`source` is a path, `-` for standard input, or the address of an export or of a site."""
     try:
         with _opened(source) as file:
-            return chain.verify(
+            audit = chain.verify(
                 chain.from_lines(iter(partial(file.readline, chain.MAX_LINE), b"")), witnesses
             )
     except OSError as error:
         raise BadInput(f"{source} cannot be read: {error.strerror}") from None
+    if not audit.seq:
+        raise Problem(f"{source} holds no entries, so nothing was checked. A failed export looks like this.")
+    return audit
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import sqlalchemy as sa
@@ -41,10 +41,11 @@ class History:
         return self._marks.get(family, np.empty(0, MARK))
 
     def memo(self, name: Hashable, rows: Rows, compute: Callable[[], T]) -> T:
-        """What `compute` gave for this name, for as long as `rows` are the ones that it was given."""
-        if name not in self._memos or self._memos[name][0] is not rows:
-            self._memos[name] = rows, compute()
-        value: T = self._memos[name][1]
+        """What `compute` gave for this name, for as long as `rows` stay the same."""
+        before, kept = self._memos.get(name, (None, None))
+        same = before is rows or (before is not None and before.tobytes() == rows.tobytes())
+        value = cast(T, kept) if same else compute()
+        self._memos[name] = rows, value
         return value
 
     def catch_up(self) -> "History":

@@ -67,12 +67,15 @@ def by_protocol(history: History, portfolio: str) -> list[ProtocolRecord]:
     """Newest first. A position counts under the protocol of its first order that filled."""
     results = history.results(portfolio)
 
+    def under(rows: Rows) -> ProtocolRecord:
+        protocol, family = (rows[name][0].decode() for name in ("protocol", "family"))
+        return ProtocolRecord(
+            protocol, family, history.memo((portfolio, protocol), rows, lambda: record(rows))
+        )
+
     def compute() -> list[ProtocolRecord]:
         groups = [results[results["protocol"] == name] for name in np.unique(results["protocol"])]
-        return [
-            ProtocolRecord(rows["protocol"][0].decode(), rows["family"][0].decode(), record(rows))
-            for rows in sorted(groups, key=lambda rows: -rows["id"].min())
-        ]
+        return [under(rows) for rows in sorted(groups, key=lambda rows: -rows["id"].min())]
 
     return history.memo(("protocols", portfolio), results, compute)
 

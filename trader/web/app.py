@@ -3,12 +3,15 @@
 import hashlib
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable, Collection
+from contextlib import suppress
 from functools import partial
+from typing import cast
 from urllib.parse import quote, urlencode
 
 import msgspec
 import structlog
 from prometheus_client import CONTENT_TYPE_LATEST
+from sqlalchemy import QueuePool
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -27,9 +30,6 @@ from wire.clock import Clock
 
 log = structlog.get_logger()
 
-BESIDE_TICKS = 0.25
-"""The share of the interpreter that the site may take from a process that also trades."""
-
 _HEADERS = {
     "Content-Security-Policy": f"{POLICY}; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -41,6 +41,7 @@ _LASTING = _HEADERS | {"Cache-Control": "public, max-age=31536000, immutable"}
 _PICTURE = _LASTING | {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'"}
 _JSON = "application/json"
 _MACHINES = ("/api", "/healthz", "/readyz", "/metrics")
+_NOTHING = "There is nothing at that address."
 _LONGEST_QUERY = 1000
 _CHARTS_KEPT = 500
 
@@ -86,9 +87,11 @@ class _Links:
 
 
 class _Handlers:
-    def __init__(self, settings: Settings, database: Database, clock: Clock, share: float) -> None:
+    def __init__(self, settings: Settings, database: Database, clock: Clock) -> None:
         self._settings, self._database, self._clock = settings, database, clock
-        self._links, self._worker = _Links(), Worker(share)
+        self._links, self._worker = _Links(), Worker(self._ticking)
+        self._checks = Worker(self._ticking)
+        """Health checks do not wait behind visitors."""
         self._site = Site(settings, database, clock, self._links)
 
     async def page(self, name: str, request: Request) -> Response:
@@ -105,7 +108,7 @@ class _Handlers:
         return Response(body, 200, _PICTURE, "image/svg+xml")
 
     async def asset(self, name: str, request: Request) -> Response:
-        return Response(self._links.assets[name], 200, _LASTING, ASSETS[name])
+        return Response(await self._worker.run(lambda: self._links.assets[name]), 200, _LASTING, ASSETS[name])
 
     async def download(self, request: Request) -> Response:
         year = _query(request, list(request.path_params)).year
@@ -119,15 +122,13 @@ class _Handlers:
         body = await self._worker.run(lambda: metrics(self._database, self._pulse()))
         return Response(body, 200, _HEADERS, CONTENT_TYPE_LATEST)
 
-    def health(self, request: Request) -> Response:
-        """Like `ready`, it does not wait behind visitors."""
-        return Response(msgspec.json.encode(self._pulse()), 200, _HEADERS, _JSON)
+    async def health(self, request: Request) -> Response:
+        return Response(msgspec.json.encode(await self._checks.run(self._pulse)), 200, _HEADERS, _JSON)
 
-    def ready(self, request: Request) -> Response:
-        pulse = self._pulse()
-        return Response(
-            msgspec.json.encode(pulse), 200 if pulse.ticks is Ticks.RUNNING else 503, _HEADERS, _JSON
-        )
+    async def ready(self, request: Request) -> Response:
+        pulse = await self._checks.run(self._pulse)
+        status = 200 if pulse.ticks is Ticks.RUNNING else 503
+        return Response(msgspec.json.encode(pulse), status, _HEADERS, _JSON)
 
     async def refuse(self, request: Request, error: Exception) -> Response:
         headers = _HEADERS
@@ -140,7 +141,9 @@ class _Handlers:
                     headers | {"Allow": "GET, HEAD"},
                 )
             case HTTPException():
-                refusal = Refusal(error.status_code, "There is nothing at that address.")
+                refusal = Refusal(error.status_code, _NOTHING)
+                with suppress(Refusal):  # A flood of wrong addresses must rest like any other.
+                    await self._worker.run(lambda: None)
             case DatabaseTrouble():
                 log.error("the site cannot read the database", error=str(error))
                 refusal = Refusal(503, "The database cannot be read at the moment.")
@@ -150,15 +153,17 @@ class _Handlers:
             return Response(msgspec.json.encode({"error": str(refusal)}), refusal.status, headers, _JSON)
         return Response(self._site.apology(refusal), refusal.status, headers, "text/html")
 
+    def _ticking(self) -> bool:
+        """A tick in this process keeps a connection from start to end. The site keeps none between pages."""
+        return cast(QueuePool, self._database.engine.pool).checkedout() > 0
+
     def _pulse(self) -> Pulse:
         return read_pulse(self._settings, self._database, self._clock.now())
 
 
-def create_app(
-    settings: Settings, database: Database, clock: Clock, share: float = BESIDE_TICKS
-) -> Starlette:
-    handlers = _Handlers(settings, database, clock, share)
-    routes: dict[str, Callable[[Request], Response | Awaitable[Response]]] = {
+def create_app(settings: Settings, database: Database, clock: Clock) -> Starlette:
+    handlers = _Handlers(settings, database, clock)
+    routes: dict[str, Callable[[Request], Awaitable[Response]]] = {
         "/healthz": handlers.health,
         "/readyz": handlers.ready,
         "/metrics": handlers.metrics,
@@ -183,5 +188,5 @@ def _query(request: Request, takes: Collection[str]) -> Query:
     if len(request.scope["query_string"]) > _LONGEST_QUERY:
         raise Refusal(414, "That address is too long.")
     if not all(request.path_params.values()):
-        raise Refusal(404, "There is nothing at that address.")
+        raise Refusal(404, _NOTHING)
     return parse([*request.path_params.items(), *request.query_params.multi_items()], takes)

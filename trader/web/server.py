@@ -10,7 +10,7 @@ import uvicorn
 
 from db.database import Database
 from trader.settings import Settings
-from trader.web.app import BESIDE_TICKS, create_app
+from trader.web.app import create_app
 from wire.clock import Clock
 from wire.errors import BadInput
 
@@ -19,13 +19,11 @@ _GRACE = 2
 
 
 @contextmanager
-def serving(
-    settings: Settings, database: Database, clock: Clock, share: float = BESIDE_TICKS
-) -> Iterator[str]:
-    """Serve from a thread of its own, and give the address. The port is taken before this returns."""
+def serving(settings: Settings, database: Database, clock: Clock) -> Iterator[str]:
+    """Serve from a thread of its own, and give the address. Share the ticks' `database`, if any."""
     with _listen(settings.trader_host, settings.port) as listener:
         config = uvicorn.Config(
-            create_app(settings, database, clock, share),
+            create_app(settings, database, clock),
             log_config=None,
             access_log=False,
             server_header=False,
@@ -50,7 +48,7 @@ def serve(settings: Settings, database: Database, clock: Clock, announce: Callab
     stopped = threading.Event()
     for each in (signal.SIGINT, signal.SIGTERM):
         signal.signal(each, lambda *_: stopped.set())
-    with serving(settings, database, clock, share=1) as url:
+    with serving(settings, database, clock) as url:
         announce(url)
         while not stopped.wait(1):  # Windows delivers no signal during a wait without end.
             pass

@@ -162,6 +162,12 @@ def test_verify_explains_bad_arguments(arguments):
         run("ledger", "verify", *arguments)
 
 
+def test_empty_export_is_not_called_sound():
+    assert "nothing to verify" in run("ledger", "verify")
+    with pytest.raises(Problem, match="holds no entries"):
+        run("ledger", "verify", "-", stdin=b"")
+
+
 def test_strangers_script_from_the_docs_agrees_and_catches_forgeries(traded):
     script = re.search(r"```python\n(.*?)```", DOCS, re.DOTALL)[1]
     assert len(script.splitlines()) <= 20

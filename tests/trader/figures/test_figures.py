@@ -98,6 +98,7 @@ def test_figures_kept_up_to_date_equal_those_read_afresh(direct_rig):
     assert len(kept.results("live")) == 4
 
 
+@pytest.mark.slow
 def test_another_ledger_put_in_its_place_is_read_afresh(direct_rig, history):
     trade_a_little(direct_rig)
     kept = History(direct_rig.daemon.database).catch_up()

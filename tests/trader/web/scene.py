@@ -16,7 +16,7 @@ class Visitor(ExitStack):
     def __init__(self, rig, **settings):
         super().__init__()
         own = Settings(**rig.settings | settings | {"port": 0})
-        self.url = self.enter_context(serving(own, rig.daemon.database, rig.clock, share=1))
+        self.url = self.enter_context(serving(own, rig.daemon.database, rig.clock))
         self.client = self.enter_context(httpx.Client(base_url=self.url, trust_env=False, timeout=60))
         self.get = self.client.get
 

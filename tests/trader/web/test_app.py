@@ -4,6 +4,8 @@ import subprocess
 import sys
 import time
 from decimal import Decimal
+from pathlib import Path
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import httpx
@@ -15,10 +17,11 @@ from db import schema
 from db.ledger import head
 from markets.contract import Side
 from tests.rig import SHARD
-from tests.trader.web.scene import TABS, Visitor, addresses
+from tests.trader.web.scene import TABS, Visitor, addresses, words
 from trader.report import REPORT
 from trader.settings import Settings
 from trader.simulator.faults import status
+from trader.web import worker
 from trader.web.query import Refusal
 from trader.web.server import serving
 from trader.web.worker import Worker
@@ -156,6 +159,18 @@ def test_metrics_give_each_portfolio_apart(site, traded):
     assert families["stakebook_ledger_entries"][0].value == head(traded.daemon.database)[0]
 
 
+def test_site_gives_way_only_while_a_tick_holds_the_lock(site, direct_rig, monkeypatch):
+    rests, sleep = [], asyncio.sleep
+    monkeypatch.setattr(
+        worker, "asyncio", SimpleNamespace(**vars(asyncio) | {"sleep": lambda s: rests.append(s) or sleep(0)})
+    )
+    site.read("/")
+    assert rests == []
+    with direct_rig.daemon.database.lock():
+        site.read("/")
+    assert len(rests) == 1
+
+
 def test_port_in_use_is_named(site, direct_rig):
     taken = Settings(port=httpx.URL(site.url).port)
     with (
@@ -166,14 +181,14 @@ def test_port_in_use_is_named(site, direct_rig):
 
 
 def test_worker_rests_for_its_work_and_turns_away_a_crowd(monkeypatch):
-    rests, sleep, cpu = [], asyncio.sleep, [0.0]
-    monkeypatch.setattr(time, "thread_time", lambda: cpu[0])
+    rests, sleep, spent = [], asyncio.sleep, [0.0]
+    monkeypatch.setattr(time, "perf_counter", lambda: spent[0])
     monkeypatch.setattr(asyncio, "sleep", lambda seconds: rests.append(seconds) or sleep(0))
 
     async def crowd():
-        worker = Worker(0.25)
-        await worker.run(lambda: cpu.insert(0, 3600.0))
-        return await asyncio.gather(*(worker.run(int) for _ in range(250)), return_exceptions=True)
+        one = Worker(lambda: True)
+        await one.run(lambda: spent.insert(0, 3600.0))
+        return await asyncio.gather(*(one.run(int) for _ in range(250)), return_exceptions=True)
 
     replies = asyncio.run(crowd())
     assert rests[0] < 0 < rests[1] <= 0.25
@@ -192,3 +207,19 @@ def test_serve_needs_no_key_and_stops_cleanly(monkeypatch):
         finally:
             server.send_signal(signal.SIGTERM)
     assert server.returncode == 0
+
+
+@pytest.mark.slow
+def test_demo_publishes_and_serves_pages_that_say_they_are_simulated(monkeypatch):
+    monkeypatch.setenv("PORT", "0")
+    command = [sys.executable, "-m", "trader", "demo", "--serve"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as demo:
+        try:
+            index = next(line for line in demo.stdout if "pages: " in line).partition(": ")[2].strip()
+            served = httpx.get(demo.stdout.readline().split()[4], timeout=60).text
+        finally:
+            demo.send_signal(signal.SIGINT)
+    assert demo.returncode == 0
+    for page in (words(served), words(Path(index).read_text("utf-8"))):
+        assert "Is this real money? No. Simulated" in page
+        assert "have stopped" not in page

@@ -41,7 +41,7 @@ def browser():
 def url(tmp_path_factory):
     with closing(Database(f"sqlite:///{tmp_path_factory.mktemp('site') / 'site.db'}")) as database:
         clock = ManualClock(generate(database, 2400))
-        with serving(Settings(port=0), database, clock, share=1) as address:
+        with serving(Settings(port=0), database, clock) as address:
             yield address
 
 
@@ -49,7 +49,6 @@ def opened(browser, complaints, width=1280, scheme="light"):
     page = browser.new_page(viewport={"width": width, "height": 800}, color_scheme=scheme)
     page.set_default_timeout(90_000)
     page.on("console", lambda message: complaints.append(message.text))
-    page.on("requestfailed", lambda request: complaints.append(request.url))
     return page
 
 

@@ -116,6 +116,7 @@ def test_slate_gives_each_games_prices_and_its_order_or_reason(site, direct_rig)
     assert "Polymarket" not in site.read("/slate")
 
 
+@pytest.mark.slow
 def test_season_odds_have_a_table_for_each_division(site, direct_rig):
     for index, (away, home) in enumerate(permutations(NAMES, 2)):
         direct_rig.league.add(away, home, NOON + timedelta(days=20, hours=3 * index))
@@ -123,11 +124,12 @@ def test_season_odds_have_a_table_for_each_division(site, direct_rig):
     direct_rig.tick()
     assert "/slate/mlb-2026" in addresses(site.get("/slate").text)
     page = site.read("/slate/mlb-2026")
-    assert page.count("Club Mean wins playoffs") == 6
-    assert "playoffs AL East AL pennant World Series" in page
+    assert page.count("Club Mean wins Playoffs") == 6
+    assert "Playoffs AL East AL pennant World Series" in page
     assert all(f" {club} " in page for club in NAMES)
 
 
+@pytest.mark.slow
 def test_filters_and_pages_reach_every_bet_and_pick_once(site, direct_rig):
     database = direct_rig.daemon.database
     direct_rig.clock.time = generate(database, 3200)

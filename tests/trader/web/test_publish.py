@@ -17,6 +17,7 @@ def published(rig):
     return {path.name for path in FOLDER.iterdir()}
 
 
+@pytest.mark.slow
 def test_published_site_links_only_to_its_own_files_and_its_ledger_verifies(traded):
     names = published(traded)
     linked = {link for page in FOLDER.glob("*.html") for link in addresses(page.read_text("utf-8"))}
