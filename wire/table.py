@@ -29,6 +29,8 @@ MAX_BYTES = 256 * 2**20
 _TITLE_ROWS = 30
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-"})
 _REMEMBERED = 20_000
+_GARBLED = "\N{REPLACEMENT CHARACTER}"
+_NOT_UTF8 = "not UTF-8 text. Save it as CSV UTF-8"
 
 
 class Also:
@@ -52,13 +54,6 @@ def parse_table(content: bytes, name: str, layout: type[Row], *, day_first: bool
     """Likewise for a table that was downloaded. `name` is what errors call it."""
     if len(content) > MAX_BYTES:
         raise BadInput(f"{name} is larger than {MAX_BYTES >> 20} MB. Split it.")
-    try:
-        yield from _rows(content, name, layout, day_first)
-    except UnicodeDecodeError:
-        raise BadInput(f"{name} is not UTF-8 text. Save it as CSV UTF-8.") from None
-
-
-def _rows(content: bytes, name: str, layout: type[Row], day_first: bool) -> Iterator[Row]:
     fields = msgspec.structs.fields(layout)
     delimiter, header_line, header = _header(content, name, fields)
     notation = Notation(content, delimiter, day_first)
@@ -79,8 +74,6 @@ def _rows(content: bytes, name: str, layout: type[Row], day_first: bool) -> Iter
             if (cells[0].strip() or "".join(cells).strip()) and cells != header:
                 cells.append("")  # What an absent column, at -1, reads.
                 yield build(*map(getitem, columns, map(cells.__getitem__, places)))
-    except UnicodeDecodeError:
-        raise
     except (ValueError, csv.Error) as error:
         raise BadInput(f"{name}, line {header_line + reader.line_num}: {error}") from None
 
@@ -94,7 +87,8 @@ def _builder(layout: type[Row]) -> Callable[..., Row]:
 
 
 def _lines(content: bytes) -> Iterator[str]:
-    return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", newline="")
+    """A byte that is not UTF-8 matters only in a column that is read."""
+    return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", errors="replace", newline="")
 
 
 def _header(
@@ -103,7 +97,8 @@ def _header(
     """The delimiter, line number and cells of the first line that names every required column."""
     required = [field for field in fields if field.required]
     lacking = required
-    for number, line in enumerate(islice(_lines(content), _TITLE_ROWS), 1):
+    top = list(islice(_lines(content), _TITLE_ROWS))
+    for number, line in enumerate(top, 1):
         for delimiter in ",;\t|":
             cells = next(
                 csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter, skipinitialspace=True)
@@ -113,6 +108,8 @@ def _header(
             if not absent:
                 return delimiter, number, cells
             lacking = min(lacking, absent, key=len)
+    if top and (_GARBLED in top[0] or "\0" in top[0]):
+        raise BadInput(f"{name} is {_NOT_UTF8}.")
     raise BadInput(
         f"{name} has no column {', '.join(field.encode_name for field in lacking)}. "
         f"It needs a header row with: {', '.join(field.encode_name for field in required)}."
@@ -171,6 +168,8 @@ class _Column(dict[str, Any]):
 
     def __missing__(self, cell: str) -> Any:
         text = cell.strip()
+        if _GARBLED in text:
+            raise self._refusal(text, f"the file is {_NOT_UTF8}")
         if text.lower() in _MISSING and not (text and str in self.kinds):
             value = self._blank()
         else:

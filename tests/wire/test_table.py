@@ -82,6 +82,11 @@ def test_rest_of_the_file_or_the_caller_settles_what_one_value_does_not():
     assert parse(header + "A;2026-02-01;1.909\nB;2026-02-01;2,1\n")[0].amount == 1909
 
 
+def test_stray_byte_in_a_column_that_is_not_read_does_no_harm():
+    [row] = parse_table(b"club,game_day,amount,referee\nBOS,2026-04-13,1234.5,\xa0Dean\n", "a.csv", Row)
+    assert row == ROWS[0]
+
+
 def test_time_is_taken_to_utc():
     [row] = parse("club,game_day,amount,at\nA,2026-04-01,,2026-04-01 19:05-04:00\n")
     assert (row.at, row.at.tzinfo) == (datetime(2026, 4, 1, 23, 5, tzinfo=UTC), UTC)
