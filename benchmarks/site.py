@@ -119,6 +119,7 @@ def site_and_ticks(large: Path) -> Iterator[bool]:
             yield from pages(client, paths := addresses(client))
 
             def tick() -> float:
+                time.sleep(0.3)  # As in life, a tick begins while the site is going at full speed.
                 began = time.perf_counter()
                 if failures := rig.tick().failures:
                     sys.exit(f"A tick failed: {failures[0].message}")
