@@ -75,6 +75,8 @@ class Statement(Struct, frozen=True, kw_only=True):
     fills: Sequence[FillReport]
     holdings: Mapping[str, Holding] | None
     """By ticker, in unsettled markets. None for an account that nobody else can trade in."""
+    unreadable: Mapping[str, str] = {}
+    """The markets in which a row cannot be read, each with what is wrong."""
 
 
 class Rejected(Problem):

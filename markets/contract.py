@@ -38,6 +38,7 @@ class Contract(Struct, frozen=True, kw_only=True):
     """The exchange's words for the event."""
     strike: Decimal | None = None
     strike_type: str = ""
+    finalized: bool = False
     settlement: Price | None = None
     """What YES was paid, once the market is finalized."""
     settled_at: datetime | None = None

@@ -71,7 +71,9 @@ class Reason(StrEnum):
     UNRECONCILED = "unreconciled", "our records could not be checked against the exchange's"
     EXCHANGE_TROUBLE = "exchange_trouble", "the exchange failed or refused an earlier order in this tick"
     OUT_OF_TIME = "out_of_time", "the tick ran out of time or was told to stop"
-    LEFT_ALONE = "left_alone", "the game is left to the operator"
+    SOLD_BY_HAND = "sold_by_hand", "the operator has sold this position"
+    # One code for the operator's own games and for counts that are still in doubt: the first is private.
+    ACCOUNT = "account", "the exchange account shows something on this game that the ledger does not"
 
 
 class Skip(Struct, frozen=True, gc=False):

@@ -115,6 +115,8 @@ class OrderEntry(PositionEntry, frozen=True, kw_only=True):
     dead: Count = ZERO
     """The count that the exchange confirms will never fill."""
     reason: str | None = None
+    refused: bool = False
+    """The exchange would not have this order in particular, so the same one is likely to fail again."""
 
 
 class Acknowledgement(OrderEntry, frozen=True):
@@ -205,8 +207,7 @@ class HaltReason(StrEnum):
 
 
 class Halt(Entry, frozen=True, kw_only=True):
-    """Its `seq` is the halt's id."""
-
+    id: int
     reason: HaltReason
     tickers: tuple[str, ...] = ()
 

@@ -142,11 +142,11 @@ def _block(positions: list[Position], now: datetime) -> Reason | None:
     rejections = 0
     for position in positions:
         if position.exited:
-            return Reason.LEFT_ALONE
+            return Reason.SOLD_BY_HAND
         if position.value is not None:
             return Reason.INACTIVE
         for order in position.orders:
             if order.state in (OrderState.INTENDED, OrderState.UNKNOWN):
                 return Reason.UNKNOWN_ORDER
-            rejections += order.state is OrderState.REJECTED and now - order.at < REJECTIONS_WITHIN
+            rejections += order.refused and now - order.at < REJECTIONS_WITHIN
     return Reason.RECENTLY_REJECTED if rejections >= REJECTIONS else None

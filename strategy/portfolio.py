@@ -25,6 +25,8 @@ class Portfolio(Struct, frozen=True, kw_only=True):
     cash: Dollars = ZERO
     profit: Dollars = ZERO
     peak: Dollars = ZERO
+    carried: Decimal = ZERO
+    """The drawdown, while a withdrawal has left no equity to measure it on."""
     day: date = date.min
     day_allotted: Dollars = ZERO
     day_profit: Dollars = ZERO
@@ -42,7 +44,7 @@ class Portfolio(Struct, frozen=True, kw_only=True):
 
     @property
     def drawdown(self) -> Decimal:
-        return ONE - self.equity / self.peak if self.peak > ZERO else ZERO
+        return ONE - self.equity / self.peak if self.peak > ZERO else self.carried
 
     @property
     def open(self) -> list[Position]:
@@ -63,16 +65,19 @@ def apply(portfolio: Portfolio, entry: entries.Deposit | entries.Resume | entrie
     if isinstance(entry, entries.Deposit):
         return _deposit(portfolio, entry)
     if isinstance(entry, entries.Resume):
-        return replace(portfolio, peak=portfolio.equity)
+        return replace(portfolio, peak=portfolio.equity, carried=ZERO)
     if isinstance(entry, entries.Intent):
         portfolio = _make_room(portfolio, entry)
     before = portfolio.positions[entry.position]
     after = _totalled(_advance(before, entry))
-    profit = portfolio.profit + after.profit - before.profit
+    gain = after.profit - before.profit
+    profit = portfolio.profit + gain
+    booked_late = isinstance(entry, entries.Settlement) and eastern_day(entry.settled_at) < portfolio.day
     return replace(
         portfolio,
         cash=portfolio.cash + after.flow - before.flow,
         profit=profit,
+        day_profit=portfolio.day_profit + gain if booked_late else portfolio.day_profit,
         peak=max(portfolio.peak, portfolio.allotted + profit),
         positions=portfolio.positions | {after.id: after},
     )
@@ -80,14 +85,15 @@ def apply(portfolio: Portfolio, entry: entries.Deposit | entries.Resume | entrie
 
 def _deposit(portfolio: Portfolio, entry: entries.Deposit) -> Portfolio:
     """The peak is scaled with equity, so that the drawdown does not move."""
-    before, after = portfolio.equity, portfolio.equity + entry.amount
+    equity, drawdown = portfolio.equity + entry.amount, portfolio.drawdown
     allotted = portfolio.allotted + entry.amount
     return replace(
         portfolio,
         name=entry.portfolio,
         allotted=allotted,
         cash=portfolio.cash + entry.amount,
-        peak=(portfolio.peak * after / before).quantize(CASH_STEP) if before > ZERO else after,
+        peak=(equity / (ONE - drawdown)).quantize(CASH_STEP) if equity > ZERO and drawdown < ONE else ZERO,
+        carried=drawdown,
         day_allotted=portfolio.day_allotted or allotted,
     )
 
@@ -165,6 +171,7 @@ def reported(order: Order, entry: entries.OrderEntry) -> Order:
     return replace(
         order,
         state=state,
+        refused=order.refused or entry.refused,
         filled=max(order.filled, entry.filled),
         dead=entry.dead if moved else max(order.dead, entry.dead),
     )

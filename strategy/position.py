@@ -26,6 +26,7 @@ class Order(Struct, frozen=True, kw_only=True, gc=False):
     multiplier: Decimal
     probability: Probability
     state: OrderState = OrderState.INTENDED
+    refused: bool = False
     filled: Count = ZERO
     """By the exchange's word or by fills, whichever is more."""
     booked: Count = ZERO

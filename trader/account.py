@@ -48,12 +48,12 @@ class Account:
 
     def __init__(self, desk: Desk, ledger: Ledger, private: Private) -> None:
         self._desk, self._ledger, self._private = desk, ledger, private
-        since = private.read_to - READ_LAG if private.read_to and desk.portfolio.open else None
+        since = private.read_to - READ_LAG if private.read_to else None
         self._reading: Reading = reconcile(desk, since)
         self._as_of = self._reading.statement.as_of
         self._holdings: Mapping[str, Holding] = self._reading.statement.holdings or {}
         self._book_manual_fills()
-        private.read_to = self._as_of
+        private.read_to = min(self._as_of, desk.clock.now())
         ledger.keep(PRIVATE, private)
         self._occupied = self._operators_games()
 
@@ -65,12 +65,17 @@ class Account:
             order.client_id: order.ticker for order in orders if f"accepted:{order.client_id}" not in accepted
         }
 
+    def differing(self) -> dict[str, Count]:
+        """The exchange's count less ours, wherever we have had an order that is not settled."""
+        tickers = {p.ticker for p in self._desk.portfolio.positions.values() if p.value is None}
+        return {ticker: difference for ticker in tickers if (difference := self._difference(ticker))}
+
     def differences(self, contracts: Mapping[str, Contract]) -> dict[str, Count]:
-        """The exchange's count less ours, where they differ and read lag cannot be why."""
+        """Those that neither read lag nor a settlement explains."""
         lasting, since = {}, {}
-        for ticker in {position.ticker for position in self._desk.portfolio.open}:
+        for ticker, difference in self.differing().items():
             contract = contracts.get(ticker)
-            if not (difference := self._difference(ticker)) or (contract and contract.settlement is not None):
+            if contract and contract.finalized:
                 continue
             # A later trade may be why they differ now, whatever the cause was before.
             since[ticker] = max(
@@ -84,12 +89,13 @@ class Account:
         self._ledger.keep(PRIVATE, self._private)
         return lasting
 
-    def is_operators(self, offer: Offer) -> bool:
-        """Whether the account holds, bids on or has just traded anything on this game that is not ours."""
-        return any(_game_code(route.contract.ticker) in self._occupied for route in offer.routes)
+    def is_operators(self, ticker: str) -> bool:
+        """Whether the account holds, bids on or has just traded anything on its game that is not ours."""
+        return _game_code(ticker) in self._occupied
 
-    def is_in_doubt(self, offer: Offer) -> bool:
-        return any(route.contract.ticker in self._private.differing_since for route in offer.routes)
+    def rules_out(self, offer: Offer) -> bool:
+        tickers = [route.contract.ticker for route in offer.routes]
+        return any(self.is_operators(ticker) or ticker in self._private.differing_since for ticker in tickers)
 
     def spoken_for(self, shard: int) -> Dollars:
         resting = (order for order in self._reading.other_orders if order.shard in (None, shard))
@@ -122,6 +128,7 @@ class Account:
         tickers = [
             ticker for ticker, holding in self._holdings.items() if holding.count and ticker not in ours
         ]
+        tickers += self._reading.statement.unreadable
         tickers += [ticker for ticker, count in self._private.manual.items() if count]
         tickers += [order.ticker for order in self._reading.other_orders if order.state is OrderState.RESTING]
         tickers += [fill.ticker for fill in self._reading.other_fills if fill.at > self._as_of - READ_LAG]

@@ -93,8 +93,11 @@ class Daemon:
             office.cancel()
             office.reconcile()
             office.cancel()
-            return [
-                str(problem) for _, problem in (*failures, *(p for d in office.desks for p in d.problems))
+            problems = [*failures, *(problem for desk in office.desks for problem in desk.problems)]
+            return [str(problem) for _, problem in problems] + [
+                f"An order in {position.ticker} is not confirmed dead."
+                for position, order in (office.real.exposure.unfinished if office.real else ())
+                if order.pending
             ]
 
     def resume(self) -> list[Halt]:

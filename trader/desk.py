@@ -96,9 +96,17 @@ class Desk:
         filled: Count = ZERO,
         dead: Count = ZERO,
         reason: str | None = None,
+        refused: bool = False,
     ) -> None:
         """Record news of an order, unless it is stale."""
-        fields = {"order": order.id, "state": state, "filled": filled, "dead": dead, "reason": reason}
+        fields = {
+            "order": order.id,
+            "state": state,
+            "filled": filled,
+            "dead": dead,
+            "reason": reason,
+            "refused": refused,
+        }
         entry = self._entry(_NEWS[state], position, fields)
         if reported(order, entry) != order:
             self.scribe.record(entry, under=order.protocol)
@@ -110,7 +118,8 @@ class Desk:
             dead = max(ZERO, order.count - report.filled)
         if state is OrderState.CANCELLED and self.clock.now() >= order.expires:
             state = OrderState.EXPIRED
-        self.move(position, order, state, filled=report.filled, dead=dead)
+        dead_on_arrival = order.state is OrderState.INTENDED and dead == order.count
+        self.move(position, order, state, filled=report.filled, dead=dead, refused=dead_on_arrival)
 
     def _entry(self, kind: type[E], position: Position, fields: dict[str, Any]) -> E:
         about = {

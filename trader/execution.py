@@ -44,7 +44,10 @@ def trade(
         offer = offers.get(position.bet)
         if offer is None:
             return None
-        return veto(offer) or why_cancel(position, order, offer, desk.style, desk.protocol, now)
+        # Counts differ for a moment after any part fill, and that must not cost the rest its place.
+        if (reason := veto(offer)) and reason is not Reason.ACCOUNT:
+            return reason
+        return why_cancel(position, order, offer, desk.style, desk.protocol, now)
 
     cancel(desk, disqualified)
     decisions, signals, exposure = {}, [], desk.exposure
@@ -124,7 +127,7 @@ class _Placer:
     def finish(self) -> None:
         """Book the fills at their real prices now, if the broker shows them already."""
         self._desk.journal.commit()
-        if self._filled:
+        if self._filled and not self._doubts:  # A doubt is never judged in the tick that raised it.
             try:
                 reconcile(self._desk)
             except (FeedError, OutOfTime) as problem:
@@ -166,7 +169,14 @@ class _Placer:
         try:
             report = desk.broker.place(request)
         except Rejected as refusal:
-            desk.move(position, order, OrderState.REJECTED, dead=order.count, reason=refusal.code)
+            desk.move(
+                position,
+                order,
+                OrderState.REJECTED,
+                dead=order.count,
+                reason=refusal.code,
+                refused=not refusal.general,
+            )
             if refusal.general:
                 desk.problems.append(("place", refusal))
                 self._stopped = True

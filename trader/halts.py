@@ -86,8 +86,10 @@ class Halts:
         """There is one halt for each reason. Later findings are added to it."""
         halt = next((halt for halt in self.active if halt.reason is reason), None)
         if halt is None:
-            entry = self._scribe.record(entries.Halt(reason=reason, tickers=tuple(sorted(differences or ()))))
-            self.active.append(halt := Halt(entry.seq, reason, entry.at))
+            # Not the entry's number: TRADER_RESUME may still be set from a ledger that was lost.
+            halt_id = int(self._ledger.hash[:6], 16)
+            entry = entries.Halt(id=halt_id, reason=reason, tickers=tuple(sorted(differences or ())))
+            self.active.append(halt := Halt(halt_id, reason, self._scribe.record(entry).at))
         halt.orders |= orders or {}
         halt.differences = dict(differences or {})
         self._ledger.keep(ACTIVE, self.active)

@@ -15,6 +15,7 @@ from markets.skips import Reason
 from strategy import entries
 from strategy.entries import HaltReason, Mode
 from strategy.portfolio import Portfolio
+from strategy.position import Order, Position
 from strategy.protocol import Protocol
 from trader.account import PRIVATE, Account, Private
 from trader.board import Failures
@@ -113,7 +114,8 @@ class Office:
         self.ledger.commit()
 
     def held_tickers(self) -> set[str]:
-        return {position.ticker for desk in self.desks for position in desk.portfolio.open}
+        held = {position.ticker for desk in self.desks for position in desk.portfolio.open}
+        return held | self.account.differing().keys() if self.account else held
 
     def settle(self, contracts: Mapping[str, Contract]) -> None:
         for desk in self.desks:
@@ -141,7 +143,11 @@ class Office:
         self.ledger.commit()
 
     def _cancel(self, desk: Desk, stop: Reason | None, why: Why) -> None:
-        cancel(desk, lambda position, order: stop or why(position, order))
+        def reason(position: Position, order: Order) -> Reason | None:
+            theirs = desk is self.real and self.account and self.account.is_operators(position.ticker)
+            return stop or (Reason.ACCOUNT if theirs else why(position, order))
+
+        cancel(desk, reason)
 
     def _must_read_account(self, desk: Desk) -> bool:
         if self._settings.trader_live or desk.exposure.unfinished:

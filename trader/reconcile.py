@@ -14,6 +14,7 @@ from markets.orders import OrderState
 from strategy import entries
 from strategy.position import Order, Position
 from trader.desk import Desk
+from wire.errors import Malformed
 
 READ_LAG = timedelta(minutes=5)
 """How far past an event the exchange's records must be before their silence about it means anything."""
@@ -37,6 +38,9 @@ def reconcile(desk: Desk, since: datetime | None = None) -> Reading:
             desk.move(position, order, OrderState.UNKNOWN, reason="interrupted")
     starts = [order.at - READ_LAG for _, order in desk.exposure.unfinished]
     statement = desk.broker.statement(min(desk.clock.now() - LOOK_BACK, *starts, since or desk.clock.now()))
+    for position in desk.portfolio.positions.values() if statement.unreadable else ():
+        if position.ticker in statement.unreadable:
+            raise Malformed(f"{statement.unreadable[position.ticker]}, in {position.ticker}")
     if not (statement.orders or statement.fills or starts):
         return Reading(statement, [], [])
 
@@ -108,9 +112,18 @@ def _judge_silence(desk: Desk, position: Position, order: Order, as_of: datetime
 def settle(desk: Desk, contracts: Mapping[str, Contract]) -> None:
     """Pay out each open position whose market is finalized, once all its orders are accounted for."""
     now = desk.clock.now()
-    for position in desk.portfolio.open:
-        contract = contracts.get(position.ticker)
-        if contract is None or contract.settlement is None:
+    due = [
+        (position, contracts[position.ticker])
+        for position in desk.portfolio.open
+        if position.ticker in contracts
+    ]
+    # In the order that they happened, or wins booked first would make a peak that never was.
+    for position, contract in sorted(due, key=lambda pair: pair[1].settled_at or now):
+        if contract.settlement is None:
+            if contract.finalized:
+                desk.warnings.append(
+                    f"{contract.ticker} is finalized, but its value cannot be read, so it stays open."
+                )
             continue
         if any(
             order.pending or (order.filled > order.booked and now < order.expires + FILLS_OVERDUE)

@@ -155,9 +155,7 @@ class Tick:
             return Reason.GATE_CLOSED
         if office.account is None or not self._settled:
             return Reason.UNRECONCILED
-        if office.account.is_operators(offer):
-            return Reason.LEFT_ALONE
-        return Reason.UNRECONCILED if office.account.is_in_doubt(offer) else None
+        return Reason.ACCOUNT if office.account.rules_out(offer) else None
 
     def _record(self) -> None:
         watch = self._watch

@@ -1,11 +1,11 @@
 """Ties Kalshi's baseball contracts to games: exactly one game, or a reason."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from markets.contract import Contract, Link
-from markets.kalshi.baseball_tickers import CLUB_CODES, GameCode, read_ticker
+from markets.kalshi.baseball_tickers import CLUB_CODES, GameCode, Ticker, read_ticker
 from markets.skips import Reason, Skip
 from sports.baseball.records import Fixture
 from sports.game import Game
@@ -34,20 +34,26 @@ def link_contracts(
         if isinstance(game, Fixture):
             meetings[game.away, game.home].append(game)
 
-    def link(contract: Contract) -> Link | Skip:
-        ticker = read_ticker(contract.ticker)
+    tickers = [(contract, read_ticker(contract.ticker)) for contract in contracts]
+    codes = {ticker.game for _, ticker in tickers if not isinstance(ticker, Skip)}
+    found = {code: _find_game(code, meetings[code.away, code.home]) for code in codes}
+    claims = Counter(game.id for game in found.values() if isinstance(game, Fixture))
+
+    def link(contract: Contract, ticker: Ticker | Skip) -> Link | Skip:
         if isinstance(ticker, Skip):
             return ticker
-        code = ticker.game
-        game = _find_game(code, meetings[code.away, code.home])
+        code, game = ticker.game, found[ticker.game]
         if isinstance(game, Skip):
             return game
+        # Of two events that fit one game, one must be for a game that the schedule lacks.
+        if claims[game.id] > 1 and not (game.start_known and game.start == code.start):
+            return Skip(Reason.AMBIGUOUS, f"{code.away} at {code.home} on {code.day}")
         terms = read_terms(contract, ticker.outcome, game)
         if isinstance(terms, Skip):
             return terms
         return Link(game=game.id, bet=terms.bet, yes=terms.yes, no=terms.no, start=code.start)
 
-    return {contract.ticker: link(contract) for contract in contracts}
+    return {contract.ticker: link(contract, ticker) for contract, ticker in tickers}
 
 
 def winner_terms(contract: Contract, outcome: str, game: Fixture) -> Terms | Skip:

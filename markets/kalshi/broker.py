@@ -1,8 +1,9 @@
 """Real orders, in the primary subaccount of the key's account."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime, timedelta
 from decimal import ROUND_DOWN, Decimal
+from typing import TypeVar
 from urllib.parse import quote
 
 from markets.book import Book
@@ -11,10 +12,13 @@ from markets.contract import Side
 from markets.kalshi import replies
 from markets.kalshi.client import KalshiClient
 from markets.kalshi.refusals import Cause, Refusal
+from markets.kalshi.replies import Unreadable
 from markets.money import CASH_STEP, ZERO, Count, Dollars
 from markets.orders import OrderState
-from wire.errors import Malformed, OutOfTime
+from wire.errors import FeedError, Malformed, OutOfTime
 from wire.http import Params
+
+Row = TypeVar("Row", bound=replies.Shape)
 
 WRITES = "/portfolio/events/orders"
 STATES = {"resting": OrderState.RESTING, "canceled": OrderState.CANCELLED, "executed": OrderState.FILLED}
@@ -22,7 +26,7 @@ COUNT_STEP = Decimal("0.01")
 SHARDS = range(4)
 PRIMARY: Params = {"subaccount": 0, "limit": 1000}
 # Finished orders are archived after about two weeks, and fills after about two months.
-NEVER_ARCHIVED = timedelta(days=7)
+SELDOM_ARCHIVED = timedelta(days=7)
 DEFINITE = frozenset({400, 401, 403, 404, 409, 410, 429})
 ONE_ORDER_ONLY = frozenset({Cause.SHARD_UNFUNDED, Cause.NO_CASH, Cause.MARKET_INACTIVE, Cause.OTHER})
 
@@ -76,26 +80,29 @@ class KalshiBroker:
         client, now = self.client, self.client.clock.now()
         as_of = client.read(replies.Freshness, "/exchange/user_data_timestamp").as_of_time
         # Fills are read last, so that every fill behind a position or an order's count is among them.
-        holdings = {
-            row.ticker: Holding(row.position_fp, row.last_updated_ts)
-            for page in client.pages(replies.Positions, "/portfolio/positions", PRIMARY)
-            for row in page.market_positions
-        }
-        recent = _after(since)
+        pages, recent = client.pages(replies.Positions, "/portfolio/positions", PRIMARY), _after(since)
+        positions = [row for page in pages for row in page.market_positions]
         orders = self._orders("/portfolio/orders", {**PRIMARY, "status": "resting"})
         orders += self._orders("/portfolio/orders", recent)
         fills = self._fills("/portfolio/fills", recent)
-        if since < now - NEVER_ARCHIVED:
-            cutoff = client.read(replies.Cutoff, "/historical/cutoff")
-            if since <= cutoff.orders_updated_ts:
-                orders += self._orders("/historical/orders", recent)
-            if since <= cutoff.trades_created_ts:
-                fills += self._fills("/historical/fills", recent)
+        cutoff = self._cutoff(needed=since < now - SELDOM_ARCHIVED)
+        if cutoff and since <= cutoff.orders_updated_ts:
+            orders += self._orders("/historical/orders", recent)
+        if cutoff and since <= cutoff.trades_created_ts:
+            fills += self._fills("/historical/fills", recent)
+        unreadable: dict[str, str] = {}
+        reports = {
+            row.fill_id: _fill_report(row, now) for row in _read(replies.Fill, reversed(fills), unreadable)
+        }
         return Statement(
-            as_of=min(as_of, now).astimezone(UTC),
-            orders=_furthest_on(orders),
-            fills=sorted({fill.id: fill for fill in reversed(fills)}.values(), key=lambda fill: fill.at),
-            holdings=holdings,
+            as_of=as_of.astimezone(UTC),
+            orders=_furthest_on(_order_report(row, now) for row in _read(replies.Order, orders, unreadable)),
+            fills=sorted(reports.values(), key=lambda fill: fill.at),
+            holdings={
+                row.ticker: Holding(row.position_fp, row.last_updated_ts)
+                for row in _read(replies.Position, positions, unreadable)
+            },
+            unreadable=unreadable,
         )
 
     def balances(self) -> dict[int, Dollars]:
@@ -117,13 +124,31 @@ class KalshiBroker:
         pages = self.client.pages(replies.Settlements, "/portfolio/settlements", _after(since))
         return [row for page in pages for row in page.settlements]
 
-    def _orders(self, path: str, query: Params) -> list[OrderReport]:
-        pages = self.client.pages(replies.Orders, path, query)
-        return [_order_report(row) for page in pages for row in page.orders if not row.subaccount_number]
+    def _cutoff(self, *, needed: bool) -> replies.Cutoff | None:
+        try:
+            return self.client.read(replies.Cutoff, "/historical/cutoff")
+        except FeedError:
+            if needed:
+                raise
+            return None
 
-    def _fills(self, path: str, query: Params) -> list[FillReport]:
-        pages = self.client.pages(replies.Fills, path, query)
-        return [_fill_report(row) for page in pages for row in page.fills if not row.subaccount_number]
+    def _orders(self, path: str, query: Params) -> list[replies.Order | Unreadable]:
+        return [row for page in self.client.pages(replies.Orders, path, query) for row in page.orders]
+
+    def _fills(self, path: str, query: Params) -> list[replies.Fill | Unreadable]:
+        return [row for page in self.client.pages(replies.Fills, path, query) for row in page.fills]
+
+
+def _read(kind: type[Row], rows: Iterable[Row | Unreadable], unreadable: dict[str, str]) -> Iterator[Row]:
+    """The primary subaccount's rows. What is wrong with any other goes in `unreadable`, by ticker."""
+    for row in rows:
+        if isinstance(row, Unreadable):
+            fault = f"Kalshi sent an unreadable {kind.__name__.lower()}: {row.why(kind)}"
+            if not row.name("ticker"):
+                raise Malformed(fault)
+            unreadable[row.name("ticker")] = fault
+        elif not getattr(row, "subaccount_number", None):
+            yield row
 
 
 def _order_body(request: OrderRequest) -> dict[str, object]:
@@ -154,22 +179,22 @@ def _furthest_on(orders: Iterable[OrderReport]) -> list[OrderReport]:
     return sorted({order.id: order for order in ranked}.values(), key=lambda order: (order.created, order.id))
 
 
-def _order_report(row: replies.Order) -> OrderReport:
+def _order_report(row: replies.Order, now: datetime) -> OrderReport:
     return OrderReport(
         id=row.order_id,
-        client_id=row.client_order_id,
+        client_id=row.client_order_id or "",
         ticker=row.ticker,
         side=row.outcome_side,
         price=row.outcome_side.price(row.yes_price_dollars),
         state=STATES[row.status],
         filled=row.fill_count_fp,
         remaining=row.remaining_count_fp if row.status == "resting" else ZERO,
-        created=row.created_time.astimezone(UTC),
+        created=(row.created_time or now).astimezone(UTC),
         shard=row.exchange_index,
     )
 
 
-def _fill_report(row: replies.Fill) -> FillReport:
+def _fill_report(row: replies.Fill, now: datetime) -> FillReport:
     return FillReport(
         id=row.fill_id,
         order_id=row.order_id,
@@ -179,5 +204,5 @@ def _fill_report(row: replies.Fill) -> FillReport:
         count=row.count_fp,
         fee=row.fee_cost,
         taker=row.is_taker,
-        at=row.created_time.astimezone(UTC),
+        at=(row.created_time or now).astimezone(UTC),
     )

@@ -165,7 +165,7 @@ class Purchase(Shape):
     outcome_side: Side
     book_side: Literal["bid", "ask"] | None = None
     yes_price_dollars: Payout
-    created_time: AwareDatetime = Field(validation_alias=AliasChoices("created_time", "ts"))
+    created_time: AwareDatetime | None = Field(None, validation_alias=AliasChoices("created_time", "ts"))
     subaccount_number: int | None = None
 
     @model_validator(mode="after")
@@ -176,7 +176,7 @@ class Purchase(Shape):
 
 
 class Order(Purchase):
-    client_order_id: str
+    client_order_id: str | None
     status: Literal["resting", "canceled", "executed"]
     fill_count_fp: Amount
     remaining_count_fp: Amount
@@ -184,7 +184,7 @@ class Order(Purchase):
 
 
 class Orders(Page):
-    orders: list[Order]
+    orders: list[Annotated[Order | Unreadable, IN_TURN]]
 
 
 class Fill(Purchase):
@@ -195,7 +195,7 @@ class Fill(Purchase):
 
 
 class Fills(Page):
-    fills: list[Fill]
+    fills: list[Annotated[Fill | Unreadable, IN_TURN]]
 
 
 class Position(Shape):
@@ -205,7 +205,7 @@ class Position(Shape):
 
 
 class Positions(Page):
-    market_positions: list[Position]
+    market_positions: list[Annotated[Position | Unreadable, IN_TURN]]
 
 
 class Settlement(Shape):

@@ -120,6 +120,7 @@ def as_contract(
         title=(event and event.title) or "",
         strike=market.floor_strike,
         strike_type=market.strike_type or "",
+        finalized=market.status == "finalized",
         settlement=paid,
         settled_at=paid_at if paid is not None and isinstance(paid_at, datetime) else None,
     )

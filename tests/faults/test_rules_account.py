@@ -32,7 +32,7 @@ def show_two_fewer(page):
 def test_game_that_the_operator_is_in_is_left_alone(rig, price):
     theirs, ours = rig.game(), rig.game()
     rig.exchange.place(theirs.home, Side.YES, D(price), 7)
-    assert rig.tick(minutes=30).skips == {Reason.LEFT_ALONE: 1}
+    assert rig.tick(minutes=30).skips == {Reason.ACCOUNT: 1}
     rig.restart(trader_halt=True)
     rig.tick()
     assert (rig.held(), rig.exchange.methods["DELETE"]) == ({ours.home: 5}, 0)
@@ -44,7 +44,7 @@ def test_operators_bet_in_a_series_that_we_do_not_trade_holds_the_game_too(rig):
     contract = Contract(ticker=f"{event}-NYY", event=event, series="KXMLBF5", shard=SHARD)
     rig.exchange.list_contract(contract, book("0.4", "0.5"))
     rig.exchange.place(contract.ticker, Side.YES, D("0.5"), 1)
-    assert rig.tick(minutes=30).skips == {Reason.LEFT_ALONE: 1}
+    assert rig.tick(minutes=30).skips == {Reason.ACCOUNT: 1}
 
 
 @pytest.mark.parametrize("sold", [5, 2])

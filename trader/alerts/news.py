@@ -97,7 +97,7 @@ class News:
                     "max_edge, so the data is probably wrong. No order was placed on it.",
                 )
             case entries.Halt():
-                halt = self._halts.get(entry.seq) or Halt(entry.seq, entry.reason, entry.at)
+                halt = self._halts.get(entry.id) or Halt(entry.id, entry.reason, entry.at)
                 self.say("halted", Tone.FAILURE, halt.explain())
             case entries.Resume():
                 self.say(

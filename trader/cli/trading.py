@@ -24,8 +24,9 @@ def run() -> None:
 
 def slate(as_json: AsJson = False) -> None:
     """Show the games to come, with model, market, edge and verdict. Trades nothing."""
-    from trader.cli.views import print_json, print_slate, slate_rows
+    from trader.cli.views import print_json, print_slate
     from trader.daemon import Daemon
+    from trader.figures.slate import slate_rows
     from trader.settings import load_settings
 
     with closing(Daemon(load_settings())) as daemon:

@@ -10,7 +10,6 @@ from db.chain import Audit
 from markets.money import dollars
 from trader.cli.tables import print_table
 from trader.figures.slate import SlateRow
-from trader.figures.slate import slate_rows as slate_rows
 from trader.halts import Halt
 from trader.status import Status, in_order
 from wire.clock import EASTERN

@@ -120,7 +120,7 @@ def test_statement_is_dated_first_and_reads_fills_last(scene):
     scene.exchange.read_lag = timedelta(seconds=30)
     assert scene.broker.statement(START - timedelta(days=4)).as_of == START - timedelta(seconds=30)
     read = [path.rsplit("/", 1)[1] for path in scene.paths]
-    assert read == ["user_data_timestamp", "positions", "orders", "orders", "fills"]
+    assert read == ["user_data_timestamp", "positions", "orders", "orders", "fills", "cutoff"]
 
 
 def test_250_resting_orders_are_all_seen_however_old_and_a_failed_page_is_an_error(scene):
@@ -172,9 +172,11 @@ def test_other_subaccounts_are_left_out(scene):
         ("/positions", "market_positions", {"position_fp": "NaN"}),
     ],
 )
-def test_one_unreadable_row_means_no_statement(scene, path, key, fields):
-    scene.broker.place(order("0.50", "130"))
+def test_unreadable_row_is_named_by_its_market_and_without_one_means_no_statement(scene, path, key, fields):
+    placed = scene.broker.place(order("0.50", "130"))
     scene.faults.inject(rewrite(lambda body: body[key][0].update(fields)), path=path)
+    assert list(scene.broker.statement(START).unreadable) == [placed.ticker]
+    scene.faults.inject(rewrite(lambda body: body[key][0].pop("ticker")), path=path)
     with pytest.raises(Malformed):
         scene.broker.statement(START)
 
