@@ -21,7 +21,7 @@ from wire.errors import BadInput, Problem
 
 FOLDER = Path("stakebook-demo")
 DATABASE = FOLDER / "demo.db"
-DAYS, CLUBS = 14, 12
+DAYS, CLUBS = 14, 8
 
 _SEED = 1
 _TICKS = (time(9), time(15), time(18, 45))

@@ -13,6 +13,9 @@ from strategy.signal import Decision
 from trader.board import Board
 from trader.halts import WORDS, Halt
 
+_ASIDE = (Reason.IMPLAUSIBLE_EDGE, Reason.GATE_CLOSED)
+"""Some bet or other nearly always has these, so they are the answer only when there is no other."""
+
 
 class Failure(Struct, frozen=True):
     step: str
@@ -59,7 +62,7 @@ def explain(board: Board, decisions: Mapping[str, Decision], halts: list[Halt], 
         f"{sport} ({p.done} of {p.total})" for sport, p in board.progress.items() if sport in board.lagging
     ]
     coming = {key: made for key, made in decisions.items() if board.bets[key].game.status is Status.SCHEDULED}
-    edges = {key: made for key, made in coming.items() if made.edge is not None}
+    edges = {key: made for key, made in coming.items() if made.edge is not None and made.reason not in _ASIDE}
     blocked: list[Reason | None] = [
         made.reason for made in edges.values() if made.reason not in (Reason.NO_EDGE, Reason.AT_TARGET)
     ]

@@ -168,6 +168,12 @@ def test_tick_says_why_it_is_not_trading(rig):
     assert rig.tick().why == "No edge: the best is +1.2 points, on NYY in BOS at NYY."
     game.game.name_starter("NYY", None)
     assert rig.tick().why == "Blocked: a probable starter is not named."
+    rig.game(0.90)
+    rig.game(0.57)
+    assert [rig.tick().why for _ in range(2)] == [
+        "Placed 1 order.",
+        "At target on 1 bet, and no other has the edge.",
+    ]
 
 
 def test_order_expires_on_the_exchange_at_the_entry_cut_off(rig):

@@ -19,7 +19,7 @@ _ON_BASE = {
     Result.HOME_RUN: 0.031,
 }
 _BASES = {Result.SINGLE: 1, Result.DOUBLE: 2, Result.TRIPLE: 3, Result.HOME_RUN: 4}
-_STRIKEOUT_SHARE = 0.325
+STRIKEOUT_SHARE = 0.325
 """Of outs."""
 _FLIGHTS = (Contact.GROUND, Contact.LINE, Contact.FLY, Contact.POP)
 _FLIGHT_SHARES = (44, 23, 26, 7)
@@ -96,7 +96,7 @@ class _Offence:
         random = self._random
         chances = _on_base(batter.talent - pitcher.talent + self._edge)
         out = 1 - sum(chances.values())
-        strikeout = out * _STRIKEOUT_SHARE * exp(batter.whiffs + pitcher.whiffs)
+        strikeout = out * STRIKEOUT_SHARE * exp(batter.whiffs + pitcher.whiffs)
         chances |= {Result.STRIKEOUT: strikeout, Result.OUT: out - strikeout}
         [result] = random.choices(list(chances), list(chances.values()))
         contact = Contact.FLY if result is Result.HOME_RUN else Contact.NONE

@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from sports.baseball.records import FinishedGame, Result
-from trader.simulator.diamond import _STRIKEOUT_SHARE, Nine, Player
+from trader.simulator.diamond import STRIKEOUT_SHARE, Nine, Player
 
 _RUNGS = (4, 6, 8)
 """Kalshi lists about seven. Three keep the demo quick."""
@@ -36,7 +36,7 @@ class Rung(NamedTuple):
 def rungs(club: str, fielding: Nine, batting: Nine) -> Iterator[Rung]:
     """He lasts whole innings, and each out is a strikeout or not. The batters are taken at their mean."""
     pitcher = fielding.starter
-    share = _STRIKEOUT_SHARE * fmean(exp(pitcher.whiffs + batter.whiffs) for batter in batting.batters)
+    share = STRIKEOUT_SHARE * fmean(exp(pitcher.whiffs + batter.whiffs) for batter in batting.batters)
 
     def reaches(least: int, outs: int) -> float:
         return 1 - sum(
