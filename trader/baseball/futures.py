@@ -90,7 +90,7 @@ class Futures:
             self._simulation = None
             return []
         if stored != self._simulation:
-            self._simulation, self._forecasts = stored, _forecasts(stored.odds)
+            self._simulation, self._forecasts = stored, forecasts(stored.odds)
         return [stored.game]
 
     def refresh(self, api: StatsApi, now: datetime) -> None:
@@ -113,7 +113,7 @@ class Futures:
         return self._forecasts if game.whole_season else {}
 
 
-def _forecasts(odds: Mapping[str, Odds]) -> dict[str, Forecast]:
+def forecasts(odds: Mapping[str, Odds]) -> dict[str, Forecast]:
     races: dict[str, dict[str, float]] = defaultdict(dict)
     ladders = {}
     for club in CLUBS:

@@ -1,10 +1,13 @@
 import csv
+import gzip
 import json
 import subprocess
 import sys
-from datetime import timedelta
+from collections import Counter
+from datetime import date, timedelta
 from decimal import Decimal as D
 from itertools import permutations
+from statistics import correlation
 
 import httpx
 import pytest
@@ -14,10 +17,16 @@ from markets.kalshi import replies
 from markets.kalshi.baseball_futures import SERIES, link_future
 from markets.kalshi.venue import as_contract
 from markets.skips import Reason
+from sports.baseball.clubs import BY_TEAM_ID
 from strategy import entries
-from strategy.baseball.season.simulation import NAMES
+from strategy.baseball import ratings
+from strategy.baseball.season import standings
+from strategy.baseball.season.model import SeasonModel, from_ratings
+from strategy.baseball.season.simulation import NAMES, simulate
+from strategy.modelfile import thaw
 from tests.rig import FEES, NOON, SHARD, book
-from trader.baseball.futures import SIMULATION
+from tests.season2026 import partial_games
+from trader.baseball.futures import SIMULATION, forecasts
 from trader.baseball.season import read_war
 from trader.simulator.server import Router, Server
 from trader.slate import SLATE
@@ -69,14 +78,35 @@ def test_stale_simulation_prices_nothing(season):
     assert season.entries(entries.Intent) == []
 
 
-@pytest.mark.parametrize(("capture", "bet"), [("world_series", "World Series"), ("playoffs", "playoffs")])
-def test_captured_futures_link_to_their_clubs(shared, capture, bet):
-    page = replies.Markets.model_validate_json(
-        (shared / f"kalshi/captures/futures/{capture}_markets.json").read_bytes()
+@pytest.fixture(scope="module")
+def mid_august(shared):
+    """The forecasts of 2026-08-15, when the futures were captured, from partial records of that season."""
+    state, table = thaw("ratings", ratings.Ratings).model, thaw("standings", standings.Standings).model
+    for game in partial_games(shared):
+        if game.ended < date(2026, 8, 15):
+            ratings.update(state, game)
+            standings.update(table, game)
+    with gzip.open(shared / "data/season-2026/games.csv.gz", "rt") as file:
+        rows = list(csv.DictReader(file))
+    schedule = Counter(
+        tuple(BY_TEAM_ID[int(row[f"{side}_team_id"])].abbreviation for side in ("away", "home"))
+        for row in rows
     )
-    links = [link_future(as_contract(market), 2026) for market in page.markets]
+    return forecasts(simulate(from_ratings(thaw("futures", SeasonModel).model, state, table, 2026, schedule)))
+
+
+@pytest.mark.parametrize(("capture", "bet"), [("world_series", "World Series"), ("playoffs", "playoffs")])
+def test_captured_futures_link_to_their_clubs_and_are_priced_in_line_with_the_market(
+    shared, mid_august, capture, bet
+):
+    body = (shared / f"kalshi/captures/futures/{capture}_markets.json").read_bytes()
+    markets = replies.Markets.model_validate_json(body).markets
+    links = [link_future(as_contract(market), 2026) for market in markets]
     assert ({link.bet for link in links}, sorted(link.yes for link in links)) == ({bet}, sorted(NAMES))
-    assert link_future(as_contract(page.markets[0]), 2027).reason is Reason.NO_GAME
+    assert link_future(as_contract(markets[0]), 2027).reason is Reason.NO_GAME
+    bids = [float(market["yes_bid_dollars"]) for market in json.loads(body)["markets"]]
+    ours = [mid_august[bet].chances[link.yes] for link in links]
+    assert correlation(ours, bids) > 0.8
 
 
 @pytest.mark.parametrize(
