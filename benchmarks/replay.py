@@ -1,22 +1,17 @@
-"""Times `trader research replay`, whole process, on synthetic quotes with about one order in a hundred.
+"""`trader research replay` on synthetic quotes, one order in 100, beside flumine and nautilus_trader."""
 
-python -m benchmarks.replay [QUOTES]
-"""
-
-import os
+import json
 import random
 import re
-import resource
-import subprocess
-import sys
-import time
+from collections.abc import Iterator
 from contextlib import closing
 from datetime import UTC, date, datetime, timedelta
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from statistics import median
 
-import typer
-
+from benchmarks.measure import ROUNDS, Bench, Cost, Row, growth, sqlite, typical
+from benchmarks.peers import DRIVERS, program
 from db.database import Database
 from sports.baseball.clubs import CLUBS
 from sports.baseball.records import Batting, FinishedGame, Matchup, Team
@@ -25,6 +20,7 @@ from trader.baseball.archive import store
 from trader.research import markets
 from trader.research.study import Trial, find_study
 
+QUOTES = 100_000
 OPENING = date(2030, 4, 1)
 QUOTES_A_GAME = 100
 GAMES_A_DAY = 10
@@ -51,7 +47,7 @@ def prepare(folder: Path, count: int) -> date:
     """Each game is quoted at the model's price, and once 8 cents below it. Gives the last day."""
     played = games(count // QUOTES_A_GAME)
     chooser, study, last = random.Random(0), find_study("winner"), played[-1].ended
-    with closing(Database(f"sqlite:///{folder / 'replay.db'}")) as database:
+    with closing(Database(sqlite(folder / "replay.db"))) as database:
         store(database, played)
         predictions = study.walk(study.history(database, last, None), Trial(OPENING, last, Layer.EARLY))
         results, rows = ["ticker,result"], []
@@ -72,26 +68,112 @@ def prepare(folder: Path, count: int) -> date:
     return last
 
 
-def main(quotes: int = typer.Argument(100_000)) -> None:
-    with TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        last = prepare(folder, quotes)
-        settings = {
-            "DATABASE_URL": f"sqlite:///{folder / 'replay.db'}",
-            "TRADER_BANKROLL": "1000",
-            "TRADER_PROTOCOL": "kelly_fraction = 0.1",
-        }
-        line = f"research replay --from {OPENING} --to {last} --portfolio strict --quotes quotes.csv"
-        began = time.perf_counter()
-        command = [sys.executable, "-m", "trader", *line.split()]
-        report = subprocess.check_output(command, cwd=folder, env=os.environ | settings, text=True)
-        seconds, used = time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN)
-    bets, cpu = re.findall(r"strict +(\d+)", report)[0], used.ru_utime + used.ru_stime
-    typer.echo(
-        f"{quotes:,} quotes, {bets} bets: {seconds:.2f} s ({cpu:.2f} s of CPU), "
-        f"{quotes / seconds:,.0f} quotes/s, {used.ru_maxrss / 1024:.0f} MB"
+def betfair(folder: Path, count: int, markets: int) -> Path:
+    """As many changes to the best prices, in a stream file for each market."""
+    folder.mkdir()
+    chooser, start = random.Random(0), "2030-04-01T23:00:00.000Z"
+    flags = (
+        "bspMarket turnInPlayEnabled persistenceEnabled bspReconciled inPlay crossMatching runnersVoidable"
+    )
+    terms = dict.fromkeys([*flags.split(), "discountAllowed"], False) | {
+        "marketBaseRate": 5,
+        "eventId": "1",
+        "eventTypeId": "7511",
+        "numberOfWinners": 1,
+        "bettingType": "ODDS",
+        "marketType": "MATCH_ODDS",
+        "marketTime": start,
+        "suspendTime": start,
+        "openDate": start,
+        "complete": True,
+        "numberOfActiveRunners": 2,
+        "betDelay": 0,
+        "regulators": ["MR_INT"],
+        "timezone": "UTC",
+        "version": 1,
+    }
+
+    def definition(status: str, *fates: str) -> dict[str, object]:
+        runners = [{"id": n, "sortPriority": n, "status": fate} for n, fate in enumerate(fates, 1)]
+        return {"marketDefinition": terms | {"status": status, "runners": runners}}
+
+    for market in range(markets):
+        changes, last = [], (2.0, 2.02)
+        for _ in range(count // markets):
+            best = chooser.choice(((1.99, 2.0), (2.0, 2.02), (2.02, 2.04)))
+            back, lay = (
+                [[old, 0], [new, chooser.randrange(100, 9000)]] for old, new in zip(last, best, strict=True)
+            )
+            changes.append({"rc": [{"id": 1, "atb": back, "atl": lay}]})
+            last = best
+        changes[0] |= definition("OPEN", "ACTIVE", "ACTIVE")
+        changes.append(definition("CLOSED", "WINNER", "LOSER"))
+        lines = (
+            json.dumps(
+                {
+                    "op": "mcm",
+                    "clk": str(n),
+                    "pt": 1_901_000_000_000 + 1000 * n,
+                    "mc": [{"id": f"1.{market}", **change}],
+                }
+            )
+            for n, change in enumerate(changes)
+        )
+        (folder / f"1.{market}").write_text("\n".join(lines))
+    return folder
+
+
+def rows(bench: Bench) -> Iterator[Row]:
+    streams = betfair(bench.folder / "betfair", QUOTES, QUOTES // QUOTES_A_GAME)
+    runs = (
+        _replayer(bench, QUOTES),
+        partial(bench.run, [program("flumine"), DRIVERS / "flumine_replay.py", streams]),
+        partial(bench.run, [program("nautilus_trader"), DRIVERS / "nautilus_replay.py", str(QUOTES)]),
+    )
+    turns = [[run() for run in runs] for _ in range(ROUNDS)]
+    ours, flumine, nautilus = map(typical, zip(*turns, strict=True))
+    engine = median(float(turn[2].printed.split()[2]) for turn in turns)
+
+    def rate(cost: Cost) -> str:
+        return f"{cost}: {QUOTES / cost.seconds:,.0f} quotes/s"
+
+    for name, peer in (("flumine", flumine), ("nautilus_trader", nautilus)):
+        quotes, orders = map(int, peer.printed.split()[:2])
+        yield Row(f"{name}, {quotes:,} quotes, {orders:,} orders filled", rate(peer))
+    yield Row(
+        "nautilus_trader's engine alone, with no imports or loading", f"{QUOTES / engine:,.0f} quotes/s"
+    )
+    bets = int(re.findall(r"strict +(\d+)", ours.printed)[0])
+    yield Row(f"`trader research replay`, {QUOTES:,} quotes, {bets:,} bets", rate(ours))
+    ahead, share = flumine.seconds / ours.seconds, ours.megabytes / nautilus.megabytes
+    yield Row("Our rate over flumine's", f"{ahead:.1f} times", "2 times", ahead >= 2)
+    yield Row(
+        "Our rate over nautilus_trader's, whole process", f"{nautilus.seconds / ours.seconds:.1f} times"
+    )
+    yield Row(
+        "Our whole process over its engine alone",
+        f"{engine / ours.seconds:.1f} times",
+        "1",
+        ours.seconds <= engine,
+    )
+    yield Row("Our memory over nautilus_trader's", f"{share:.0%}", "33%", share <= 1 / 3)
+    large = _replayer(bench, 10 * QUOTES)()
+    yield growth(
+        "Ten times the quotes and games",
+        large,
+        large.seconds / ours.seconds,
+        large.megabytes / ours.megabytes,
     )
 
 
-if __name__ == "__main__":
-    typer.run(main)
+def _replayer(bench: Bench, count: int) -> partial[Cost]:
+    folder = bench.folder / f"replay{count}"
+    folder.mkdir()
+    return partial(
+        bench.trader,
+        f"research replay --from {OPENING} --to {prepare(folder, count)} --portfolio strict --quotes",
+        folder / "quotes.csv",
+        database_url=sqlite(folder / "replay.db"),
+        trader_bankroll=1000,
+        trader_protocol="kelly_fraction = 0.1",
+    )

@@ -15,6 +15,9 @@ from trader.cli import data, demo, ledger, operating, research, season, site, tr
 from trader.logs import configure_logs, redact
 from wire.errors import BadInput, Problem
 
+COLLECTOR = (100_000, 20, 20)
+"""Bulk reads make millions of records with no cycles, which the default would scan again and again."""
+
 app = typer.Typer(
     help="Trade Kalshi sports contracts with frozen models, and keep a public ledger. Dry run by default.",
     no_args_is_help=True,
@@ -54,8 +57,7 @@ def _start(
 
 
 def main() -> None:
-    # Bulk reads make millions of records with no cycles, which the default would scan again and again.
-    gc.set_threshold(100_000, 20, 20)
+    gc.set_threshold(*COLLECTOR)
     try:
         try:
             app()
