@@ -151,16 +151,28 @@ def _equities(stage, ledger):
         yield entry, stage.bankroll + sum(tally.profit for tally in tallies.values())
 
 
+def _gains(stage, equities):
+    """Each change in equity, with when it was booked and the day that it counts for."""
+    before = stage.bankroll
+    for entry, equity in equities:
+        settles = isinstance(entry, entries.Settlement)
+        happened = stage.exchange.markets[entry.ticker].contract.settled_at if settles else entry.at
+        yield entry.at, eastern_day(happened), equity - before
+        before = equity
+
+
 def _check_sizes(stage, equities):
     """Judge each create against all that the exchange held, or was about to, when it left."""
     for client_id, times in Counter(sent.client_id for sent in stage.sent).items():
         if times > 1:
             stage.find("duplicate order", f"{client_id} was sent {times} times")
     arrived = {order.report.client_id: order for order in stage.exchange.account.current.orders.values()}
-    closing = {eastern_day(entry.at): equity for entry, equity in equities}
+    gains = list(_gains(stage, equities))
     for index, sent in enumerate(stage.sent):
         today, cost = eastern_day(sent.at), stage.cost(sent.ticker, sent.price)
-        bankroll = [stage.bankroll, *(equity for day, equity in closing.items() if day < today)][-1]
+        bankroll = stage.bankroll + sum(
+            gain for booked, day, gain in gains if booked <= sent.at and day < today
+        )
         count, spent = sent.count, dict.fromkeys(CAPS, sent.count * cost)
         for earlier in stage.sent[:index]:
             same = {
