@@ -119,11 +119,6 @@ class KalshiBroker:
         """The exchange matches orders itself, and the next statement shows the fills."""
         return False
 
-    def settlements(self, since: datetime) -> list[replies.Settlement]:
-        """What the whole account was paid, for manual positions too. Kalshi drops old rows."""
-        pages = self.client.pages(replies.Settlements, "/portfolio/settlements", _after(since))
-        return [row for page in pages for row in page.settlements]
-
     def _cutoff(self, *, needed: bool) -> replies.Cutoff | None:
         try:
             return self.client.read(replies.Cutoff, "/historical/cutoff")

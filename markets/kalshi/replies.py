@@ -208,20 +208,6 @@ class Positions(Page):
     market_positions: list[Annotated[Position | Unreadable, IN_TURN]]
 
 
-class Settlement(Shape):
-    ticker: Name
-    market_result: str
-    yes_count_fp: Amount
-    no_count_fp: Amount
-    revenue: int
-    """In cents."""
-    settled_time: AwareDatetime
-
-
-class Settlements(Page):
-    settlements: list[Settlement]
-
-
 class ShardBalance(Shape):
     exchange_index: int
     balance: Signed
