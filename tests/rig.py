@@ -13,6 +13,8 @@ from markets.fees import FeeTerms
 from strategy.forecast import Forecast
 from trader.daemon import Daemon
 from trader.settings import Settings
+from trader.simulator import mlb
+from trader.simulator.addresses import addresses
 from trader.simulator.exchange import PREFIX, Exchange
 from trader.simulator.faults import Faulty
 from trader.simulator.mlb import League, LeagueGame
@@ -66,14 +68,12 @@ class Rig(ExitStack):
         self.clock = clock or ManualClock(NOON)
         self.exchange, self.league = Exchange(self.clock), League()
         self.kalshi, self.mlb = Faulty(self.exchange, seed), Faulty(self.league, seed)
-        self.router = Router({PREFIX: self.kalshi, "/api": self.mlb})
+        self.router = Router({PREFIX: self.kalshi, mlb.PREFIX: self.mlb})
         self.transport = None if over_http else self.router.transport()
         url = self.enter_context(Server(self.router)).url if over_http else "http://127.0.0.1:9"
         self.exchange.fund(SHARD, 1000)
         self.chances, self.listed, self._daemon = {}, [], None
-        self.settings = {name: url for name in Settings.model_fields if name.endswith("_base_url")} | {
-            "kalshi_base_url": url + PREFIX,
-            "mlb_base_url": url + "/api",
+        self.settings = addresses(url) | {
             "database_url": database_url or os.environ["DATABASE_URL"],
             "kalshi_api_key_id": "rig-key",
             "kalshi_private_key": self.exchange.keys.issue("rig-key"),

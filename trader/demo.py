@@ -12,6 +12,8 @@ from strategy.baseball.ratings import Ratings
 from strategy.modelfile import thaw
 from trader.daemon import Daemon
 from trader.settings import Settings
+from trader.simulator import mlb
+from trader.simulator.addresses import addresses
 from trader.simulator.exchange import PREFIX, Exchange
 from trader.simulator.mlb import League
 from trader.simulator.season import Season
@@ -62,7 +64,7 @@ def play(database: Path) -> Iterator[dict[str, float]]:
     exchange.fund(0, 1000)
     # The season outlasts the demo, so that it ends with a slate and open positions to look at.
     season = Season(league, exchange, _SEED, opening, DAYS + 2, CLUBS)
-    with Server(Router({PREFIX: exchange, "/api": league})) as server:
+    with Server(Router({PREFIX: exchange, mlb.PREFIX: league})) as server:
         settings = _settings(server.url, exchange, database)
         # With a transport of its own, it ignores any proxy that the environment names.
         transport = httpx.HTTPTransport(trust_env=False)
@@ -78,10 +80,8 @@ def play(database: Path) -> Iterator[dict[str, float]]:
 
 def _settings(url: str, exchange: Exchange, database: Path) -> Settings:
     return Settings.model_validate(
-        {name: url for name in Settings.model_fields if name.endswith("_base_url")}
+        addresses(url)
         | {
-            "kalshi_base_url": url + PREFIX,
-            "mlb_base_url": f"{url}/api",
             "database_url": f"sqlite:///{database}",
             "kalshi_api_key_id": "demo",
             "kalshi_private_key": exchange.keys.issue("demo"),

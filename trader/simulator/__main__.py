@@ -12,7 +12,8 @@ from tempfile import TemporaryDirectory
 import httpx
 import typer
 
-from trader.settings import Settings
+from trader.simulator import mlb
+from trader.simulator.addresses import addresses
 from trader.simulator.exchange import PREFIX, Exchange
 from trader.simulator.mlb import League
 from trader.simulator.season import Season
@@ -29,7 +30,7 @@ def rehearse(seed: int = 1) -> None:
     exchange = Exchange(clock)
     exchange.fund(0, _CASH)
     season = Season(league, exchange, seed, eastern_day(clock.now()), _DAYS, _CLUBS)
-    router, turn = Router({PREFIX: exchange, "/api": league}), threading.Lock()
+    router, turn = Router({PREFIX: exchange, mlb.PREFIX: league}), threading.Lock()
 
     def answer(request: httpx.Request) -> httpx.Response:
         with turn:
@@ -58,9 +59,7 @@ def rehearse(seed: int = 1) -> None:
 
 def _settings(url: str, key: Path) -> dict[str, str]:
     """They override every real address, key and database that the shell or a `.env` may hold."""
-    return {name: url for name in Settings.model_fields if name.endswith("_base_url")} | {
-        "kalshi_base_url": url + PREFIX,
-        "mlb_base_url": f"{url}/api",
+    return addresses(url) | {
         "database_url": f"sqlite:///{key.with_name('rehearsal.db')}",
         "kalshi_env": "demo",
         "kalshi_api_key_id": "rehearsal",

@@ -1,4 +1,4 @@
-"""A league that speaks MLB's Stats API, and does what it is told. Mount it at `/api`."""
+"""A league that speaks MLB's Stats API, and does what it is told. Mount it at `PREFIX`."""
 
 import re
 from collections import defaultdict
@@ -16,6 +16,8 @@ from sports.baseball.statsapi_parts import archive_id
 from trader.simulator import mlb_wire
 from trader.simulator.mlb_wire import Json, instant
 from wire.clock import EASTERN, eastern_day
+
+PREFIX = "/api"
 
 _FEED = re.compile(r".*/v1\.1/game/(\d+)/feed/live")
 
