@@ -51,3 +51,11 @@ CLUBS = (
 BY_ABBREVIATION = {club.abbreviation: club for club in CLUBS}
 BY_TEAM_ID = {club.team_id: club for club in CLUBS}
 BY_RETROSHEET = {code: club for club in CLUBS for code in club.retrosheet}
+
+_FANGRAPHS = {"CHW": "CWS", "KCR": "KC", "SDP": "SD", "SFG": "SF", "TBR": "TB", "WSN": "WSH"}
+SPELLINGS = _FANGRAPHS | {
+    name.upper(): club.abbreviation
+    for club in CLUBS
+    for name in (club.abbreviation, club.name, *club.retrosheet)
+}
+"""Our abbreviations, by whatever a user's file may call a club, in capitals."""

@@ -9,7 +9,7 @@ from msgspec import Struct
 from pydantic import Field
 
 from db.database import Database
-from sports.baseball.clubs import BY_ABBREVIATION, BY_RETROSHEET, CLUBS
+from sports.baseball.clubs import BY_ABBREVIATION, SPELLINGS
 from sports.baseball.statsapi import StatsApi
 from strategy.baseball.ratings import Ratings
 from strategy.baseball.season.fit import Hindsight
@@ -26,20 +26,13 @@ from wire.errors import BadInput, Problem
 from wire.http import Network
 from wire.table import read_table
 
-_FANGRAPHS = {"CHW": "CWS", "KCR": "KC", "SDP": "SD", "SFG": "SF", "TBR": "TB", "WSN": "WSH"}
-_SPELLINGS = (
-    {code: club.abbreviation for code, club in BY_RETROSHEET.items()}
-    | {name.upper(): club.abbreviation for club in CLUBS for name in (club.abbreviation, club.name)}
-    | _FANGRAPHS
-)
-
 
 class War(Struct):
     team: str
     war: Annotated[float, Field(ge=-30, le=100)]
 
     def __post_init__(self) -> None:
-        if self.team.upper() not in _SPELLINGS:
+        if self.team.upper() not in SPELLINGS:
             raise ValueError(f"{self.team!r} is not a club's code or full name; write it as NYY or CHW")
 
 
@@ -47,7 +40,7 @@ def read_war(path: Path) -> dict[str, War]:
     """By our name for each club."""
     rows: dict[str, War] = {}
     for row in read_table(path, War):
-        if rows.setdefault(_SPELLINGS[row.team.upper()], row) is not row:
+        if rows.setdefault(SPELLINGS[row.team.upper()], row) is not row:
             raise BadInput(f"{path} has {row.team} twice.")
     if missing := sorted(BY_ABBREVIATION.keys() - rows.keys()):
         raise BadInput(f"{path} lacks {', '.join(missing)}. It needs all 30 clubs.")

@@ -7,21 +7,15 @@ from typing import Annotated, Protocol, TypeVar
 
 from pydantic import AfterValidator, Field
 
-from sports.baseball.clubs import CLUBS
+from sports.baseball.clubs import SPELLINGS
 from strategy.research.prediction import Prediction
 from wire.table import Also
 
-_CLUBS = {
-    name.upper(): club.abbreviation
-    for club in CLUBS
-    for name in (club.abbreviation, club.name, *club.retrosheet)
-}
-
 
 def _club(name: str) -> str:
-    if name.upper() not in _CLUBS:
+    if name.upper() not in SPELLINGS:
         raise ValueError("that is not a club. Use MLB's or Retrosheet's code, such as NYY or NYA")
-    return _CLUBS[name.upper()]
+    return SPELLINGS[name.upper()]
 
 
 Club = Annotated[str, AfterValidator(_club)]
