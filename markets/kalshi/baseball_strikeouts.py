@@ -8,7 +8,7 @@ from markets.contract import Contract
 from markets.kalshi.baseball import Terms
 from markets.kalshi.baseball_tickers import CLUB_CODES
 from markets.skips import Reason, Skip
-from sports.baseball.records import Fixture, Team, umpire_key
+from sports.baseball.records import Fixture, Team, name_key
 
 STRIKEOUT_SERIES = "KXMLBKS"
 
@@ -86,12 +86,12 @@ def _terms(pitcher: str, team: Team, count: int) -> Terms:
 @lru_cache(maxsize=1024)
 def _abbreviates(code: str, name: str) -> bool:
     """Whether the ticker's letters are all in the name, in order."""
-    letters = iter(umpire_key(name))
-    return all(letter in letters for letter in umpire_key(code))
+    letters = iter(name_key(name))
+    return all(letter in letters for letter in name_key(code))
 
 
 def _words(name: str) -> list[str]:
-    words = [word for word in map(umpire_key, name.split()) if word and word not in _SUFFIXES]
+    words = [word for word in map(name_key, name.split()) if word and word not in _SUFFIXES]
     spelt_out = next((at for at, word in enumerate(words) if len(word) > 1), 0)
     # Initials that open a name are the given name, as in J. P. Sears.
     return [*filter(None, ["".join(words[:spelt_out])]), *(word for word in words if len(word) > 1)]

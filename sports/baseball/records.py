@@ -80,11 +80,11 @@ class Matchup(Struct, frozen=True, kw_only=True, gc=False):
     home_bats_first: bool = False
     weather: Weather = Weather()
     umpire: str = ""
-    """The plate umpire's `umpire_key`."""
+    """The plate umpire's `name_key`. The sources share no id for him."""
 
 
-def umpire_key(name: str) -> str:
-    """The letters of a full name. The sources share no umpire id, and differ in accents and stops."""
+def name_key(name: str) -> str:
+    """Its letters alone, for matching people across sources that differ in accents and stops."""
     return "".join(filter(str.isalpha, unicodedata.normalize("NFKD", name))).lower()
 
 

@@ -21,7 +21,7 @@ from sports.baseball.records import (
     PlateAppearance,
     Team,
     Weather,
-    umpire_key,
+    name_key,
 )
 from wire.errors import Malformed
 
@@ -49,7 +49,7 @@ class _Logged(NamedTuple):
     ended: Mapping[str, date]
     """By game id, for suspended games."""
     umpires: Mapping[str, str]
-    """`umpire_key` by Retrosheet id."""
+    """`name_key` by Retrosheet id."""
 
 
 class _Player(NamedTuple):
@@ -108,7 +108,7 @@ def _read_log(log: bytes) -> _Logged:
     for name, rows in _members(log, r"GL\w+\.TXT$"):
         try:
             for row in rows:
-                umpires[row[77]] = umpire_key(row[78]) if row[77] else ""
+                umpires[row[77]] = name_key(row[78]) if row[77] else ""
                 if row[13]:
                     ended[row[6] + row[0] + row[1]] = date.fromisoformat(row[13][:8])
         except (ValueError, IndexError) as error:

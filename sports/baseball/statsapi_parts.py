@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from sports.baseball.clubs import BY_ABBREVIATION, BY_TEAM_ID
-from sports.baseball.records import Matchup, Weather, umpire_key
+from sports.baseball.records import Matchup, Weather, name_key
 
 GameType = Literal["R", "F", "D", "L", "W"]
 """The regular season, then the postseason's rounds."""
@@ -81,7 +81,7 @@ class Sky(Part):
 
 def plate_umpire(officials: Iterable[Official]) -> str:
     names = (each.official.full_name for each in officials if each.official_type == "Home Plate")
-    return umpire_key(next(names, ""))
+    return name_key(next(names, ""))
 
 
 def club(team: Ref) -> str:

@@ -12,7 +12,7 @@ from sports.baseball import register, retrosheet
 from sports.baseball.clubs import BY_TEAM_ID
 from sports.baseball.parks import VENUES
 from sports.baseball.plays import count_pitches, read_play
-from sports.baseball.records import Contact, Result, Weather, umpire_key
+from sports.baseball.records import Contact, Result, Weather, name_key
 from wire.errors import Malformed
 
 STARTS = [f'start,{side}bat{slot},"A, B",{side},{slot},{slot + 1}' for side in "01" for slot in range(1, 10)]
@@ -111,7 +111,7 @@ def test_game_is_read_under_mlbs_names_and_dated_by_its_end():
     assert (matchup.away.club, matchup.home.starter, matchup.away.lineup[0], matchup.park) == ("MIA", 7, 8, 3)
     assert (matchup.day, matchup.number, game.ended) == (date(2031, 6, 26), 2, date(2031, 8, 26))
     assert (matchup.night, matchup.innings, matchup.postseason) == (False, 7, False)
-    assert (matchup.weather, matchup.umpire) == (Weather(71, -7.0), umpire_key("JR Nunez"))
+    assert (matchup.weather, matchup.umpire) == (Weather(71, -7.0), name_key("JR Nunez"))
     assert (game.away.runs, game.home.runs) == (2, 0)
 
 
