@@ -12,10 +12,10 @@ from strategy.research.bootstrap import Interval
 from strategy.research.record import Record
 from trader.cli.scores import interval
 from trader.cli.tables import print_table
-from trader.research import sheet
 from trader.research.quotes import ASSUMED_SIZE
 from trader.research.replay import Replayed
 from trader.research.study import Trial
+from wire.spreadsheet import as_csv
 
 _FEWEST_GAMES = 10
 """A bootstrap of fewer gives an interval that is far too narrow."""
@@ -99,7 +99,7 @@ def bets_csv(done: Replayed, records: Mapping[str, Record]) -> bytes:
         for name, positions in done.settled.items()
         for p, equity in zip(positions, records[name].equity[1:], strict=True)
     )
-    return sheet.as_csv(_COLUMNS.split(), rows)
+    return as_csv(_COLUMNS.split(), rows)
 
 
 def _points(found: Interval | None) -> str:

@@ -16,8 +16,8 @@ from strategy.entries import Mode
 from strategy.position import Status
 from trader.figures.bets import Bet, as_bets, every_position
 from trader.figures.history import positions_by_id
-from trader.research.sheet import as_csv
 from wire.clock import EASTERN, eastern_day
+from wire.spreadsheet import as_csv
 
 T = TypeVar("T")
 

@@ -1,9 +1,7 @@
 """Predictions as CSV: written by `walk-forward --out`, and read back as a candidate by `compare`."""
 
-import csv
-import io
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any
@@ -14,23 +12,11 @@ from pydantic import BeforeValidator
 from strategy.research.prediction import Key, Opinion, Prediction
 from trader.research.importing import Chance, distinct, rows_of
 from trader.research.study import Study
+from wire.spreadsheet import as_csv
 
 _NAMING: dict[str, type] = {"game_id": str, "side": str, "date": date, "home": str, "away": str}
-_FORMULA = ("=", "+", "-", "@", "\t", "\r")
 _ROUNDING = 0.005
 """How far from 1 a row's chances may add up to."""
-
-
-def as_csv(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
-    """Names come from downloads, and a spreadsheet would run one that looks like a formula."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(columns)
-    for row in rows:
-        writer.writerow(
-            f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA) else cell for cell in row
-        )
-    return text.getvalue().encode()
 
 
 def to_csv(study: Study[Any], predictions: Sequence[Prediction]) -> bytes:
