@@ -29,8 +29,8 @@ from strategy.baseball.runs.model import TERMS, RunsModel, Sides, read_sides
 from strategy.baseball.runs.score import Shape
 from strategy.research.bootstrap import mean_interval
 from strategy.research.scoring import score
+from trader.baseball.studies.history import History
 from trader.baseball.studies.runs import TOTAL, Walk
-from trader.baseball.studies.winner import History
 from trader.research.study import Trial
 from wire.table import read_table
 

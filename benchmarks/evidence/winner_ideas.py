@@ -19,7 +19,8 @@ from strategy.baseball.method import TUNED_THROUGH, Method
 from strategy.baseball.winner import WinnerModel
 from strategy.modelfile import FROZEN, freeze, thaw
 from strategy.research.bootstrap import mean_interval
-from trader.baseball.studies.winner import STUDY, History
+from trader.baseball.studies.history import History
+from trader.baseball.studies.winner import STUDY
 from trader.research.study import Trial
 
 FIRST, LAST = date(2014, 1, 1), date(TUNED_THROUGH, 12, 31)

@@ -1,5 +1,6 @@
 """Football's families, for research."""
 
+from abc import abstractmethod
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -65,6 +66,16 @@ class FootballStudy(Study[Past]):
         return Past(
             [each for each in histories if each.matches], "FIFA World Cup" if code == WORLD_CUP else ""
         )
+
+    def walk(self, history: Past, trial: Trial) -> Sequence[Prediction]:
+        predictions = (
+            prediction for pool in history.pools for prediction in self._walk(history, pool, trial)
+        )
+        return sorted(predictions, key=lambda prediction: prediction.day)
+
+    @abstractmethod
+    def _walk(self, past: Past, history: History, trial: Trial) -> Iterator[Prediction]:
+        """One pool's predictions."""
 
     def previews(self, past: Past, history: History, trial: Trial) -> Iterator[tuple[Match, Preview]]:
         method = thaw(METHOD, Method, trial.models).model
@@ -136,12 +147,6 @@ class MatchStudy(FootballStudy):
         self.columns = ("date", "home", "away", *([f"p_{name}" for name in outcomes] or ["mean", "pmf"]))
         self._chances, self._actual, self._market = chances, actual, market
 
-    def walk(self, history: Past, trial: Trial) -> Sequence[Prediction]:
-        predictions = (
-            prediction for pool in history.pools for prediction in self._walk(history, pool, trial)
-        )
-        return sorted(predictions, key=lambda prediction: prediction.day)
-
     def _walk(self, past: Past, history: History, trial: Trial) -> Iterator[Prediction]:
         results = [
             (match.day, actual) for match in history.matches if (actual := self._actual(match)) is not None
@@ -210,10 +215,7 @@ class ScorerStudy(FootballStudy):
     def walk(self, history: Past, trial: Trial) -> Sequence[Prediction]:
         if trial.layer is Layer.EARLY:
             raise BadInput("Scorers are graded on the starters, so only in the confirmed layer.")
-        predictions = (
-            prediction for pool in history.pools for prediction in self._walk(history, pool, trial)
-        )
-        return sorted(predictions, key=lambda prediction: prediction.day)
+        return super().walk(history, trial)
 
     def _walk(self, past: Past, history: History, trial: Trial) -> Iterator[Prediction]:
         starts = defaultdict(list)

@@ -13,8 +13,8 @@ from strategy.modelfile import FROZEN, freeze, thaw
 from strategy.research.scoring import score
 from tests.archives import fill_baseball
 from tests.ballgames import seasons
+from trader.baseball.studies.history import History
 from trader.baseball.studies.runs import PLAYED_OUT, SPREAD, TOTAL
-from trader.baseball.studies.winner import History
 from trader.research.lookahead import probe
 from trader.research.study import Trial
 from wire.errors import BadInput

@@ -16,9 +16,8 @@ from strategy.baseball.season.model import FIRST_YEAR, SCORING, Odds, SeasonMode
 from strategy.baseball.season.simulation import simulate
 from strategy.modelfile import thaw
 from strategy.research.prediction import Prediction
-from trader.baseball.studies import winner
-from trader.baseball.studies.winner import History
-from trader.research.study import Study, Trial
+from trader.baseball.studies.history import BaseballStudy, History
+from trader.research.study import Trial
 from wire.errors import BadInput
 
 _CARD = """# Season futures
@@ -39,14 +38,14 @@ until games show them. Ties in the standings are broken by lot. It is only ever 
 """
 
 
-class FuturesStudy(Study[History]):
+class FuturesStudy(BaseballStudy):
     model_file = "futures"
     lines = (70.5, 80.5, 90.5)
     columns = ("game_id", "mean", "pmf")
 
     def history(self, database: Database, last: date, competition: str | None) -> History:
         """To the end of that season, since the forecast is of all of it."""
-        return winner.STUDY.history(database, date(last.year, 12, 31), competition)
+        return super().history(database, date(last.year, 12, 31), competition)
 
     def walk(self, history: History, trial: Trial) -> Sequence[Prediction]:
         """Each club's wins, as forecast on opening day for the pairings that were then played."""

@@ -27,10 +27,9 @@ from strategy.modelfile import thaw
 from strategy.research.prediction import Key, Opinion, Prediction
 from strategy.research.scoring import score
 from trader.baseball.run_ladders import SPREADS, TOTALS, Ladder
-from trader.baseball.studies.winner import STUDY as WINNER
-from trader.baseball.studies.winner import History
+from trader.baseball.studies.history import BaseballStudy, History, too_few_games
 from trader.research.baseball import lines, links
-from trader.research.study import Study, Trial
+from trader.research.study import Trial
 from wire.errors import BadInput
 
 ROLLING, PLAYED_OUT = "rolling mean", "rolling mean, played out"
@@ -99,7 +98,7 @@ class Walk:
             conditions.update(self.conditions, game)
 
 
-class _RunsStudy(Study[History]):
+class _RunsStudy(BaseballStudy):
     model_file = "runs"
 
     def __init__(self, ladder: Ladder) -> None:
@@ -114,9 +113,6 @@ class _RunsStudy(Study[History]):
 
     def _baselines(self, rolling: Rolling, matchup: Matchup) -> dict[str, Opinion]:
         return {PLAYED_OUT: self._view(rolling.played_out(matchup))}
-
-    def history(self, database: Database, last: date, competition: str | None) -> History:
-        return WINNER.history(database, last, competition)
 
     def walk(self, history: History, trial: Trial) -> Sequence[Prediction]:
         model = thaw("runs", RunsModel, trial.models).model
@@ -140,12 +136,6 @@ class _RunsStudy(Study[History]):
             for game, matchup, chances in walk.forecasts(trial)
         ]
 
-    def rewrite(self, history: History, target: Prediction, trial: Trial) -> History:
-        return WINNER.rewrite(history, target, trial)
-
-    def pitfalls(self, history: History) -> Mapping[str, Sequence[str]]:
-        return WINNER.pitfalls(history)
-
     def link(self, contracts: Sequence[Contract], history: History) -> Mapping[str, Link | Skip]:
         return links.link_played(contracts, history.games, self._ladder.read_terms)
 
@@ -160,10 +150,7 @@ class _RunsStudy(Study[History]):
         )
         model = walk.examples.fit()
         if not model.games:
-            raise BadInput(
-                f"A fit needs {LEAST_GAMES:,} games after the archive's first season. "
-                "Run `trader data sync` with an earlier --from."
-            )
+            raise too_few_games(LEAST_GAMES)
         return {"runs": replace(model, seasons=seasons), "conditions": walk.conditions}
 
     def card(self, models: Path) -> str:

@@ -9,7 +9,6 @@ from statistics import fmean
 
 import msgspec
 
-from db.database import Database
 from markets.contract import Contract, Link
 from markets.kalshi.baseball_strikeouts import STRIKEOUT_SERIES, ladder, settled_terms
 from markets.skips import Skip
@@ -31,21 +30,17 @@ from strategy.research.prediction import Prediction
 from strategy.research.scoring import at_line
 from trader.baseball.folds import EFFECTS, RATINGS
 from trader.baseball.strikeouts import price
-from trader.baseball.studies import winner
-from trader.baseball.studies.winner import History
-from trader.research.baseball import links, past
-from trader.research.study import Study, Trial
+from trader.baseball.studies.history import BaseballStudy, History
+from trader.research.baseball import links
+from trader.research.study import Trial
 from wire.errors import BadInput
 
 
-class StrikeoutStudy(Study[History]):
+class StrikeoutStudy(BaseballStudy):
     model_file = "strikeouts"
     lines = LINES
     columns = ("game_id", "side", "mean", "pmf")
     series = (STRIKEOUT_SERIES,)
-
-    def history(self, database: Database, last: date, competition: str | None) -> History:
-        return winner.STUDY.history(database, last, competition)
 
     def walk(self, history: History, trial: Trial) -> Sequence[Prediction]:
         """Refits before each season. Past the frozen files' last day it goes on from them, like a tick."""
@@ -68,12 +63,6 @@ class StrikeoutStudy(Study[History]):
             season = replace(trial, first=first, last=min(trial.last, date(year, 12, 31)))
             predictions += _go_on(fitted, history.games, season)
         return predictions
-
-    def rewrite(self, history: History, target: Prediction, trial: Trial) -> History:
-        return winner.STUDY.rewrite(history, target, trial)
-
-    def pitfalls(self, history: History) -> Mapping[str, Sequence[str]]:
-        return past.pitfalls(history.games)
 
     def fit(self, history: History, *, nuts: bool = False) -> object:
         model, state, _ = _fit(_before(history, date.max), history, Pace(), sample if nuts else laplace)

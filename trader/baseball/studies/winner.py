@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -24,12 +23,11 @@ from strategy.baseball.yardsticks import Yardsticks
 from strategy.forecast import Forecast, Layer
 from strategy.modelfile import thaw
 from strategy.research.prediction import Key, Opinion, Prediction
-from trader.baseball.archive import BIRTHS, GAMES
-from trader.research.baseball import forecasts, lines, links, past
-from trader.research.study import Study, Trial
+from trader.baseball.studies.history import BaseballStudy, History, too_few_games
+from trader.research.baseball import forecasts, lines, links
+from trader.research.study import Trial
 from wire.errors import BadInput
 
-_LONGEST_SUSPENSION = timedelta(days=200)
 _CARD = """# Winner
 
 Fitted on {model.games:,} games from {model.first} to {model.last}.
@@ -51,32 +49,11 @@ weather reach it only through who plays and how they do. The market's closing pr
 """
 
 
-class History(NamedTuple):
-    games: Sequence[FinishedGame]
-    """In the order that they ended."""
-    births: dict[int, int]
-
-    @property
-    def first_season(self) -> int:
-        """The ratings start from nothing, so no fit learns from it."""
-        return self.games[0].ended.year
-
-
-class WinnerStudy(Study[History]):
+class WinnerStudy(BaseballStudy):
     model_file = "winner"
     outcomes = ("home", "away")
     columns = ("game_id", "p_home")
     series = (WINNER_SERIES,)
-
-    def history(self, database: Database, last: date, competition: str | None) -> History:
-        """Games that had begun by `last`, even if they were suspended until after it."""
-        if competition:
-            raise BadInput("--competition is for football.")
-        stored = GAMES.read(database, last=min(last, date.max - _LONGEST_SUSPENSION) + _LONGEST_SUSPENSION)
-        games = [game for game in stored if game.matchup.day <= last]
-        if not games:
-            raise BadInput(f"The archive has no baseball games up to {last}. Run `trader data sync`.")
-        return History(games, BIRTHS.get(database) or {})
 
     def walk(self, history: History, trial: Trial) -> Sequence[Prediction]:
         """Refits before each season. Past the frozen files' last day it goes on from them, like a tick."""
@@ -115,12 +92,6 @@ class WinnerStudy(Study[History]):
             )
         return predictions
 
-    def rewrite(self, history: History, target: Prediction, trial: Trial) -> History:
-        return history._replace(games=past.rewrite(history.games, target, trial))
-
-    def pitfalls(self, history: History) -> Mapping[str, Sequence[str]]:
-        return past.pitfalls(history.games)
-
     def fit(self, history: History, *, nuts: bool = False) -> object:
         if nuts:
             raise BadInput("The winner model has no sampler. Leave out --nuts.")
@@ -131,10 +102,7 @@ class WinnerStudy(Study[History]):
                 examples.add(game, Outlook(state, game.matchup.day.year))
         model = examples.fit()
         if not model.games:
-            raise BadInput(
-                f"A fit needs {LEAST_GAMES:,} games after the archive's first season. "
-                "Run `trader data sync` with an earlier --from."
-            )
+            raise too_few_games(LEAST_GAMES)
         seasons = filter(None, map(examples.season, range(model.first.year, model.last.year + 1)))
         return {
             "winner": replace(model, seasons=tuple(seasons)),
