@@ -48,9 +48,8 @@ def fit(
     files = {}
     with options.opened() as database:
         for name, study in studies.items():
-            fitted = study.fit(
-                study.history(database, last or SystemClock().now().date(), competition), nuts=nuts
-            )
+            history = study.history(database, last or SystemClock().now().date(), competition)
+            fitted = study.sample(history) if nuts else study.fit(history)
             for each, model in (fitted if isinstance(fitted, dict) else {name: fitted}).items():
                 files[vacant(each)] = freeze(model)
     for path, content in files.items():

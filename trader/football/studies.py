@@ -107,11 +107,9 @@ class FootballStudy(Study[Past]):
             pools.append(History(pool.pool, matches + changed, rows + named))
         return history._replace(pools=pools)
 
-    def fit(self, history: Past, *, nuts: bool = False) -> dict[str, object]:
+    def fit(self, history: Past) -> dict[str, object]:
         from strategy.football.training import train
 
-        if nuts:
-            raise BadInput("Football has no sampler. Leave out --nuts.")
         leagues = [pool for pool in history.pools if pool.pool != INTERNATIONAL]
         internationals = [
             match for pool in history.pools if pool.pool == INTERNATIONAL for match in pool.matches

@@ -71,12 +71,16 @@ class Study(ABC, Generic[History]):
         """
 
     @abstractmethod
-    def fit(self, history: History, *, nuts: bool = False) -> object:
-        """The model to freeze, or a dict of several by name. `nuts` is `BadInput` without a sampler."""
+    def fit(self, history: History) -> object:
+        """The model to freeze, or a dict of several by name."""
 
     @abstractmethod
     def card(self, models: Path) -> str:
         """Coefficients, training span, held-out scores and limits, as Markdown."""
+
+    def sample(self, history: History) -> object:
+        """Like `fit`, with NUTS."""
+        raise BadInput(f"The {self.model_file} model has no sampler. Leave out --nuts.")
 
     def pitfalls(self, history: History) -> Mapping[str, Sequence[str]]:
         """Kinds of game that the look-ahead check should be sure to try, each with its games' ids."""

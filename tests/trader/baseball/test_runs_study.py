@@ -90,7 +90,7 @@ def test_archive_of_one_season_can_be_walked_and_traded_on_but_not_fitted():
     with pytest.raises(BadInput, match="earlier --from"):
         TOTAL.fit(short)
     with pytest.raises(BadInput, match="no sampler"):
-        TOTAL.fit(short, nuts=True)
+        TOTAL.sample(short)
 
 
 @pytest.mark.slow

@@ -108,7 +108,7 @@ def test_fit_that_has_not_converged_writes_no_file(history, database, tmp_path, 
     def stuck(trials):
         raise NotConverged("stuck")
 
-    monkeypatch.setattr(strikeouts, "sample", stuck)
+    monkeypatch.setattr(strikeouts, "nuts", stuck)
     store(database, history.games)
     with pytest.raises(NotConverged):
         fit("strikeouts", tmp_path / "models", nuts=True)

@@ -81,7 +81,7 @@ class Toy(Study):
     def pitfalls(self, history):
         return past.pitfalls(history)
 
-    def fit(self, history, *, nuts=False):
+    def fit(self, history):
         return home_share(history)
 
     def card(self, models):

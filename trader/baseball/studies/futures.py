@@ -71,9 +71,7 @@ class FuturesStudy(BaseballStudy):
         ]
         return history._replace(games=games)
 
-    def fit(self, history: History, *, nuts: bool = False) -> object:
-        if nuts:
-            raise BadInput("The season model has no sampler. Leave out --nuts.")
+    def fit(self, history: History) -> object:
         past = Hindsight(Ratings(births=history.births)).after(history.games)
         if (model := past.fit()) is None:
             raise BadInput("A fit needs a full season after the archive's first. Run `trader data sync`.")

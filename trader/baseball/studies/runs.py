@@ -30,7 +30,6 @@ from trader.baseball.run_ladders import SPREADS, TOTALS, Ladder
 from trader.baseball.studies.history import BaseballStudy, History, too_few_games
 from trader.research.baseball import lines, links
 from trader.research.study import Trial
-from wire.errors import BadInput
 
 ROLLING, PLAYED_OUT = "rolling mean", "rolling mean, played out"
 
@@ -139,9 +138,7 @@ class _RunsStudy(BaseballStudy):
     def link(self, contracts: Sequence[Contract], history: History) -> Mapping[str, Link | Skip]:
         return links.link_played(contracts, history.games, self._ladder.read_terms)
 
-    def fit(self, history: History, *, nuts: bool = False) -> object:
-        if nuts:
-            raise BadInput("The runs model has no sampler. Leave out --nuts.")
+    def fit(self, history: History) -> object:
         walk = Walk(history, RunsModel(weights=()))
         held_out = walk.forecasts(Trial(date(history.first_season + 2, 1, 1), date.max))
         seasons = tuple(

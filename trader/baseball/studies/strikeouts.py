@@ -22,7 +22,7 @@ from strategy.baseball.strikeouts.effects import Effects, Pace
 from strategy.baseball.strikeouts.fit import LEAST_GAMES, Fitted, fit, starts
 from strategy.baseball.strikeouts.laplace import Posterior, Trials, laplace
 from strategy.baseball.strikeouts.model import LINES, HeldOut, StrikeoutModel, distribution
-from strategy.baseball.strikeouts.nuts import nuts as sample
+from strategy.baseball.strikeouts.nuts import nuts
 from strategy.baseball.strikeouts.start import foresee
 from strategy.baseball.strikeouts.yardstick import RecentStarts
 from strategy.modelfile import thaw
@@ -64,8 +64,14 @@ class StrikeoutStudy(BaseballStudy):
             predictions += _go_on(fitted, history.games, season)
         return predictions
 
-    def fit(self, history: History, *, nuts: bool = False) -> object:
-        model, state, _ = _fit(_before(history, date.max), history, Pace(), sample if nuts else laplace)
+    def fit(self, history: History) -> object:
+        return self._files(history, laplace)
+
+    def sample(self, history: History) -> object:
+        return self._files(history, nuts)
+
+    def _files(self, history: History, solve: Callable[[Trials], Posterior]) -> object:
+        model, state, _ = _fit(_before(history, date.max), history, Pace(), solve)
         model = msgspec.structs.replace(model, held_out=_held_out(history, model.last.year))
         # Five places are far finer than any effect is known, and halve the file.
         brief = msgspec.json.Decoder(float_hook=lambda text: round(float(text), 5))

@@ -26,7 +26,6 @@ from strategy.research.prediction import Key, Opinion, Prediction
 from trader.baseball.studies.history import BaseballStudy, History, too_few_games
 from trader.research.baseball import forecasts, lines, links
 from trader.research.study import Trial
-from wire.errors import BadInput
 
 _CARD = """# Winner
 
@@ -92,9 +91,7 @@ class WinnerStudy(BaseballStudy):
             )
         return predictions
 
-    def fit(self, history: History, *, nuts: bool = False) -> object:
-        if nuts:
-            raise BadInput("The winner model has no sampler. Leave out --nuts.")
+    def fit(self, history: History) -> object:
         state = Ratings(births=history.births)
         examples = Examples(state.method)
         for game in before_each(history.games, partial(update, state)):
