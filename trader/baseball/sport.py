@@ -23,12 +23,7 @@ from wire.http import Network
 
 log = structlog.get_logger()
 
-FAMILIES: Sequence[Callable[[States], Family]] = (
-    Winner,
-    Total,
-    Spread,
-    Strikeouts,
-)  # fmt: skip
+FAMILIES: Sequence[Callable[[States], Family]] = (Winner, Total, Spread, Strikeouts)
 
 _DAYS_AHEAD = timedelta(days=6)
 """Kalshi lists a game about three days ahead."""

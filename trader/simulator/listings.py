@@ -68,11 +68,7 @@ def _strikeouts(game: LeagueGame, away: Nine, home: Nine) -> Iterator[Listed]:
         yield Listed(contract(STRIKEOUT_SERIES, game, *rung.listing), rung.chance, rung.pays)
 
 
-LISTERS: Sequence[Callable[[LeagueGame, Nine, Nine], Iterator[Listed]]] = (
-    _winners,
-    _runs,
-    _strikeouts,
-)  # fmt: skip
+LISTERS: Sequence[Callable[[LeagueGame, Nine, Nine], Iterator[Listed]]] = (_winners, _runs, _strikeouts)
 """Add a family here, and the season lists, quotes and settles its contracts.
 
 Each is called again when a starter is scratched. A contract that it then leaves out, like every contract

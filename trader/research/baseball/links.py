@@ -10,10 +10,7 @@ from sports.baseball.records import FinishedGame, Fixture
 
 
 def link_played(
-    contracts: Sequence[Contract],
-    games: Iterable[FinishedGame],
-    read_terms: ReadTerms,
-    names: Mapping[int, str] | None = None,
+    contracts: Sequence[Contract], games: Iterable[FinishedGame], read_terms: ReadTerms
 ) -> Mapping[str, Link | Skip]:
     """The archive has no start times, so only a ticker's number tells a doubleheader's games apart."""
     fixtures = (
@@ -27,7 +24,6 @@ def link_played(
             home=game.matchup.home.club,
             number=game.matchup.number,
             matchup=game.matchup,
-            names=names or {},
         )
         for game in games
     )
