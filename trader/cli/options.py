@@ -1,4 +1,4 @@
-"""Arguments and options that the research commands share."""
+"""Arguments and options that commands share."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -38,6 +38,7 @@ def _picture(path: Path | None) -> Path | None:
     return _writable(path)
 
 
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON in place of tables.")]
 Family = Annotated[str, typer.Argument(help=f"One of: {', '.join(STUDIES)}.", show_default=False)]
 First = Annotated[date, typer.Option("--from", parser=day, metavar="DATE", help="The first day of games.")]
 Last = Annotated[date, typer.Option("--to", parser=day, metavar="DATE", help="The last day of games.")]

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from trader.cli.trading import AsJson
+from trader.cli.options import AsJson
 
 _ODDS = ("division", "wild_card", "playoffs", "pennant", "title")
 

@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from trader.cli.options import opened
-from trader.cli.trading import AsJson
+from trader.cli.options import AsJson, opened
 
 
 def serve() -> None:

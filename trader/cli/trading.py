@@ -1,11 +1,10 @@
 """`trader tick`, `run`, `slate`, `status`, `halt` and `resume`."""
 
 from contextlib import closing
-from typing import Annotated
 
 import typer
 
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON in place of tables.")]
+from trader.cli.options import AsJson
 
 
 def tick() -> None:
