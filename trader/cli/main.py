@@ -11,7 +11,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from trader.cli import data, demo, ledger, operating, research, season, site, trading
+from trader.cli import data, demo, ledger, model, operating, research, season, site, trading
 from trader.logs import configure_logs, redact
 from wire.errors import BadInput, Problem
 
@@ -38,7 +38,7 @@ app.command()(site.parlays)
 app.add_typer(ledger.app, name="ledger")
 app.add_typer(data.app, name="data")
 app.add_typer(research.app, name="research")
-app.add_typer(research.model_app, name="model")
+app.add_typer(model.app, name="model")
 
 
 def _version(asked: bool) -> None:
@@ -62,6 +62,7 @@ def main() -> None:
         try:
             app()
         finally:
+            gc.freeze()  # Or the interpreter searches every object for cycles, several times, as it exits.
             sys.stdout.flush()
     except Problem as problem:
         _fail(str(problem), 2 if isinstance(problem, BadInput) else 1)
