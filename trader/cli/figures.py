@@ -54,8 +54,4 @@ def print_parlays(found: list[Parlays]) -> None:
 
 
 def _estimate(found: Estimate | None) -> str:
-    if found is None:
-        return "none"
-    if found.low is None or found.high is None:
-        return f"{100 * found.value:+.1f} [too few]"
-    return f"{100 * found.value:+.1f} [{100 * found.low:+.1f}, {100 * found.high:+.1f}]"
+    return found.in_points if found else "none"

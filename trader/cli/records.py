@@ -8,17 +8,14 @@ from typing import Any
 from markets.money import Dollars, dollars
 from strategy.forecast import Layer
 from strategy.position import Position
-from strategy.research.bootstrap import Interval
-from strategy.research.record import Record
-from trader.cli.scores import interval
 from trader.cli.tables import print_table
+from trader.figures.rows import Estimate
 from trader.research.quotes import ASSUMED_SIZE
+from trader.research.record import Record
 from trader.research.replay import Replayed
 from trader.research.study import Trial
 from wire.spreadsheet import as_csv
 
-_FEWEST_GAMES = 10
-"""A bootstrap of fewer gives an interval that is far too narrow."""
 _COLUMNS = "portfolio date game_id ticker side placed count cost fees probability close value profit equity"
 
 
@@ -102,10 +99,5 @@ def bets_csv(done: Replayed, records: Mapping[str, Record]) -> bytes:
     return as_csv(_COLUMNS.split(), rows)
 
 
-def _points(found: Interval | None) -> str:
-    if found is None:
-        return "too few"
-    if found.games < _FEWEST_GAMES:
-        return f"{100 * found.estimate:+.1f} [too few]*"
-    scaled = Interval(100 * found.estimate, 100 * found.low, 100 * found.high, found.games)
-    return interval(scaled, "+.1f") + ("*" if found.covers_zero else " ")
+def _points(found: Estimate | None) -> str:
+    return found.in_points + (" " if found.sign else "*") if found else "too few"

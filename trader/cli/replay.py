@@ -35,11 +35,11 @@ def replay(
     """Trade past quotes on paper, under TRADER_PROTOCOL, from TRADER_BANKROLL or $100."""
     from strategy.forecast import Layer
     from strategy.protocol import load_protocol
-    from strategy.research.record import summarise
     from trader.cli import records
     from trader.research import replay as replaying
     from trader.research.board import load_board
     from trader.research.quotes import from_files
+    from trader.research.record import summarise
     from trader.research.study import Trial
     from trader.settings import load_settings
 

@@ -67,6 +67,13 @@ class Estimate(Struct, frozen=True):
         """Which side of zero the whole interval is on, or 0."""
         return 0 if self.low is None or self.high is None else (self.low > 0) - (self.high < 0)
 
+    @property
+    def in_points(self) -> str:
+        interval = "too few"
+        if self.low is not None and self.high is not None:
+            interval = f"{100 * self.low:+.1f}, {100 * self.high:+.1f}"
+        return f"{100 * self.value:+.1f} [{interval}]"
+
 
 def result_row(position: Position) -> tuple[object, ...]:
     first = next(order for order in position.orders if order.filled)
@@ -117,6 +124,18 @@ def mean(values: Rows, games: Rows) -> Estimate | None:
 def returned(results: Rows) -> Estimate | None:
     """Profit over stake."""
     return ratio(results["profit"], results["stake"], results["game"])
+
+
+def claimed_edge(results: Rows) -> float:
+    """For each contract, after fees."""
+    return float(
+        (results["expected"].sum() - results["stake"].sum() / MILLION) / (results["count"].sum() or 1)
+    )
+
+
+def realised_edge(results: Rows) -> Estimate | None:
+    """Likewise."""
+    return ratio(results["profit"] / MILLION, results["count"], results["game"])
 
 
 def closing_value(results: Rows, *, after_fees: bool) -> Estimate | None:

@@ -11,7 +11,15 @@ from strategy.entries import Verdict
 from strategy.research.gate import next_look
 from strategy.research.scoring import Bin
 from trader.figures.history import History
-from trader.figures.rows import MILLION, Estimate, Rows, closing_value, mean, ratio
+from trader.figures.rows import (
+    MILLION,
+    Estimate,
+    Rows,
+    claimed_edge,
+    closing_value,
+    mean,
+    realised_edge,
+)
 from trader.gates import UNGATED
 
 _POINTS = (0, 2, 5, 8, 11, math.inf)
@@ -150,14 +158,10 @@ def _edges(results: Rows) -> Edges:
 
 def _realised(groups: dict[str, Rows]) -> list[Bucket]:
     return [
-        Bucket(label, len(rows), found, _claimed(rows))
+        Bucket(label, len(rows), found, claimed_edge(rows))
         for label, rows in groups.items()
-        if (found := ratio(rows["profit"] / MILLION, rows["count"], rows["game"]))
+        if (found := realised_edge(rows))
     ]
-
-
-def _claimed(results: Rows) -> float:
-    return float((results["expected"].sum() - results["stake"].sum() / MILLION) / results["count"].sum())
 
 
 def _split(results: Rows, values: Rows, bounds: tuple[float, ...]) -> dict[str, Rows]:

@@ -10,9 +10,9 @@ from markets.money import ONE, ZERO, Dollars
 from strategy.offer import good_mid
 from strategy.protocol import Protocol
 from strategy.research.bootstrap import Interval, ratio_interval
-from strategy.research.record import Record, summarise
 from trader.research.board import NAMED, Board, unfinished_day
 from trader.research.quotes import Quote
+from trader.research.record import Record, summarise
 from trader.research.replay import replay
 
 HOURS = (0, 3, 6, 12, 24, NAMED.days * 24)
@@ -69,7 +69,7 @@ def best_threshold(records: dict[Decimal, Record]) -> Decimal | None:
     floors = {
         threshold: value.low * value.games
         for threshold, record in records.items()
-        if (value := record.net_closing_value) and value.games >= FEWEST_CLOSES
+        if (value := record.net_closing_value) and value.low is not None and value.games >= FEWEST_CLOSES
     }
     return max(floors, key=lambda threshold: (floors[threshold], threshold), default=None)
 

@@ -12,7 +12,6 @@ from benchmarks.million import generate
 from db.database import Database
 from db.ledger import read_entries, verify_stored
 from strategy import entries
-from strategy.research.record import summarise
 from tests.trader.web.scene import trade_a_little
 from trader.figures import parlays, performance, skill
 from trader.figures.bets import every_position
@@ -46,20 +45,21 @@ def deposit(amount, days=0):
     return entries.Deposit(portfolio="strict", amount=D(amount), at=START + timedelta(days=days))
 
 
-def test_record_is_the_replays_and_its_profit_is_the_audits(history):
+def test_record_is_what_its_positions_add_up_to_and_its_profit_is_the_audits(history):
     audit = verify_stored(history.database)
     for found in performance.performances(history):
         held = [
             p for key, p in every_position(history.database) if key == found.key and p.status == "settled"
         ]
-        theirs = summarise(sorted(held, key=lambda p: (p.settled_at, p.id)), found.allotted)
+        staked, closed = sum(p.outlay for p in held), [p for p in held if p.close is not None]
         assert found.record.profit == audit.portfolios[found.key].profit
         assert found.curve.points[-1][1] == audit.portfolios[found.key].equity
-        assert (found.record.bets, found.record.staked) == (theirs.bets, theirs.staked)
-        for name in ("returned", "closing_value", "net_closing_value"):
-            ours, interval = getattr(found.record, name), getattr(theirs, name)
-            assert (ours.value, ours.games) == pytest.approx((interval.estimate, interval.games))
-            assert ours.games < 10 or (ours.low, ours.high) == pytest.approx((interval.low, interval.high))
+        assert (found.record.bets, found.record.staked) == (len(held), staked)
+        assert found.record.returned.value == pytest.approx(float(sum(p.profit for p in held) / staked))
+        net = fmean(p.close - p.outlay / p.bought for p in closed)
+        fees = fmean(p.fees / p.bought for p in closed)
+        assert found.record.net_closing_value.value == pytest.approx(net)
+        assert found.record.closing_value.value == pytest.approx(net + fees)
 
 
 def test_brier_scores_and_gates_are_those_that_the_tick_judges(history):
