@@ -18,9 +18,11 @@ from strategy.football.grid import Grid, Rates, outcome
 from strategy.football.model import Axis, Clubs, Corners, Elevens, Method, Nations
 from strategy.football.outlook import Outlook
 from strategy.football.tallies import corner_terms
+from wire.errors import BadInput
 
 WARM_UP = timedelta(days=330)
 """A league's first season only starts the filter off."""
+LEAST_MATCHES = 100
 
 _SUPREMACY = Axis(
     noise=0.06, outlier=2.5, base_drift=0.0025, drift=0.004, summer=0.06, form=0.055, form_days=40,
@@ -33,6 +35,12 @@ _NATIONS = [Nations(*values) for values in product((730, 1095, 1460), (0.1, 0.3,
 
 
 def train(leagues: Sequence[History], internationals: Sequence[Match]) -> Method:
+    later = (m for league in leagues for m in league.matches if m.day >= league.matches[0].day + WARM_UP)
+    if sum(bool(match.half and match.corners) for match in later) < LEAST_MATCHES:
+        raise BadInput(
+            f"A fit needs {LEAST_MATCHES} matches with half-time scores and corners, after a league's first "
+            "season. Run `trader data sync` with an earlier --from, or choose a later --to."
+        )
     matches = [match for league in leagues for match in league.matches]
     halves = [(sum(match.half), sum(match.goals)) for match in matches if match.half]
     method = Method(

@@ -6,7 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 from db.database import Database
-from sports.football.records import AVERAGE, BET365, PINNACLE, Market
+from sports.football.records import AVERAGE, BET365, PINNACLE, Market, Match, Pair
 from strategy.football import fold
 from strategy.football.grid import outcome
 from strategy.forecast import Layer
@@ -126,6 +126,15 @@ def test_competition_that_is_not_archived_is_refused_with_those_that_are(databas
     imports.read_seasons(database, [synthetic("a.csv", HEADER, "E0,15/08/2025,Wolves,Leeds,1,0")])
     with pytest.raises(BadInput, match="no I1 matches, only E0"):
         studies.MATCH.history(database, date.max, "I1")
+
+
+def test_fit_on_too_few_matches_says_what_it_needs(database):
+    imports.read_seasons(database, [synthetic("a.csv", HEADER, "E0,15/08/2025,Wolves,Leeds,1,0")])
+    archive.store(
+        database, [Match(pool="INT", day=date(2025, 9, 1), home="Peru", away="Chile", goals=Pair(1, 0))]
+    )
+    with pytest.raises(BadInput, match="half-time scores and corners"):
+        studies.MATCH.fit(studies.MATCH.history(database, date.max, None))
 
 
 def test_resaved_season_with_other_spellings_adds_only_the_missing_matches(database, real_files, shared):
