@@ -1,7 +1,6 @@
 """Past markets and prices, from whichever of Kalshi's two tiers holds them."""
 
 from datetime import datetime
-from typing import Literal
 
 from msgspec import Struct
 
@@ -35,15 +34,9 @@ def settled_contracts(client: KalshiClient, series: str) -> list[Contract]:
     return [contract for contract in contracts.values() if contract.settlement is not None]
 
 
-def candles(
-    client: KalshiClient,
-    contract: Contract,
-    start: datetime,
-    end: datetime,
-    minutes: Literal[1, 60, 1440] = 60,
-) -> list[Candle]:
-    """Oldest first. Quiet and unreadable periods are missing."""
-    query = {"start_ts": int(start.timestamp()), "end_ts": int(end.timestamp()), "period_interval": minutes}
+def candles(client: KalshiClient, contract: Contract, start: datetime, end: datetime) -> list[Candle]:
+    """Hourly, oldest first. Quiet and unreadable hours are missing."""
+    query = {"start_ts": int(start.timestamp()), "end_ts": int(end.timestamp()), "period_interval": 60}
     rows = []
     # Past the cut-off, the live tier answers either 404 or an empty list.
     for tier in (f"/series/{contract.series}", "/historical"):

@@ -35,6 +35,14 @@ class Comparison(NamedTuple):
     log_loss: Interval | None
 
 
+class Misses(NamedTuple):
+    """Of a count's mean forecast, less what happened."""
+
+    rmse: float
+    mae: float
+    bias: float
+
+
 class Bin(NamedTuple):
     size: int
     forecast: float
@@ -68,6 +76,11 @@ def score_event(chance: float, happened: bool) -> Score:
 
 def average(scores: Iterable[Score]) -> Score:
     return Score(*map(fmean, zip(*scores, strict=True)))
+
+
+def misses(predictions: Iterable[Prediction]) -> Misses:
+    errors = [prediction.mean - prediction.actual for prediction in predictions]
+    return Misses(math.sqrt(fmean(error**2 for error in errors)), fmean(map(abs, errors)), fmean(errors))
 
 
 def pair_up(

@@ -1,8 +1,6 @@
 """Scores, for a terminal."""
 
-import math
 from collections.abc import Mapping, Sequence
-from statistics import fmean
 
 from strategy.research import scoring
 from strategy.research.bootstrap import Interval
@@ -25,10 +23,8 @@ def print_scores(
         "Log loss": f"{total.log_loss:.5f}",
     }
     if count:
-        errors = [prediction.mean - prediction.actual for prediction in predictions]
-        figures["RMSE"] = f"{math.sqrt(fmean(error**2 for error in errors)):.3f}"
-        figures["MAE"] = f"{fmean(map(abs, errors)):.3f}"
-        figures["Bias"] = f"{fmean(errors):+.3f}"
+        rmse, mae, bias = scoring.misses(predictions)
+        figures |= {"RMSE": f"{rmse:.3f}", "MAE": f"{mae:.3f}", "Bias": f"{bias:+.3f}"}
     print(title)
     print_table("", list(figures), [list(figures.values())], left=())
 

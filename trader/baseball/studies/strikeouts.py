@@ -3,9 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
-from math import sqrt
 from pathlib import Path
-from statistics import fmean
 
 import msgspec
 
@@ -27,7 +25,7 @@ from strategy.baseball.strikeouts.start import foresee
 from strategy.baseball.strikeouts.yardstick import RecentStarts
 from strategy.modelfile import thaw
 from strategy.research.prediction import Prediction
-from strategy.research.scoring import at_line
+from strategy.research.scoring import at_line, misses
 from trader.baseball.folds import EFFECTS, RATINGS
 from trader.baseball.strikeouts import price
 from trader.baseball.studies.history import BaseballStudy, History
@@ -145,13 +143,13 @@ def _held_out(history: History, year: int) -> HeldOut | None:
     predictions = list(_go_on(_fit(earlier, history, Pace()), history.games, season))
     if not predictions:
         return None
-    errors = [prediction.mean - prediction.actual for prediction in predictions]
+    missed = misses(predictions)
     overs = (at_line(predictions, line) for line in LINES)
     return HeldOut(
         year,
-        len(errors),
-        rmse=round(sqrt(fmean(error**2 for error in errors)), 4),
-        bias=round(fmean(errors), 4),
+        len(predictions),
+        rmse=round(missed.rmse, 4),
+        bias=round(missed.bias, 4),
         overs=tuple(round(over.forecast - over.observed, 4) for over in overs),
     )
 
