@@ -137,7 +137,8 @@ def _rate_players(
     """Rate one side's batters and the pitchers that they faced.
 
     Gives the runs above the league's level that their ratings had promised for a whole game. This loop is
-    most of the time that a walk-forward takes, so what it needs is looked up ahead of it.
+    most of the time that a walk-forward takes, so what it needs is looked up ahead of it, and a field is
+    set only if it changes: reading a Struct is far quicker than writing one.
     """
     if not batting.appearances:
         return 0.0
@@ -163,14 +164,16 @@ def _rate_players(
         against_same = against_other = 0.0
 
         for turn in turns:
-            batter = batters.get(turn.batter)
-            if batter is None:
+            try:
+                batter = batters[turn.batter]
+            except KeyError:
                 pitches = turn.batter in state.pitchers
                 batter = batters[turn.batter] = state.new_batter(turn.batter, year, pitches=pitches)
             runs = batter.runs
             made, allowed = values[turn.result][turn.contact]
             if turn.bats_left is left:
-                batter.left = left
+                if batter.left is not left:
+                    batter.left = left
                 made += next(slots) - same_hand_par
                 against_same += allowed - pitch_par - discount * (runs + same_hand)
             else:
@@ -178,7 +181,8 @@ def _rate_players(
                 against_other += allowed - pitch_par - discount * runs
             weight = batter.weight = batter.weight * bat_keep + 1.0
             batter.runs = runs + (made - runs) / weight
-            batter.seen = year
+            if batter.seen != year:
+                batter.seen = year
             due += runs
             bat_total += made
 
