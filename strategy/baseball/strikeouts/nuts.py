@@ -3,7 +3,6 @@
 from importlib.util import find_spec
 
 import numpy as np
-from scipy import special, stats
 
 from strategy.baseball.strikeouts.convergence import Mixing, require_convergence
 from strategy.baseball.strikeouts.laplace import SLOPE_SCALE, USUAL_SCALE, Floats, Posterior, Trials
@@ -56,6 +55,7 @@ def _sample(trials: Trials) -> Floats:
 def _mixing(draws: Floats) -> list[Mixing]:
     """R-hat and bulk ESS on ranks, and tail ESS at the 5% and 95% quantiles."""
     from numpyro.diagnostics import effective_sample_size, split_gelman_rubin
+    from scipy import special, stats
 
     pooled = np.vstack(list(draws))
     ranks = special.ndtri((stats.rankdata(pooled, axis=0) - 0.5) / len(pooled)).reshape(draws.shape)
