@@ -31,7 +31,6 @@ class LeagueGame:
     start: datetime
     code: str = "S"
     """MLB's `codedGameState`."""
-    start_tbd: bool = False
     malformed: bool = False
     feed_status: int = 200
     result: FinishedGame | None = None
@@ -97,7 +96,7 @@ class LeagueGame:
         return rows
 
     def _row(self, names: dict[int, str]) -> Json:
-        row = mlb_wire.schedule_row(self.pk, self.matchup, self.start, self.code, names, tbd=self.start_tbd)
+        row = mlb_wire.schedule_row(self.pk, self.matchup, self.start, self.code, names)
         return row | self._extra | ({"teams": None} if self.malformed else {})
 
     def _relist(self, start: datetime, time_key: str, day_key: str, was: Json) -> None:

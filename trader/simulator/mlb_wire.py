@@ -29,7 +29,7 @@ def instant(moment: datetime) -> str:
 
 
 def schedule_row(
-    game_pk: int, matchup: Matchup, start: datetime, code: str, names: Mapping[int, str], *, tbd: bool = False
+    game_pk: int, matchup: Matchup, start: datetime, code: str, names: Mapping[int, str]
 ) -> Json:
     def person(player: int) -> Json:
         return {"id": player, "fullName": names.get(player, f"Player {player}")}
@@ -40,7 +40,7 @@ def schedule_row(
         "gameType": _game_type(matchup),
         "gameDate": instant(start),
         "officialDate": matchup.day.isoformat(),
-        "status": _status(code) | {"startTimeTBD": tbd},
+        "status": _status(code) | {"startTimeTBD": False},
         "teams": {
             side: {"team": _club(team)} | ({"probablePitcher": person(team.starter)} if team.starter else {})
             for side, team in sides.items()

@@ -16,9 +16,9 @@ Array = NDArray[Any]
 """One row for each run."""
 
 
-def simulate(season: Season, runs: int = RUNS, seed: int = 0) -> dict[str, Odds]:
+def simulate(season: Season, runs: int = RUNS) -> dict[str, Odds]:
     """Ties in the standings are broken by lot."""
-    random = np.random.default_rng(seed)
+    random = np.random.default_rng(0)
     # Doubt pulls every game toward even. The means are stretched to undo that, so that a club is
     # expected to win what its talent says, and the doubt only widens the range.
     stretch = math.sqrt(1 + math.pi * season.spread**2 / 4)
