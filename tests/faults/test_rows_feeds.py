@@ -138,7 +138,10 @@ def test_model_that_raises_on_one_game_leaves_the_others(rig):
         (lambda rig, game: rig.mlb.inject(faults.status(500), times=None), "no_schedule"),
         (lambda rig, game: rig.mlb.inject(faults.status(200, b"{"), times=None), "no_schedule"),
         (lambda rig, game: rig.kalshi.inject(faults.status(500), *BOOKS, times=None), "no_book"),
-        (lambda rig, game: rig.kalshi.inject(faults.hang(), "GET", "/events", times=None), "no_contract"),
+        (
+            lambda rig, game: rig.kalshi.inject(faults.lost_request, "GET", "/events", times=None),
+            "no_contract",
+        ),
         (
             lambda rig, game: rig.kalshi.inject(faults.status(500), "GET", "/fills", times=None),
             "unreconciled",

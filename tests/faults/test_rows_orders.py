@@ -16,7 +16,6 @@ from trader.simulator import faults
 ORDERS, FILLS = ("GET", "/portfolio/orders"), ("GET", "/portfolio/fills")
 UNCLEAR = [
     faults.lost_reply,
-    faults.hang(after_work=True),
     *(faults.status(code, after_work=True) for code in (408, 500, 502, 504)),
     faults.status(201, b"<html>", after_work=True),
     faults.status(201, {}, after_work=True),
@@ -68,10 +67,11 @@ def test_unknown_order_is_absent_only_once_the_exchanges_records_are_five_minute
     assert states(rig) == [OrderState.ABSENT, OrderState.FILLED]
 
 
-def test_unknown_order_that_filled_is_not_resent_however_long_reads_lag(rig):
+def test_order_that_timed_out_but_filled_is_not_resent_however_long_reads_lag(direct_rig):
+    rig = direct_rig
     game = rig.game()
     rig.exchange.read_lag = timedelta(minutes=30)
-    rig.kalshi.inject(faults.lost_reply, *CREATE)
+    rig.kalshi.inject(faults.hang(after_work=True), *CREATE)
     for _ in range(6):
         rig.tick(minutes=7)
     assert rig.exchange.positions == rig.held() == {game.home: 5}
@@ -151,7 +151,8 @@ def test_cancel_that_gets_404_because_the_order_filled_ends_filled(rig):
     assert (states(rig), rig.held()) == ([OrderState.FILLED], {game.home: 5})
 
 
-def test_cancel_that_times_out_holds_its_exposure_and_blocks_the_other_side(rig):
+def test_cancel_that_times_out_holds_its_exposure_and_blocks_the_other_side(direct_rig):
+    rig = direct_rig
     game = rig.game(size=1)
     rig.tick()
     rig.believe(game, 0.40)
