@@ -15,7 +15,7 @@ from trader.cli import data, demo, ledger, model, operating, research, season, s
 from trader.logs import configure_logs, redact
 from wire.errors import BadInput, Problem
 
-COLLECTOR = (100_000, 20, 20)
+COLLECTOR = (250_000, 20, 20)
 """Bulk reads make millions of records with no cycles, which the default would scan again and again."""
 
 app = typer.Typer(
