@@ -6,14 +6,12 @@ from typing import Annotated
 
 import typer
 
-from trader.cli import model as model_commands
 from trader.cli import options, replay
 from trader.cli.options import Competition, Family, First, Last, LayerName, Out, Plot
 from wire.errors import BadInput, Problem
 
 app = typer.Typer(help="Score models and replay the trading rule.", no_args_is_help=True)
 app.add_typer(replay.app)
-model_app = model_commands.app
 
 
 @app.command()
