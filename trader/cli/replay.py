@@ -48,7 +48,7 @@ def replay(
     protocol, bankroll = load_protocol(settings.trader_protocol), settings.trader_bankroll or _STAKE
     if portfolio and portfolio not in protocol.portfolios:
         raise BadInput(f"{portfolio!r} is not a portfolio. They are: {', '.join(protocol.portfolios)}.")
-    given = from_files(quotes)[0] if quotes else None
+    given = iter(from_files(quotes)[0]) if quotes else None  # An iterator lets go of its list at the end.
     with options.opened() as database:
         board = load_board(database, family, trial, competition)
         seen = board.quotes(database) if given is None else given
