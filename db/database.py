@@ -5,7 +5,6 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, nullcontext
 from functools import partial
-from pathlib import Path
 from typing import Any, TypeVarTuple
 
 import sqlalchemy as sa
@@ -13,6 +12,7 @@ import tenacity
 
 from db.schema import REVISION
 from wire.errors import BadInput, Problem
+from wire.paths import user_path
 
 Columns = TypeVarTuple("Columns")
 
@@ -160,7 +160,7 @@ def _engine(text: str) -> sa.Engine:
         raise BadInput(
             "DATABASE_URL must be sqlite:///path/to/file.db or postgresql://user:password@host/name"
         )
-    path = Path(str(url.database)).expanduser().resolve()
+    path = user_path(str(url.database)).resolve()
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:

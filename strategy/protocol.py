@@ -15,6 +15,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 
 from markets.money import ONE, ZERO
 from wire.errors import BadInput
+from wire.paths import user_path
 
 RULE_VERSION = 1
 """Raise it with any change to the code that would decide or size differently."""
@@ -106,7 +107,7 @@ def load_protocol(overrides: str = "") -> Protocol:
     inline = not overrides or ("=" in overrides and not overrides.endswith(".toml"))
     source = "TRADER_PROTOCOL" if inline else overrides
     try:
-        text = _lines(overrides) if inline else Path(overrides).expanduser().read_text("utf-8-sig")
+        text = _lines(overrides) if inline else user_path(overrides).read_text("utf-8-sig")
         changes = tomllib.loads(text.replace("\N{NO-BREAK SPACE}", " "), parse_float=Decimal)
         defaults = tomllib.loads(_DEFAULTS.read_text(), parse_float=Decimal)
         protocol = Protocol.model_validate(_merged(defaults, changes))

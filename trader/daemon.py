@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import timedelta
 from functools import cached_property
-from pathlib import Path
 
 import httpx
 import structlog
@@ -35,6 +34,7 @@ from trader.tick import Tick
 from wire.clock import Clock, SystemClock
 from wire.errors import BadInput
 from wire.http import Network, Signer
+from wire.paths import user_path
 
 log = structlog.get_logger()
 
@@ -152,9 +152,7 @@ def _signer(settings: Settings, clock: Clock) -> Signer | None:
     pem = settings.kalshi_private_key.get_secret_value() if settings.kalshi_private_key else None
     if settings.kalshi_private_key_path:
         try:
-            pem = (
-                Path(settings.kalshi_private_key_path.get_secret_value()).expanduser().read_text("utf-8-sig")
-            )
+            pem = user_path(settings.kalshi_private_key_path.get_secret_value()).read_text("utf-8-sig")
         except (OSError, UnicodeDecodeError) as error:
             cause = error.strerror if isinstance(error, OSError) else "It is not UTF-8 text"
             raise BadInput(f"KALSHI_PRIVATE_KEY_PATH cannot be read: {cause}") from None

@@ -37,6 +37,7 @@ def test_file_saved_on_windows_reads_like_a_clean_one(tmp_path):
         ('live_portfolio = "shadow"', "must be a portfolio that has caps"),
         ("portfolios.strict.flat_stake = 50", "must be a portfolio that has caps"),
         ("portfolios.losse.min_edge = 0.03", "losse is not a portfolio"),
+        ("~rules.toml", "no user's home"),
         ("missing.toml", "cannot read missing.toml"),
     ],
 )

@@ -77,6 +77,7 @@ class Estimate(Struct, frozen=True):
 
 def result_row(position: Position) -> tuple[object, ...]:
     first = next(order for order in position.orders if order.filled)
+    entry_fees = position.fees - position.exit_fees
     return (
         position.id,
         hash(position.game),
@@ -86,7 +87,7 @@ def result_row(position: Position) -> tuple[object, ...]:
         (position.settled_at or first.at).timestamp(),
         (first.scheduled - first.at).total_seconds() / 3600,
         position.bought,
-        *(round(amount * MILLION) for amount in (position.outlay, position.fees, position.profit)),
+        *(round(amount * MILLION) for amount in (position.outlay, entry_fees, position.profit)),
         sum(order.filled * order.probability for order in position.orders),
         _or_nan(position.close),
     )
