@@ -42,8 +42,9 @@ def card(family: str) -> Markup | None:
 def _written() -> dict[str, str]:
     command, path = [sys.executable, "-P", "-m", __name__], {"PYTHONPATH": os.pathsep.join(sys.path)}
     try:
+        # In a session of its own, a Ctrl-C that is meant for us does not end it in a traceback.
         cards: dict[str, str] = json.loads(
-            subprocess.check_output(command, env=os.environ | path, timeout=_PATIENCE)
+            subprocess.check_output(command, env=os.environ | path, timeout=_PATIENCE, start_new_session=True)
         )
     except (OSError, subprocess.SubprocessError) as error:
         log.error("the model cards cannot be written", cause=str(error))

@@ -1,7 +1,10 @@
 """The site as one flat folder of files with relative links, for any host or for none."""
 
+import multiprocessing
+import signal
 from collections import deque
 from collections.abc import Callable, Iterable
+from multiprocessing.pool import AsyncResult, Pool
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import quote
@@ -9,7 +12,6 @@ from urllib.parse import quote
 from db.database import Database
 from trader.settings import Settings
 from trader.web.charts import Chart
-from trader.web.drawing import draw
 from trader.web.query import Query
 from trader.web.site import Site, asset, download, given
 from wire.clock import Clock, ManualClock
@@ -18,6 +20,7 @@ from wire.errors import BadInput
 MANIFEST = ".stakebook-files"
 """Names the files that were published, which alone may be replaced or removed."""
 INDEX = "index.html"
+_PATIENCE = 120
 
 
 class _Crawl:
@@ -25,10 +28,12 @@ class _Crawl:
 
     snapshot = True
 
-    def __init__(self, settings: Settings, database: Database, clock: Clock) -> None:
+    def __init__(self, settings: Settings, database: Database, clock: Clock, artist: Pool) -> None:
         self._database, self._site = database, Site(settings, database, clock, self)
         self._waiting: deque[tuple[str, Callable[[], Iterable[bytes]]]] = deque()
         self._names: set[str] = set()
+        self._artist = artist
+        self._charts: dict[str, AsyncResult[bytes]] = {}
 
     def write(self, folder: Path) -> set[str]:
         self.page("stake", Query())
@@ -36,7 +41,9 @@ class _Crawl:
             name, content = self._waiting.popleft()
             with (folder / name).open("wb") as file:
                 file.writelines(content())
-        return self._names
+        for name, drawn in self._charts.items():
+            (folder / name).write_bytes(drawn.get(_PATIENCE))
+        return self._names | self._charts.keys()
 
     def page(self, name: str, query: Query) -> str:
         parts = (quote(value.replace("/", "."), safe="").replace("%", "_") for value in given(query).values())
@@ -53,13 +60,26 @@ class _Crawl:
         return self._add(name, lambda: [asset(name)])
 
     def chart(self, chart: Chart) -> str:
-        return self._add(chart.name, lambda: [draw(chart)])
+        if (name := chart.name) not in self._charts:
+            self._charts[name] = self._artist.apply_async(_draw, (chart,))
+        return name
 
     def _add(self, name: str, content: Callable[[], Iterable[bytes]]) -> str:
         if name not in self._names:
             self._names.add(name)
             self._waiting.append((name, content))
         return name
+
+
+def _draw(chart: Chart) -> bytes:
+    from trader.web.drawing import draw
+
+    return draw(chart)
+
+
+def _artist() -> Pool:
+    """Charts take as long as pages, so another process draws them meanwhile. Ctrl-C is left to this one."""
+    return multiprocessing.get_context("spawn").Pool(1, signal.signal, (signal.SIGINT, signal.SIG_IGN))
 
 
 def publish(settings: Settings, database: Database, clock: Clock, folder: Path) -> int:
@@ -70,8 +90,8 @@ def publish(settings: Settings, database: Database, clock: Clock, folder: Path) 
         ours = set(manifest.read_text("utf-8", "replace").split()) if manifest.exists() else set()
         present = {path.name for path in folder.iterdir()}
         with TemporaryDirectory(prefix=".publishing-", dir=folder) as scratch:
-            with database.reading():
-                names = _Crawl(settings, database, ManualClock(clock.now())).write(Path(scratch))
+            with _artist() as artist, database.reading():
+                names = _Crawl(settings, database, ManualClock(clock.now()), artist).write(Path(scratch))
             if theirs := (names & present) - ours:
                 raise BadInput(
                     f"{folder / min(theirs)} was not written by `trader publish`, which would replace it. "
