@@ -16,7 +16,6 @@ from trader.logs import configure_logs
 SECTIONS = {
     "commands": commands.rows,
     "ticks": ticks.rows,
-    "endurance": endurance.rows,
     "ledger": ledger.rows,
     "site": site.rows,
     "replay": replay.rows,
@@ -24,6 +23,7 @@ SECTIONS = {
     "football": history.football,
     "models": models.rows,
     "limits": limits.rows,
+    "endurance": endurance.rows,
 }
 _NEED_DATA = ("baseball", "football")
 

@@ -1,4 +1,4 @@
-"""Whether `trader run`'s loop grows. It has a process of its own, and a clock that skips the waits."""
+"""Whether the loop of `trader run` grows. It has a process of its own, apart from the simulator."""
 
 import gc
 import resource
@@ -6,54 +6,63 @@ import sys
 import threading
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
+from contextlib import closing
 
 from benchmarks.measure import PEAK_UNIT, Bench, Row
-from benchmarks.world import MORNING, World
+from benchmarks.world import World
 from trader.alerts.outage import Outage
+from trader.daemon import Daemon
 from trader.logs import configure_logs
 from trader.scheduler import Ticker, every
+from trader.settings import load_settings
 from trader.slate import SLATE
-from wire.clock import ManualClock
+from wire.clock import SystemClock
 
-SETTLED, TICKS = 1000, 10_000
+TICKS = 10_000
 _SLACK_MB = 2
 
 
+class _Unpaced(SystemClock):
+    """Kalshi's rate limits would stretch the run to hours."""
+
+    def sleep(self, seconds: float) -> None:
+        pass
+
+
 def rows(bench: Bench) -> Iterator[Row]:
-    cost = bench.module(__name__, bench.folder / "endurance.db")
+    with World(SystemClock()) as world:
+        world.list_games(1, ladders=False)
+        daemon = world.daemon(database := bench.folder / "endurance.db", live=True)
+        daemon.tick()
+        world.follow(SLATE.get(daemon.database))
+        with every(0.1, lambda: world.requote(1)):
+            cost = bench.run(
+                [sys.executable, "-m", __name__, str(TICKS)], **world.settings(database, live=True)
+            )
     before, after = (list(map(float, line.split())) for line in cost.printed.splitlines())
     measured = "{:.1f} MB, {:,.0f} objects and {:.0f} threads".format
-    yield Row(f"The loop of `trader run`, live, after {SETTLED:,} ticks", measured(*before))
+    yield Row(f"The loop of `trader run`, live, after {TICKS // 10:,} ticks", measured(*before))
     yield Row(f"After {TICKS:,}", measured(*after), f"+{_SLACK_MB} MB", after[0] <= before[0] + _SLACK_MB)
 
 
-def _run(database: Path) -> None:
+def _run(ticks: int) -> None:
     configure_logs("error")
-    with World(ManualClock(MORNING)) as world:
-        world.list_games(1, ladders=False)
-        daemon, tally, done = world.daemon(database, live=True), Counter(), threading.Event()
-        ticker = Ticker(daemon, Outage("", world.clock))
-        daemon.tick()
-        world.follow(SLATE.get(daemon.database))
+    with closing(Daemon(load_settings(), _Unpaced())) as daemon:
+        ticker, tally, done = Ticker(daemon, Outage("", daemon.clock)), Counter(), threading.Event()
 
         def beat() -> None:
-            world.clock.sleep(3)  # All of them fit before the game.
-            world.requote(0.2)
             tally[ticker.tick()] += 1
-            world.exchange.requests.clear()
-            world.league.requests.clear()
-            if tally.total() in (SETTLED, TICKS):
+            if tally.total() in (ticks // 10, ticks):
                 gc.collect()
                 peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / PEAK_UNIT
                 print(peak, len(gc.get_objects()), threading.active_count())
-            if tally.total() == TICKS:
+            if tally.total() == ticks:
                 done.set()
 
-        with every(0.002, beat):
+        with every(0.01, beat):
             done.wait()
     sys.exit(f"{tally[False]} ticks failed" if tally[False] else 0)
 
 
 if __name__ == "__main__":
-    _run(Path(sys.argv[1]))
+    _run(int(sys.argv[1]))
