@@ -1,8 +1,12 @@
 """For each line of matches and fixtures, fits Dixon-Coles and prints the CPU time and the chances."""
 
 import json
+import os
 import sys
 import time
+
+# Idle BLAS threads spin, which would count against it as CPU time.
+os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
 from penaltyblog.models import DixonColesGoalModel
 
