@@ -13,7 +13,7 @@ _CHAINS, _WARM_UP, _DRAWS = 4, 300, 500
 
 def nuts(trials: Trials) -> Posterior:
     if not find_spec("numpyro"):
-        raise BadInput("--nuts needs NumPyro. Install it with `pip install 'stakebook[nuts]'`.")
+        raise BadInput("--nuts needs NumPyro. In a checkout, run `pip install '.[nuts]'`.")
     draws = _sample(trials)
     require_convergence(_mixing(draws))
     coefficients, scales = np.hsplit(np.vstack(list(draws)), [-len(trials.groups)])
