@@ -25,6 +25,8 @@ class Private(Struct):
     read_to: datetime | None = None
     manual: dict[str, Count] = {}
     """What the operator holds in markets where we have traded too."""
+    flat_at: dict[str, datetime] = {}
+    """In each of those markets, a time at which the operator is known to have held nothing."""
     differing_since: dict[str, datetime] = {}
 
 
@@ -139,15 +141,16 @@ class Account:
 
     def _book_manual_fills(self) -> None:
         """We enter only markets that the operator is flat in, so their fills since are all that they hold."""
-        entered: dict[str, datetime] = {}
+        private, entered = self._private, dict[str, datetime]()
         in_doubt = set()
         for position in self._desk.portfolio.positions.values():
-            entered.setdefault(position.ticker, position.orders[0].at - READ_LAG)
+            # A new market was entered on the last reading, however far that lagged behind our order.
+            seen = min(position.orders[0].at, private.read_to or position.orders[0].at)
+            entered.setdefault(position.ticker, private.flat_at.get(position.ticker, seen - READ_LAG))
             if any(order.state is OrderState.UNKNOWN for order in position.orders):
                 in_doubt.add(position.ticker)
-        manual = self._private.manual = {
-            t: count for t, count in self._private.manual.items() if t in entered
-        }
+        private.flat_at = entered
+        manual = private.manual = {t: count for t, count in private.manual.items() if t in entered}
         fills = [
             fill
             for fill in self._reading.other_fills
@@ -172,7 +175,9 @@ class Account:
                 later[ours.side] += ours.count
         sold = ZERO
         for position in self._positions(fill.ticker):
-            count = min(most - sold, position.count - later[position.side])
+            # Contracts whose fills are not listed yet were bought after any fill that is.
+            booked = sum(order.booked for order in position.orders)
+            count = min(most - sold, booked - position.exited - later[position.side])
             if position.side is not fill.side and count > ZERO:
                 fee = fill.fee if count == fill.count else (fill.fee * count / fill.count).quantize(CASH_STEP)
                 price = ONE - fill.price

@@ -4,6 +4,7 @@ Exits 1 if any check fails. Every game and price is synthetic, and nothing leave
 """
 
 import argparse
+import gc
 import sys
 import tempfile
 import time
@@ -37,6 +38,8 @@ def crash(point, folder):
 def attempt(job):
     """Its figures, and what went wrong if anything did."""
     configure_logs("error")
+    gc.collect()
+    gc.set_threshold(100_000)  # As the command line does.
     try:
         with scratch() as folder:
             return job(folder), ""
