@@ -43,6 +43,10 @@ class ModelledMarket(Market):
     def opinion(self, listed):
         return winner.p_home(self._model, self._ratings, listed.game.matchup)
 
+    def hours_ahead(self):
+        """The clubs come round again within a real minute, and two games must not share a ticker."""
+        return super().hours_ahead() + len(self.stage.listed) / 300
+
     def list_bargain(self):
         """About eight points of edge, of which the book fills a part."""
         listed = self.list_game().listed

@@ -49,10 +49,13 @@ class Market:
     def opinion(self, listed):
         return self.random.uniform(0.2, 0.88)
 
+    def hours_ahead(self):
+        return self.random.choice([0.4, 2, 4, 7, 14])
+
     def list_game(self):
         random = self.random
         fees = FeeTerms(FEES.kind, Decimal(random.choice(["1", "1", "1", "0.5", "2"])))
-        listed = self.stage.game(hours=random.choice([0.4, 2, 4, 7, 14]), fees=fees)
+        listed = self.stage.game(hours=self.hours_ahead(), fees=fees)
         self.stage.believe(listed, self.opinion(listed))
         fixture = Fixture(listed, listed.game.start + timedelta(hours=random.uniform(3, 4)))
         self.fixtures.append(fixture)
