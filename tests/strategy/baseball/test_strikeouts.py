@@ -204,5 +204,5 @@ def test_sampler_gives_a_posterior_only_if_every_parameter_has_converged(
 
 def test_sampler_without_its_extra_says_what_to_install(made_up, monkeypatch):
     monkeypatch.setattr(nuts, "find_spec", lambda name: None)
-    with pytest.raises(BadInput, match=r"stakebook\[nuts\]"):
+    with pytest.raises(BadInput, match=r"\.\[nuts\]"):
         nuts.nuts(made_up[0])
