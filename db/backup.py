@@ -121,10 +121,16 @@ def _load(connection: sa.Connection, rows: Iterator[Struct]) -> tuple[int, _End 
 
 
 def _store(connection: sa.Connection, table: sa.Table, rows: list[dict[str, Any]]) -> None:
-    if table is schema.ledger:  # Its triggers refuse even an upsert that updates nothing.
-        connection.execute(table.insert(), rows)
-    else:
-        schema.upsert(connection, table, rows)
+    try:
+        if table is schema.ledger:  # Its triggers refuse even an upsert that updates nothing.
+            connection.execute(table.insert(), rows)
+        else:
+            schema.upsert(connection, table, rows)
+    except sa.exc.OperationalError:
+        raise
+    except (sa.exc.StatementError, OverflowError):
+        # gzip tests its checksum only at the end, so a spoiled row gets this far.
+        raise _damaged(f"a row of its {table.name} table is repeated or out of range") from None
 
 
 def _check_header(line: bytes) -> None:

@@ -16,6 +16,7 @@ from db.backup import back_up, restore
 from db.chain import BrokenLedger
 from db.database import Busy, Database
 from db.ledger import head
+from tests.db.releases.make import HERE as RELEASES
 from tests.rig import Rig
 from wire.errors import BadInput
 
@@ -108,11 +109,13 @@ FLAWS = {
     "an export": (lambda packed: b'{"hash":"00"}\n', "not a whole backup"),
     "cut in half": (lambda packed: packed[: len(packed) // 2], "cut short"),
     "last byte lost": (lambda packed: packed[:-1], "cut short"),
-    "bit flipped": (lambda packed: flipped(packed, len(packed) // 2), "not a whole backup"),
     "checksum flipped": (lambda packed: flipped(packed, -6), "not a whole backup"),
     "twice over": (lambda packed: packed * 2, "rows are not"),
     "end mark lost": (with_lines(lambda lines: lines[:-1]), "rows are not"),
     "row lost": (with_lines(lambda lines: lines[:-2] + lines[-1:]), "rows are not"),
+    "entry repeated": (edited(b'"seq":2,"hash"', b'"seq":1,"hash"'), "repeated"),
+    "price out of range": (edited(b'"bid":"0.', b'"bid":"99999999999999999999.'), "out of range"),
+    "price not a number": (edited(b'"bid":"0.48"', b'"bid":"NaN"'), "out of range"),
     "other head": (edited(b'"head":"', b'"head":"0'), "head that it names"),
     "entry edited": (edited(b'amount\\":\\"100', b'amount\\":\\"900'), "it was edited"),
     "cash edited": (edited(b'cash\\":\\"', b'cash\\":\\"1'), "portfolio tables"),
@@ -121,12 +124,21 @@ FLAWS = {
 }
 
 
-def test_flawed_backup_is_refused_and_leaves_nothing_behind(traded, empty):
+def test_flawed_backup_is_refused_and_leaves_nothing_behind(traded, database_url):
     packed = saved(traded.daemon.database)
-    for name, (spoil, words) in FLAWS.items():
-        with pytest.raises((BadInput, BrokenLedger), match=words):
-            restore(empty, io.BytesIO(spoil(packed)))
-        assert not any(rows(empty).values()), name
+    with closing(Database(database_url.replace("stakebook.db", "other.db"))) as empty:
+        for name, (spoil, words) in FLAWS.items():
+            with pytest.raises((BadInput, BrokenLedger), match=words):
+                restore(empty, io.BytesIO(spoil(packed)))
+            assert not any(rows(empty).values()), name
+
+
+def test_backup_with_a_bit_flipped_anywhere_is_called_damaged(empty):
+    packed = (RELEASES / "0001" / "ledger.backup").read_bytes()
+    for at in range(10, len(packed), len(packed) // 150):
+        with pytest.raises(BadInput, match="not a whole backup"):
+            restore(empty, io.BytesIO(flipped(packed, at)))
+    assert not any(rows(empty).values())
 
 
 def test_database_with_a_ledger_is_refused_but_synced_data_is_kept(traded, empty):
