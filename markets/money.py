@@ -12,6 +12,7 @@ Probability: TypeAlias = Decimal
 
 ZERO = Decimal(0)
 ONE = Decimal(1)
+CENT = Decimal("0.01")
 CASH_STEP = Decimal("0.0001")
 """The grid that Kalshi keeps a direct member's balance on."""
 

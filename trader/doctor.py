@@ -1,10 +1,12 @@
 """Checks everything that live trading needs, and says how to fix each. It only reads from the exchange."""
 
 import time
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from contextlib import closing
 from datetime import timedelta
 from enum import StrEnum
+from functools import partial
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
@@ -15,9 +17,10 @@ from db.database import Database, DatabaseTrouble
 from db.ledger import load_portfolios, verify_stored
 from db.state import Document
 from markets.kalshi.refusals import FUND_SHARD
-from markets.money import ONE, ZERO, Dollars, dollars
+from markets.money import CENT, ONE, ZERO, Dollars, dollars
 from strategy.entries import Deposit
 from strategy.portfolio import Portfolio, apply
+from strategy.position import Position
 from strategy.protocol import load_protocol
 from trader.alerts.courier import Alert, Courier, open_address, split_addresses
 from trader.daemon import Daemon
@@ -135,6 +138,8 @@ class Doctor:
         yield (key := self.check("key", self._key))
         if key.health in (Health.OK, Health.WARNING) and self._settings.has_key:
             yield self.check("shard funding", self._funding)
+            if settled := self._settled():
+                yield self.check("settlements", partial(self._payouts, settled))
         else:
             yield Finding("shard funding", Health.OFF, "It needs a key that works.")
 
@@ -236,6 +241,30 @@ class Doctor:
             f"{words} A day's cap is {dollars(wanted)}, and shard {shard} can spend only its own cash: "
             f"{FUND_SHARD}."
         )
+
+    def _settled(self) -> list[Position]:
+        """The real positions that the portfolio still remembers, which are those of its last few days."""
+        key = self._daemon.modes.real.key(self._daemon.protocol.live_portfolio)
+        real = load_portfolios(self._database).get(key)
+        return [p for p in real.positions.values() if p.value is not None and p.count] if real else []
+
+    def _payouts(self, settled: list[Position]) -> tuple[Health, str]:
+        """A tick settles at the market's value, so Kalshi's record of what it paid is a second opinion."""
+        paid = self._daemon.broker.settlements(min(position.orders[0].at for position in settled))
+        booked: dict[str, Dollars] = defaultdict(Dollars)
+        for position in settled:
+            if position.ticker in paid:
+                booked[position.ticker] += position.payout
+        if not booked:
+            return Health.OFF, "Kalshi lists none of the ledger's latest."
+        differences = [
+            f"Kalshi paid {dollars(paid[ticker])} on {ticker}, and the ledger booked {dollars(payout)}."
+            for ticker, payout in booked.items()
+            if abs(paid[ticker] - payout) >= CENT
+        ]
+        if differences:
+            return Health.WARNING, f"{' '.join(differences)} Unless you held some too, halt and ask Kalshi."
+        return Health.OK, f"Kalshi paid what the ledger booked, in the last {len(booked)} of them."
 
     def _shards(self) -> Collection[int]:
         live = live_families(self._database, self._models())

@@ -13,7 +13,7 @@ from markets.kalshi import replies
 from markets.kalshi.client import KalshiClient
 from markets.kalshi.refusals import Cause, Refusal
 from markets.kalshi.replies import Unreadable
-from markets.money import CASH_STEP, ZERO, Count, Dollars
+from markets.money import CASH_STEP, CENT, ZERO, Count, Dollars
 from markets.orders import OrderState
 from wire.errors import FeedError, Malformed, OutOfTime
 from wire.http import Params
@@ -118,6 +118,11 @@ class KalshiBroker:
     def observe(self, books: Mapping[str, Book]) -> bool:
         """The exchange matches orders itself, and the next statement shows the fills."""
         return False
+
+    def settlements(self, since: datetime) -> dict[str, Dollars]:
+        """What the whole account was paid in each market, to the cent. Kalshi drops old rows."""
+        pages = self.client.pages(replies.Settlements, "/portfolio/settlements", _after(since))
+        return {row.ticker: row.revenue * CENT for page in pages for row in page.settlements}
 
     def _cutoff(self, *, needed: bool) -> replies.Cutoff | None:
         try:

@@ -208,6 +208,16 @@ class Positions(Page):
     market_positions: list[Annotated[Position | Unreadable, IN_TURN]]
 
 
+class Settlement(Shape):
+    ticker: Name
+    revenue: int
+    """In cents."""
+
+
+class Settlements(Page):
+    settlements: list[Settlement]
+
+
 class ShardBalance(Shape):
     exchange_index: int
     balance: Signed

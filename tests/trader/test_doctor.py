@@ -57,6 +57,18 @@ def test_cash_on_the_wrong_shard_is_named_with_the_cure(rig):
     assert "kalshi.com/account/exchange-indexes" in lines["shard funding"]
 
 
+def test_payout_that_differs_from_the_ledgers_is_named(rig):
+    rig.daemon.tick()
+    assert "settlements" not in doctor(rig)[1]
+    rig.finish(rig.listed[0], "0.473")
+    rig.daemon.tick()
+    assert doctor(rig)[1]["settlements"].startswith("ok")
+    short = faults.rewrite(lambda page: page["settlements"][0].update(revenue=200))
+    rig.kalshi.inject(short, "GET", "/portfolio/settlements")
+    words = f"Kalshi paid $2.00 on {rig.listed[0].home}, and the ledger booked $2.36"
+    assert words in doctor(rig)[1]["settlements"]
+
+
 def test_clock_twelve_minutes_off_is_named(rig):
     class Behind(SystemClock):
         def now(self):

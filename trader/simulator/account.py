@@ -8,7 +8,7 @@ from typing import TypeAlias
 from msgspec import Struct
 
 from markets.broker import FillReport, OrderReport
-from markets.contract import Side
+from markets.contract import Contract, Side
 from markets.money import ZERO, Count, Dollars
 
 
@@ -50,7 +50,10 @@ class Position(Struct, frozen=True):
 
 
 class Settlement(Struct, frozen=True):
-    ticker: str
+    contract: Contract
+    position: Position
+    revenue: Dollars
+    at: datetime
 
 
 class Transfer(Struct, frozen=True):
@@ -71,6 +74,7 @@ class Records:
     resting: dict[str, Order] = field(default_factory=dict)
     fills: list[FillReport] = field(default_factory=list)
     positions: dict[str, Position] = field(default_factory=dict)
+    settlements: list[Settlement] = field(default_factory=list)
     cash: dict[int, Dollars] = field(default_factory=dict)
 
     def enter(self, change: Change) -> None:
@@ -86,7 +90,8 @@ class Records:
             case Position():
                 self.positions[change.ticker] = change
             case Settlement():
-                del self.positions[change.ticker]
+                self.settlements.append(change)
+                del self.positions[change.contract.ticker]
             case Transfer():
                 self.cash[change.shard] = self.cash.get(change.shard, ZERO) + change.amount
 

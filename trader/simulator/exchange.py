@@ -83,6 +83,7 @@ class Exchange(Floor):
             "GET /portfolio/orders/{}": self._one_order,
             "GET /(portfolio|historical)/fills": self._fills,
             "GET /portfolio/positions": self._positions,
+            "GET /portfolio/settlements": self._settlements,
             "GET /portfolio/balance": self._balance,
             "GET /api_keys": self._api_keys,
             "POST /portfolio/events/orders": self._create,
@@ -251,6 +252,11 @@ class Exchange(Floor):
         held = list(self._records(call).positions.values())
         page = self._page(call, "market_positions", held, lambda p: shapes.position(p, self._shard(p.ticker)))
         return page | {"event_positions": []}
+
+    def _settlements(self, call: Call) -> Json:
+        paid = _latest(call, self._records(call).settlements, lambda settlement: settlement.at)
+        kept = [settlement for settlement in paid if settlement.at >= call.now - self.archive_after]
+        return self._page(call, "settlements", kept, shapes.settlement)
 
     def _balance(self, call: Call) -> Json:
         records, asked = self._records(call), call.query.get("exchange_index")

@@ -123,7 +123,8 @@ class Floor:
             if position := self.account.current.positions.get(ticker):
                 owed = sum((position.held(side) * side.price(value) for side in Side), ZERO)
                 paid = owed.quantize(CASH_STEP, ROUND_FLOOR)
-                self.account.record(now, Settlement(ticker), Transfer(market.contract.shard, paid))
+                settlement = Settlement(market.contract, position, paid, now)
+                self.account.record(now, settlement, Transfer(market.contract.shard, paid))
 
     def pause(self, shard: int | None = None, *, cancels_too: bool = False) -> None:
         with self.turn() as now:

@@ -12,7 +12,7 @@ from markets.contract import Contract, Side
 from markets.fees import FeeTerms
 from markets.money import ONE, ZERO, Price
 from markets.orders import OrderState
-from trader.simulator.account import Order, Position
+from trader.simulator.account import Order, Position, Settlement
 from trader.simulator.floor import Market
 
 Json = dict[str, object]
@@ -187,6 +187,23 @@ def position(held: Position, shard: int) -> Json:
         "fees_paid_dollars": f"{held.fees:.6f}",
         "last_updated_ts": held.updated,
     }
+
+
+def settlement(paid: Settlement) -> Json:
+    contract, held = paid.contract, paid.position
+    row: Json = {
+        "ticker": contract.ticker,
+        "event_ticker": contract.event,
+        "exchange_index": contract.shard,
+        "market_result": _result(contract.settlement),
+        "revenue": int(paid.revenue * 100),
+        "fee_cost": f"{held.fees:.6f}",
+        "settled_time": paid.at,
+    }
+    for side in Side:
+        row[f"{side}_count_fp"] = f"{held.held(side):.2f}"
+        row[f"{side}_total_cost_dollars"] = f"{held.cost if held.held(side) else ZERO:.6f}"
+    return row
 
 
 def _direction(side: Side, price: Price) -> Json:

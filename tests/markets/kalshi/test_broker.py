@@ -7,7 +7,7 @@ import pytest
 from markets.broker import Rejected
 from markets.contract import Side
 from markets.orders import OrderState
-from tests.markets.kalshi.scene import HOME, START, contract, order
+from tests.markets.kalshi.scene import AWAY, HOME, START, contract, order
 from trader.simulator.faults import hang, lost_reply, rewrite, status
 from wire.errors import FeedError, Malformed
 
@@ -185,3 +185,10 @@ def test_without_a_breakdown_each_shard_is_asked_for_its_balance(scene):
     scene.exchange.fund(0, Decimal("0.0042"))
     scene.faults.inject(rewrite(lambda body: body.pop("balance_breakdown")), times=None)
     assert scene.broker.balances() == {0: Decimal("0.0042"), 1: 0, 2: 0, 3: 1000}
+
+
+def test_settlements_list_what_the_account_was_paid(scene):
+    scene.broker.place(order("0.50"))
+    scene.exchange.settle(HOME, Decimal("0.47"))
+    scene.exchange.settle(AWAY, Decimal("0.53"))
+    assert scene.broker.settlements(START) == {HOME: Decimal("4.70")}

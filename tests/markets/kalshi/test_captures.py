@@ -79,6 +79,7 @@ def test_every_candle_of_either_tier_is_read(scene, captures):
     [
         ("fills", replies.Fills, 4),
         ("market_positions", replies.Positions, 3),
+        ("settlements", replies.Settlements, 1),
         ("balance_dollars", replies.Balance, 3),
         ("reduced_by", replies.Cancelled, 2),
         ("exchange_active", replies.Status, 1),

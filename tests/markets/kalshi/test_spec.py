@@ -78,12 +78,13 @@ def traffic(spec):
     broker.balances()
     scene.client.may_trade("key-1")
     exchange.settle(HOME, Decimal("0.47"))
+    broker.settlements(START)
     for days in (0, 90):
         scene.clock.time += timedelta(days=days)
         broker.statement(START)
         venue.lookup([HOME, AWAY])
         assert candles(scene.client, *settled_contracts(scene.client, SERIES), START, START)
-    assert len({operation["operationId"] for operation, _, _ in seen}) == 22
+    assert len({operation["operationId"] for operation, _, _ in seen}) == 23
     return seen
 
 
