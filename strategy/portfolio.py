@@ -52,15 +52,19 @@ class Portfolio(Struct, frozen=True, kw_only=True):
 
     def bankroll(self, day: date) -> Dollars:
         """Equity as the US Eastern day began. A withdrawal lowers it at once; a deposit waits a day."""
-        if day > self.day:
+        if self.is_new(day):
             return max(ZERO, self.equity)
         return max(ZERO, min(self.allotted, self.day_allotted) + self.day_profit)
+
+    def is_new(self, day: date) -> bool:
+        """A clock may step back over midnight. One that goes back further has been put right."""
+        return (day - self.day).days not in (-1, 0)
 
 
 def apply(portfolio: Portfolio, entry: entries.Deposit | entries.Resume | entries.PositionEntry) -> Portfolio:
     """The portfolio after an entry. Raises `KeyError` if it names a position or order that is not there."""
     day = eastern_day(entry.at)
-    if day > portfolio.day:
+    if portfolio.is_new(day):
         portfolio = replace(portfolio, day=day, day_allotted=portfolio.allotted, day_profit=portfolio.profit)
     if isinstance(entry, entries.Deposit):
         return _deposit(portfolio, entry)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import datetime
 
 import structlog
 from msgspec import Struct
@@ -21,7 +21,7 @@ from strategy.offer import Offer, bet_key, make_offer
 from strategy.position import Order, Position
 from strategy.protocol import Protocol
 from trader.sport import Family, Progress, Schedule, Sport
-from wire.clock import Clock
+from wire.clock import Clock, is_recent
 from wire.errors import FeedError, OutOfTime, Problem, Unreachable
 
 log = structlog.get_logger()
@@ -181,12 +181,8 @@ class Board:
             return [self._listing(series) for series in family.series]
         stored, now = Document(f"listings/{family.name}", dict[str, _Listed]), self._clock.now()
         known = stored.get(self._database) or {}
-        ages = {
-            series: now - known[series].at if series in known else timedelta.max for series in family.series
-        }
-        due = sorted(
-            (series for series in ages if ages[series] >= family.relist), key=ages.__getitem__, reverse=True
-        )
+        stale = [s for s in family.series if s in known and not is_recent(known[s].at, now, family.relist)]
+        due = [s for s in family.series if s not in known] + sorted(stale, key=lambda s: known[s].at)
         for series in due[:RELISTED_IN_A_TICK]:
             known[series] = _Listed(now, self._listing(series))
         if due:

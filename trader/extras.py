@@ -14,6 +14,7 @@ from markets.broker import Broker
 from markets.money import ZERO, Dollars
 from sports.game import Game
 from trader.settings import Settings
+from wire.clock import is_recent
 from wire.errors import Problem
 from wire.http import Network, Service
 
@@ -60,7 +61,7 @@ def refresh_extras(
 
 
 def _is_due(last: Wallet | OtherPrices | None, now: datetime) -> bool:
-    return last is None or not last.at <= now < last.at + EVERY
+    return last is None or not is_recent(last.at, now, EVERY)
 
 
 @contextmanager

@@ -22,7 +22,7 @@ from trader.report import REPORT, Failure, Report, count_skips, explain
 from trader.slate import SLATE, make_slate
 from trader.sport import Sport
 from trader.watch import Watch
-from wire.clock import eastern_day
+from wire.clock import eastern_day, is_recent
 from wire.http import Network
 
 # Shares of the deadline. Reading stops early so that a feed that hangs leaves time to cancel.
@@ -179,7 +179,7 @@ class Tick:
         now, refreshes = self._clock.now(), _REFRESHES.get(self._database) or {}
         for sport in self._sports:
             finished, began = refreshes.get(sport.name, (None, now - RETRY_REFRESH))
-            due = finished != eastern_day(now) and (finished is not None or now >= began + RETRY_REFRESH)
+            due = finished != eastern_day(now) if finished else not is_recent(began, now, RETRY_REFRESH)
             progress = self.board.progress.get(sport.name)
             if not due or progress is None or progress.behind or self._network.seconds_left() <= 0:
                 continue

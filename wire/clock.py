@@ -35,5 +35,10 @@ class ManualClock:
         self.time += timedelta(seconds=seconds)
 
 
+def is_recent(moment: datetime, now: datetime, span: timedelta) -> bool:
+    """One that lies ahead was stamped by a wrong clock, and must not hold anything back until it comes."""
+    return moment <= now < moment + span
+
+
 def eastern_day(moment: datetime) -> date:
     return moment.astimezone(EASTERN).date()

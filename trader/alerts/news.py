@@ -19,7 +19,7 @@ from trader.logs import redact
 from trader.report import Report
 from trader.slate import SLATE, Slate
 from trader.status import in_order
-from wire.clock import EASTERN, eastern_day
+from wire.clock import EASTERN, eastern_day, is_recent
 from wire.errors import OutOfTime
 
 SUMMARY_HOUR = 9
@@ -62,7 +62,7 @@ class News:
     def gather(self) -> list[Alert]:
         """What shares a title goes in one alert."""
         said = self._said
-        said.lately = {key: at for key, at in said.lately.items() if self._now - at < _DAY}
+        said.lately = {key: at for key, at in said.lately.items() if is_recent(at, self._now, _DAY)}
         for entry in read_entries(self._database, *_KINDS, after=said.cursor or 0):
             # Alerts that are turned on late do not retell the whole ledger.
             if said.cursor is not None or self._now - entry.at < _DAY:

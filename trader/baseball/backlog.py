@@ -72,7 +72,10 @@ class Backlog:
         self._database, self._clock, self._api, self._seasons = database, clock, api, seasons
         self._cutoff = cutoff
         self._saved = _RECORD.get(database)
-        known = self._saved if self._saved and self._saved.cutoff <= cutoff else _Record(cutoff, cutoff)
+        known = self._saved
+        # Days that are listed and have not come yet are the work of a wrong clock, so none is trusted.
+        if known is None or known.cutoff > cutoff or known.listed > max(cutoff, eastern_day(clock.now())):
+            known = _Record(cutoff, cutoff)
         self._next_ask = dict(known.next_ask)
         self.listed = max(known.listed, cutoff)
         self.missing = dict(known.missing)
@@ -105,7 +108,7 @@ class Backlog:
                 return
             lacking = sum(game.ended.year == year for game in self.missing.values())
             needed = self.listed < date(year, 9, 25) or lacking > FEW
-            if not needed or year in self._whole or now < self._next_ask.get(year, now):
+            if not needed or year in self._whole or _must_wait(self._next_ask.get(year), now):
                 continue
             self._next_ask[year] = now + _DAY
             self.save()
@@ -137,7 +140,7 @@ class Backlog:
             now = self._clock.now()
             if failures == _FAILURES_IN_A_ROW or self._past(until):
                 return
-            if game.ended < since or (game.next_try and now < game.next_try):
+            if game.ended < since or _must_wait(game.next_try, now):
                 continue
             try:
                 self._archive(pk, game)
@@ -179,6 +182,11 @@ class Backlog:
 
     def _past(self, until: datetime | None) -> bool:
         return until is not None and self._clock.now() >= until
+
+
+def _must_wait(until: datetime | None, now: datetime) -> bool:
+    """No wait is longer than a day, unless a wrong clock set it."""
+    return until is not None and now < until <= now + _DAY
 
 
 def _slot(game_id: str) -> str:
