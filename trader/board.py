@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 
-import structlog
 from msgspec import Struct
 
 from db.database import Database, DatabaseTrouble
@@ -20,11 +19,10 @@ from strategy.forecast import Forecast
 from strategy.offer import Offer, bet_key, make_offer
 from strategy.position import Order, Position
 from strategy.protocol import Protocol
+from trader.logs import as_problem
 from trader.sport import Family, Progress, Schedule, Sport
 from wire.clock import Clock, is_recent
 from wire.errors import FeedError, OutOfTime, Problem, Unreachable
-
-log = structlog.get_logger()
 
 RELISTED_IN_A_TICK = 4
 
@@ -39,11 +37,8 @@ class Failures(list[tuple[str, Problem]]):
             yield
         except DatabaseTrouble:
             raise
-        except Problem as problem:
-            self.append((step, problem))
         except Exception as error:
-            log.exception("unexpected error", step=step)
-            self.append((step, Problem(f"An unexpected {type(error).__name__} in {step}; see the log")))
+            self.append((step, as_problem(error, step)))
 
 
 class _Listed(Struct):

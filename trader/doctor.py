@@ -10,7 +10,6 @@ from functools import partial
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-import structlog
 from pydantic import SecretStr
 
 from db.database import Database, DatabaseTrouble
@@ -27,9 +26,10 @@ from trader.daemon import Daemon
 from trader.gates import live_families
 from trader.halts import ACTIVE
 from trader.image import require_lasting_database
+from trader.logs import as_problem
 from trader.office import EXCHANGE, allotment
 from trader.settings import Settings
-from trader.sport import Schedule
+from trader.sport import Schedule, models_of
 from wire.clock import SystemClock, eastern_day
 from wire.errors import BadInput, OutOfTime, Problem, Unreachable
 
@@ -63,11 +63,8 @@ class Finding(NamedTuple):
 def attempt(check: str, examine: Callable[[], tuple[Health, str]]) -> Finding:
     try:
         return Finding(check, *examine())
-    except Problem as problem:
-        return failed(check, problem)
     except Exception as error:
-        structlog.get_logger().exception("unexpected error", step=check)
-        return failed(check, Problem(f"An unexpected {type(error).__name__}; see the log"))
+        return failed(check, as_problem(error, check))
 
 
 def failed(check: str, problem: Problem) -> Finding:
@@ -175,7 +172,7 @@ class Doctor:
 
     def model(self) -> tuple[Health, str]:
         sports, now = self._daemon.sports, self._daemon.clock.now()
-        words = f"The files of {', '.join(self._models())} match their checksums."
+        words = f"The files of {', '.join(models_of(sports))} match their checksums."
         for sport in sports:
             if sport.advance(self._schedules.get(sport.name, Schedule([])), now).behind:
                 return Health.WARNING, (
@@ -267,7 +264,7 @@ class Doctor:
         return Health.OK, f"Kalshi paid what the ledger booked, in the last {len(booked)} of them."
 
     def _shards(self) -> Collection[int]:
-        live = live_families(self._database, self._models())
+        live = live_families(self._database, models_of(self._daemon.sports))
         series = [
             s for sport in self._daemon.sports for f in sport.families if f.name in live for s in f.series
         ]
@@ -275,9 +272,6 @@ class Doctor:
             contract.shard for name in series for contract in self._daemon.venue.listing(name).contracts
         }
         return sorted(shards) or ([BASEBALL_SHARD] if "baseball" in self._settings.trader_sports else [])
-
-    def _models(self) -> dict[str, str]:
-        return {family.name: family.model for sport in self._daemon.sports for family in sport.families}
 
     def _bankrolls(self) -> tuple[Dollars, Dollars]:
         """Today's and tomorrow's, as the next tick will have them."""

@@ -6,6 +6,8 @@ import sys
 from collections.abc import Iterable
 from contextlib import suppress
 
+from wire.errors import Problem
+
 _secrets: set[str] = set()
 
 
@@ -18,6 +20,16 @@ def redact(text: str) -> str:
     for secret in sorted(_secrets, key=len, reverse=True):
         text = text.replace(secret, "[hidden]")
     return re.sub(r"(://[^\s:/@]*:)[^\s/@]+@", r"\1[hidden]@", text)
+
+
+def as_problem(error: Exception, step: str) -> Problem:
+    """What the operator is told. An unforeseen error may quote anything, so only the log has its text."""
+    import structlog
+
+    if isinstance(error, Problem):
+        return error
+    structlog.get_logger().error("unexpected error", step=step, exc_info=error)
+    return Problem(f"An unexpected {type(error).__name__} in {step}; see the log")
 
 
 class _Stderr:

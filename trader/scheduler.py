@@ -17,6 +17,7 @@ from trader.daemon import Daemon
 from trader.deadline import ABANDON, hard_deadline, stop_on_signal
 from trader.doctor import Finding, Health
 from trader.image import require_lasting_database
+from trader.logs import as_problem
 from trader.report import Report
 from trader.settings import Settings, alert_addresses, load_settings
 from wire.clock import SystemClock
@@ -44,7 +45,7 @@ class Ticker:
         except BadInput:
             raise
         except Exception as error:
-            message = _explain(error, "the tick")
+            message = str(as_problem(error, "the tick"))
             self._outage.note(message, seconds=_patience(until))
             log.error(message)
             return False
@@ -75,7 +76,7 @@ class Ticker:
             with suppress(Busy):
                 self._alert(report, until)
         except Exception as error:
-            log.warning(f"Alerts must wait for the next tick. {_explain(error, 'alerting')}")
+            log.warning(f"Alerts must wait for the next tick. {as_problem(error, 'alerting')}")
         self._errands.wait(pinged_by)
 
     def _alert(self, report: Report, until: float) -> None:
@@ -182,13 +183,6 @@ def _open(settings: Settings) -> Daemon:
 def _patience(until: float) -> float:
     """Never more than half of what is left, so that waiting for an alert cannot use up the deadline."""
     return max(0, min(PATIENCE, (until - time.monotonic()) / 2))
-
-
-def _explain(error: Exception, step: str) -> str:
-    if isinstance(error, Problem):
-        return str(error)
-    log.error("unexpected error", step=step, exc_info=error)
-    return f"An unexpected {type(error).__name__} in {step}; see the log"
 
 
 def _log_checkup(findings: list[Finding], report: Report) -> None:

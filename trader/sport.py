@@ -1,6 +1,6 @@
 """All that the tick knows of a sport."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Protocol
@@ -84,3 +84,8 @@ class Sport(Protocol):
 
     def refresh(self) -> None:
         """The heavy work of the day, such as refits. Called with the lock held, after `advance`."""
+
+
+def models_of(sports: Iterable[Sport]) -> dict[str, str]:
+    """Each family's `model`, by its name."""
+    return {family.name: family.model for sport in sports for family in sport.families}

@@ -20,7 +20,7 @@ from trader.office import Office
 from trader.reconcile import reconcile
 from trader.report import REPORT, Failure, Report, count_skips, explain
 from trader.slate import SLATE, make_slate
-from trader.sport import Sport
+from trader.sport import Sport, models_of
 from trader.watch import Watch
 from wire.clock import eastern_day, is_recent
 from wire.http import Network
@@ -121,7 +121,7 @@ class Tick:
         """If this fails there are no offers, and so every resting order is cancelled."""
         office = self._office
         with self._failures.isolate("pricing"):
-            self._models = {family.name: family.model for sport in self._sports for family in sport.families}
+            self._models = models_of(self._sports)
             office.adopt(self._models)
             self.board.fetch_markets(office.real.exposure.resting if office.real else ())
             self._watch.record_forecasts()

@@ -12,7 +12,7 @@ from trader.registry import SPORTS, load
 from trader.research.evaluation import KALSHI, evaluate
 from trader.research.study import CLOSE, Trial
 from trader.settings import Settings
-from trader.sport import Sport
+from trader.sport import Sport, models_of
 from wire.clock import SystemClock
 from wire.errors import BadInput
 from wire.http import Network
@@ -26,7 +26,7 @@ def forward(settings: Settings, database: Database) -> list[Row]:
         sports: list[Sport] = [
             load(SPORTS, name)(settings, network, database) for name in settings.trader_sports
         ]
-        models = {family.name: family.model for sport in sports for family in sport.families}
+        models = models_of(sports)
     standing = dict.fromkeys(live_families(database, models), "allowed") | {
         UNGATED: "allowed: it needs no gate"
     }
