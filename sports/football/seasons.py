@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 import msgspec
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 
 from sports.football.names import standard, tidy
 from sports.football.records import AVERAGE, BET365, PINNACLE, WILLIAM_HILL, Market, Match, Odds, Pair
@@ -26,7 +26,13 @@ def _name(text: str) -> str:
 
 Name = Annotated[str, Field(max_length=80), AfterValidator(_name)]
 
-_CODE = re.compile(r"[A-Z]{1,3}\d?")
+_CODE = re.compile(r"[A-Z][A-Z\d]{1,5}")
+_EXTRA_LEAGUES = {
+    "Argentina": "ARG", "Austria": "AUT", "Brazil": "BRA", "China": "CHN", "Denmark": "DNK", "Finland": "FIN",
+    "Ireland": "IRL", "Japan": "JPN", "Mexico": "MEX", "Norway": "NOR", "Poland": "POL", "Romania": "ROU",
+    "Russia": "RUS", "Sweden": "SWE", "Switzerland": "SWZ", "USA": "USA",
+}  # fmt: skip
+"""Their files have a country where the others have a code."""
 
 
 class _Source(NamedTuple):
@@ -55,13 +61,25 @@ _FIELDS = {
 }
 
 
+def _if_legible(text: object, read: ValidatorFunctionWrapHandler) -> object:
+    """The files are kept by hand, and one slip among a hundred columns of odds must not cost the season."""
+    try:
+        return read(text)
+    except ValidationError:
+        return None
+
+
+_Price = Annotated[float | None, WrapValidator(_if_legible)]
+
+
 class _Played(msgspec.Struct):
-    day: date = msgspec.field(name="Date")
-    home: Annotated[Name, Also("Home", "HT")] = msgspec.field(name="HomeTeam")
-    away: Annotated[Name, Also("Away", "AT")] = msgspec.field(name="AwayTeam")
+    day: date | None = msgspec.field(name="Date")
+    home: Annotated[Name | None, Also("Home", "HT")] = msgspec.field(name="HomeTeam")
+    away: Annotated[Name | None, Also("Away", "AT")] = msgspec.field(name="AwayTeam")
     FTHG: Annotated[Count | None, Also("HG")]
     FTAG: Annotated[Count | None, Also("AG")]
     Div: Name = ""
+    Country: Name = ""
     HTHG: Count | None = None
     HTAG: Count | None = None
     HS: Count | None = None
@@ -74,10 +92,13 @@ class _Played(msgspec.Struct):
     AY: Count | None = None
     HR: Count | None = None
     AR: Count | None = None
-    AHCh: float | None = None
+    AHCh: _Price = None
 
     def __post_init__(self) -> None:
-        check_result(self.home, self.away, self.FTHG, self.FTAG)
+        if self.day and self.home and self.away:
+            check_result(self.home, self.away, self.FTHG, self.FTAG)
+        elif (self.FTHG, self.FTAG) != (None, None):
+            raise ValueError("A score needs its date and both teams. Fill them in, or remove the row.")
 
 
 def check_result(home: str, away: str, home_goals: int | None, away_goals: int | None) -> None:
@@ -89,7 +110,7 @@ def check_result(home: str, away: str, home_goals: int | None, away_goals: int |
 
 @cache
 def _layout() -> Any:
-    odds: Any = [(field, Annotated[float | None, Also(column)], None) for column, field in _FIELDS.items()]
+    odds: Any = [(field, Annotated[_Price, Also(column)], None) for column, field in _FIELDS.items()]
     return msgspec.defstruct("Row", odds, bases=(_Played,))
 
 
@@ -111,27 +132,29 @@ def parse_season(content: bytes, name: str) -> list[Match]:
 
 def _matches(rows: Iterable[_Played], path: Path) -> Iterator[Match]:
     for row in rows:
-        pool = row.Div.upper() or path.name.partition(".")[0]
+        if not (row.day and row.home and row.away and (goals := Pair.given(row.FTHG, row.FTAG))):
+            continue
+        pool = row.Div.upper() or _EXTRA_LEAGUES.get(row.Country) or path.name.partition(".")[0]
         if not _CODE.fullmatch(pool):
             raise BadInput(
                 f"{path} does not say which league {row.home} v {row.away} is in. Put football-data's code, "
                 "such as E0, in a Div column, or name the file after it."
             )
-        if goals := Pair.given(row.FTHG, row.FTAG):
-            yellows, reds = Pair.given(row.HY, row.AY), Pair.given(row.HR, row.AR)
-            yield Match(
-                pool=pool,
-                day=row.day,
-                home=standard(pool, row.home),
-                away=standard(pool, row.away),
-                goals=goals,
-                half=Pair.given(row.HTHG, row.HTAG),
-                shots=Pair.given(row.HS, row.AS),
-                on_target=Pair.given(row.HST, row.AST),
-                corners=Pair.given(row.HC, row.AC),
-                cards=Pair(yellows.home + reds.home, yellows.away + reds.away) if yellows and reds else None,
-                odds=tuple(_odds(row)),
-            )
+        yellows, reds = Pair.given(row.HY, row.AY), Pair.given(row.HR, row.AR)
+        counted = (row.HS, row.AS) != (0, 0)  # No match is played without a shot.
+        yield Match(
+            pool=pool,
+            day=row.day,
+            home=standard(pool, row.home),
+            away=standard(pool, row.away),
+            goals=goals,
+            half=Pair.given(row.HTHG, row.HTAG),
+            shots=Pair.given(row.HS, row.AS) if counted else None,
+            on_target=Pair.given(row.HST, row.AST) if counted else None,
+            corners=Pair.given(row.HC, row.AC),
+            cards=Pair(yellows.home + reds.home, yellows.away + reds.away) if yellows and reds else None,
+            odds=tuple(_odds(row)),
+        )
 
 
 def _odds(row: _Played) -> Iterator[Odds]:

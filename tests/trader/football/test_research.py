@@ -7,6 +7,7 @@ from typer.testing import CliRunner
 
 from db.database import Database
 from sports.football.records import AVERAGE, BET365, PINNACLE, Market, Match, Pair
+from sports.football.seasons import read_season
 from strategy.football import fold
 from strategy.football.grid import outcome
 from strategy.forecast import Layer
@@ -46,11 +47,38 @@ def test_unseen_league_with_only_scores_gets_a_row_for_every_match_from_its_firs
     assert [sum(map(float, row[3:])) for row in found] == pytest.approx([1, 1, 1])
 
 
-def test_extra_leagues_layout_takes_its_code_from_the_files_name(database):
-    lines = "Country,Date,Home,Away,HG,AG,AvgCH,AvgCD,AvgCA", "Norway,13/04/2025,Brann,Molde,1,2,2.1,3.6,3.3"
-    assert imports.read_seasons(database, [synthetic("NOR.csv", *lines)]) == "Imported 1 matches: NOR."
+@pytest.mark.parametrize(
+    ("file", "column", "cell", "pool"),
+    [
+        ("download (1).csv", "Country", "Switzerland", "SWZ"),
+        ("KOR.csv", "Country", "South Korea", "KOR"),
+        ("E0.csv", "Div", "test12", "TEST12"),
+    ],
+)
+def test_league_is_the_rows_division_or_country_or_else_the_files_name(file, column, cell, pool):
+    (match,) = read_season(synthetic(file, f"{column},Date,Home,Away,HG,AG", f"{cell},13/04/2025,A,B,1,2"))
+    assert match.pool == pool
+
+
+def test_file_that_names_no_league_is_refused():
     with pytest.raises(BadInput, match="which league"):
-        imports.read_seasons(database, [synthetic("download.csv", *lines)])
+        read_season(synthetic("download.csv", "Date,Home,Away,HG,AG", "13/04/2025,A,B,1,2"))
+
+
+def test_stub_rows_mistyped_odds_and_uncounted_shots_do_not_spoil_a_season():
+    header = HEADER + ",HS,AS,HST,AST,B365H,B365D,B365A,WHH,WHD,WHA"
+    rows = (
+        "I2,15/08/04,Bari,Como,1,0,0,0,0,0,#,3.5,4,2,3.4,3.9",
+        "I2,,,,,",
+        "I2,22/08/04,Como,Bari,0,0,3,0,0,0",
+    )
+    first, second = read_season(synthetic("a.csv", header, *rows))
+    assert (first.shots, first.on_target, [odds.prices for odds in first.odds]) == (
+        None,
+        None,
+        [(2, 3.4, 3.9)],
+    )
+    assert (second.shots, second.on_target) == ((3, 0), (0, 0))
 
 
 def test_later_file_adds_odds_but_never_changes_a_score_or_removes_anything(database):
@@ -80,6 +108,8 @@ def test_close_that_pinnacle_lacks_is_not_filled_from_another_book(database, pin
     ("row", "said"),
     [
         ("E0,15/08/2025,Wolves,Leeds,1,", "line 2: Only one side"),
+        ("E0,,Wolves,Leeds,1,0", "line 2: A score needs its date"),
+        ("E0,15/08/2025,Wolves,,1,0", "line 2: A score needs its date"),
         ("E0,15/08/2025,Leeds,Leeds,1,0", "both sides"),
         ("E0,15/08/2025,Wolves,Leeds,-1,0", "FTHG"),
         ("E0,15/08/2025,Wolves\x00,Leeds,1,0", "control character"),
@@ -170,8 +200,7 @@ def test_look_ahead_check_passes_and_catches_a_fold_that_sees_the_day_itself(
     trial = Trial(date(2022, 11, 8), date(2022, 11, 22), Layer.EARLY)
     assert not any(each.leaked for each in probe(studies.MATCH, history, trial, 1))
     monkeypatch.setattr(
-        studies,
-        "outlooks",
+        "trader.football.studies.history.outlooks",
         lambda method, past, days: fold.outlooks(method, past, (day + timedelta(days=1) for day in days)),
     )
     assert all(each.leaked for each in probe(studies.MATCH, history, trial, 1))
