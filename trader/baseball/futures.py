@@ -21,7 +21,7 @@ from strategy.forecast import Distribution, Forecast
 from strategy.modelfile import thaw
 from trader.baseball.folds import RATINGS, STANDINGS, States
 from trader.sport import Schedule
-from wire.clock import eastern_day
+from wire.clock import eastern_day, is_recent
 
 FRESH_FOR = timedelta(hours=36)
 _LEAST_GAMES = 50
@@ -85,7 +85,8 @@ class Futures:
         if (
             stored is None
             or stored.model != self.model
-            or now > min(stored.at + FRESH_FOR, stored.last_start)
+            or not is_recent(stored.at, now, FRESH_FOR)
+            or now > stored.last_start
         ):
             self._simulation = None
             return []

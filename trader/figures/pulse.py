@@ -44,9 +44,12 @@ def read_pulse(settings: Settings, database: Database, now: datetime) -> Pulse:
         halts = [WORDS[halt.reason] for halt in ACTIVE.get(database) or ()]
     if report is None:
         return Pulse(Ticks.NOT_STARTED, None, None, "No tick has run yet.", halted, halts, None)
-    recent = now - patience(settings)
-    if report.at < recent:
-        ticks = Ticks.STOPPED
-    else:
-        ticks = Ticks.RUNNING if report.last_good and report.last_good >= recent else Ticks.FAILING
+
+    def recent(moment: datetime | None) -> bool:
+        """Either way: the ticks' host may be a little ahead of ours, but one far ahead has a wrong clock."""
+        return moment is not None and abs(now - moment) <= patience(settings)
+
+    ticks = (
+        Ticks.RUNNING if recent(report.last_good) else Ticks.FAILING if recent(report.at) else Ticks.STOPPED
+    )
     return Pulse(ticks, report.at, report.last_good, report.why, halted, halts, report.portfolio)

@@ -17,6 +17,11 @@ _OVERDUE = timedelta(days=10)
 """football-data adds results twice a week. A file that lacks one this old is not being kept up."""
 
 
+def downloaded(database: Database, today: date) -> dict[str, date]:
+    """Without the days that a clock wrote while it was ahead."""
+    return {name: day for name, day in (DOWNLOADED.get(database) or {}).items() if day <= today}
+
+
 def read_history(database: Database, pool: str, last: date, first: date = date.min) -> History:
     """What is published, and the schedule's results between teams that we know where it is not yet."""
     matches = archive.published(pool).read(database, first, last)
@@ -42,7 +47,7 @@ def refit(database: Database, pool: str, today: date) -> None:
         match.day > complete for match in archive.unpublished(database, pool, matches, today - _OVERDUE)
     )
     if not lagging:
-        complete = max(complete, (DOWNLOADED.get(database) or {}).get(pool, complete))
+        complete = max(complete, downloaded(database, today).get(pool, complete))
     method, model = load_method()
     (outlook,) = outlooks(method, read_history(database, pool, today, first), [today + timedelta(days=1)])
     stored(pool).put(database, Standing(outlook, complete, model))

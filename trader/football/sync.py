@@ -9,7 +9,7 @@ from sports.football.competitions import POOLS
 from sports.football.records import INTERNATIONAL
 from strategy.football.fold import NATIONS_SPAN
 from trader.football import archive
-from trader.football.refit import DOWNLOADED, refit
+from trader.football.refit import DOWNLOADED, downloaded, refit
 from trader.settings import Settings
 from wire.clock import eastern_day
 from wire.errors import BadInput, FeedError, Malformed, Refused
@@ -36,7 +36,7 @@ class Downloads:
         self._results = Service(network, "the international results", settings.internationals_base_url)
         self._database, self._report = database, report
         self._today = eastern_day(network.clock.now())
-        self._fetched = DOWNLOADED.get(database) or {}
+        self._fetched = downloaded(database, self._today)
 
     def refresh(self) -> None:
         """A refresh that fails is tried again within the day, and then fetches only what it still lacks."""

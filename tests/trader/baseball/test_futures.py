@@ -11,6 +11,7 @@ from statistics import correlation
 
 import httpx
 import pytest
+from msgspec.structs import replace
 
 from markets.contract import Contract
 from markets.kalshi import replies
@@ -70,6 +71,13 @@ def test_futures_trade_on_paper_only_under_one_games_cap_from_one_simulation_a_d
     season.tick(days=1)
     assert SIMULATION.get(season.daemon.database).at > simulation.at
     assert playoffs in [entry.ticker for entry in season.entries(entries.Settlement)]
+
+
+def test_simulation_stamped_by_a_clock_that_was_ahead_prices_nothing(season):
+    database = season.daemon.database
+    simulation = SIMULATION.get(database)
+    SIMULATION.put(database, replace(simulation, at=simulation.at + timedelta(days=10)))
+    assert season.daemon.sports[0].futures.season(season.clock.now()) == []
 
 
 def test_stale_simulation_prices_nothing(season):

@@ -12,6 +12,8 @@ from strategy import entries
 from strategy.forecast import Layer
 from trader.football import archive
 from trader.football.imports import read_players, read_seasons
+from trader.football.refit import DOWNLOADED
+from trader.football.standing import stored
 from trader.football.sync import sync
 from trader.simulator.faults import rewrite, status
 
@@ -248,3 +250,10 @@ def test_sync_goes_back_as_far_as_asked_and_keeps_up_any_imported_league(ground,
     sync(daemon.settings, daemon.network, daemon.database, 2019, said.append)
     assert [match.day.year for match in archive.published("D1").read(daemon.database)] == [2019, 2026, 2026]
     assert "football-data /mmz4281/2021/D1.csv: not published" in said
+
+
+def test_download_stamped_by_a_clock_years_ahead_does_not_make_the_running_season_final(ground):
+    database, ahead = ground.daemon.database, date(2031, 1, 1)
+    DOWNLOADED.put(database, {"/mmz4281/2627/E0.csv": ahead, "E0": ahead})
+    ground.tick()
+    assert stored("E0").get(database).complete == ground.clock.now().date()

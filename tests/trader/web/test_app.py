@@ -49,6 +49,14 @@ def test_ticks_that_have_stopped_are_told_on_every_page_and_by_both_checks(direc
         assert site.get("/readyz").status_code == 200
 
 
+def test_tick_stamped_well_ahead_of_the_sites_clock_does_not_count_as_recent(site, direct_rig):
+    direct_rig.tick()
+    direct_rig.clock.sleep(-60)
+    assert site.get("/readyz").status_code == 200
+    direct_rig.clock.sleep(-3600)
+    assert site.get("/readyz").status_code == 503
+
+
 def test_ticks_that_keep_failing_are_not_ready(site, direct_rig):
     direct_rig.tick()
     direct_rig.mlb.inject(status(500), "GET", "/schedule", times=None)
