@@ -100,6 +100,10 @@ def _games(database: Path, count: int) -> tuple[float, float]:
         daemon = world.daemon(database)
         tick(world, daemon)
         [(_, *times)] = warm(world, [daemon], 5)
+        # The simulator shares this process, so it must allocate nothing while memory is traced.
+        world.replies = {}
+        tick(world, daemon)
+        gc.collect()
         tracemalloc.start()
         tick(world, daemon)
         peak = tracemalloc.get_traced_memory()[1]

@@ -43,6 +43,8 @@ class World(ExitStack):
         self.exchange.keeps_candles = False
         self.seconds = 0.0
         """Spent on making replies."""
+        self.replies: dict[httpx.URL, httpx.Response] | None = None
+        """While this is set, each address is answered once, and that reply is given again."""
         self._random, self._fair = Random(0), {}
         self._router = Router({PREFIX: self.exchange, "/api": self.league, MOUNT: self.feeds})
         url = self.enter_context(Server(self._answer)).url
@@ -150,6 +152,8 @@ class World(ExitStack):
 
     def _answer(self, request: httpx.Request) -> httpx.Response:
         began = time.perf_counter()
-        reply = self._router(request)
+        replies = {} if self.replies is None else self.replies
+        if request.url not in replies:
+            replies[request.url] = self._router(request)
         self.seconds += time.perf_counter() - began
-        return reply
+        return replies[request.url]

@@ -13,9 +13,10 @@ MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", 
 CLUB_CODES = {**{club: club for club in BY_ABBREVIATION}, "ARI": "AZ"}
 """Our abbreviations, by Kalshi's."""
 
-_TICKER = re.compile(
-    r"[A-Z0-9]+-(?P<year>\d\d)(?P<month>[A-Z]{3})(?P<day>\d\d)(?P<time>\d{4})?"
-    r"(?P<clubs>[A-Z]{4,8}?)(?:G?(?P<number>[12]))?-(?P<outcome>.+)",
+_TICKER = re.compile(r"[A-Z0-9]+-(?P<code>[^-]+)-(?P<outcome>.+)")
+_CODE = re.compile(
+    r"(?P<year>\d\d)(?P<month>[A-Z]{3})(?P<day>\d\d)(?P<time>\d{4})?"
+    r"(?P<clubs>[A-Z]{4,8}?)(?:G?(?P<number>[12]))?",
     re.ASCII,
 )
 
@@ -38,22 +39,30 @@ class Ticker(NamedTuple):
     """All that follows the game code. Each series has its own grammar for it."""
 
 
-@lru_cache(maxsize=4096)
 def read_ticker(ticker: str) -> Ticker | Skip:
     match = _TICKER.fullmatch(ticker)
     if not match:
         return Skip(Reason.UNKNOWN_TICKER, ticker)
+    game = _read_code(match["code"])
+    return Skip(game, ticker) if isinstance(game, Reason) else Ticker(game, match["outcome"])
+
+
+@lru_cache(maxsize=1024)
+def _read_code(code: str) -> GameCode | Reason:
+    match = _CODE.fullmatch(code)
+    if not match:
+        return Reason.UNKNOWN_TICKER
     try:
         day = date(2000 + int(match["year"]), MONTHS.index(match["month"]) + 1, int(match["day"]))
         clock = time(int(match["time"][:2]), int(match["time"][2:])) if match["time"] else None
     except ValueError:
-        return Skip(Reason.UNKNOWN_TICKER, ticker)
+        return Reason.UNKNOWN_TICKER
     # Codes have two or three letters, and nothing stands between them.
     splits = [(match["clubs"][:cut], match["clubs"][cut:]) for cut in (2, 3)]
     pairs = [
         (CLUB_CODES[away], CLUB_CODES[home]) for away, home in splits if {away, home} <= CLUB_CODES.keys()
     ]
     if len(pairs) != 1:
-        return Skip(Reason.UNKNOWN_CLUB, ticker)
+        return Reason.UNKNOWN_CLUB
     start = None if clock is None else datetime.combine(day, clock, EASTERN).astimezone(UTC)
-    return Ticker(GameCode(day, start, *pairs[0], int(match["number"] or 0)), match["outcome"])
+    return GameCode(day, start, *pairs[0], int(match["number"] or 0))
