@@ -71,7 +71,13 @@ def test_archive_that_begins_in_the_season_is_fitted_up_to_the_trial_or_refused(
     late = Trial(date(YEAR - 1, 2, 25), date(YEAR - 1, 2, 25))
     assert [found.leaked for found in probe(STUDY, history, late, games=1)] == [False] * 3
     with pytest.raises(BadInput, match="200 earlier games"):
-        STUDY.walk(history, Trial(late.first - timedelta(20), late.last))
+        STUDY.walk(history, Trial(date(YEAR - 1, 1, 1), late.first - timedelta(20)))
+
+
+@pytest.mark.parametrize("lag", [0, 1])
+def test_trial_from_the_archives_first_day_begins_once_200_games_are_known(history, lag):
+    days = [each.day for each in STUDY.walk(history, Trial(date(YEAR - 1, 1, 1), SPRING.last, lag=lag))]
+    assert (days[0], days[-1]) == (date(YEAR - 1, 1, 1) + timedelta(50 + lag), history.games[-1].ended)
 
 
 def test_walk_forward_after_a_fit_is_what_a_tick_would_forecast(history, tmp_path):

@@ -33,6 +33,11 @@ from trader.research.baseball import links
 from trader.research.study import Trial
 from wire.errors import BadInput
 
+_TOO_FEW = (
+    f"The strikeout model needs {LEAST_GAMES} earlier games to fit on. "
+    "Choose a later date, or run `trader data sync` with an earlier --from."
+)
+
 
 class StrikeoutStudy(BaseballStudy):
     model_file = "strikeouts"
@@ -49,17 +54,20 @@ class StrikeoutStudy(BaseballStudy):
         )
         ends = frozen.model.last, frozen.effects.through, frozen.ratings.through
         if trial.first - timedelta(trial.lag) > max(ends) and frozen.model.pace == frozen.effects.pace:
-            return list(_go_on(frozen, history.games, trial))
-        days = [day for game in history.games if trial.first <= (day := game.matchup.day) <= trial.last]
+            return list(go_on(frozen, history.games, trial))
+        earliest = max(trial.first, _first_fit(history) + timedelta(trial.lag))
+        days = [day for game in history.games if earliest <= (day := game.matchup.day) <= trial.last]
+        if not days and earliest > trial.first:
+            raise BadInput(_TOO_FEW)
         predictions: list[Prediction] = []
         for year in sorted({day.year for day in days}):
-            first = max(trial.first, date(year, 1, 1))
+            first = max(earliest, date(year, 1, 1))
             known = first - timedelta(trial.lag)
             # An archive that begins in this season has no winter before it.
-            games = _before(history, min(known, date(year, 1, 1))) or _before(history, known)
+            games = games_before(history, min(known, date(year, 1, 1))) or games_before(history, known)
             fitted = _fit(games, history, frozen.model.pace)
             season = replace(trial, first=first, last=min(trial.last, date(year, 12, 31)))
-            predictions += _go_on(fitted, history.games, season)
+            predictions += go_on(fitted, history.games, season)
         return predictions
 
     def fit(self, history: History) -> object:
@@ -69,7 +77,7 @@ class StrikeoutStudy(BaseballStudy):
         return self._files(history, nuts)
 
     def _files(self, history: History, solve: Callable[[Trials], Posterior]) -> object:
-        model, state, _ = _fit(_before(history, date.max), history, Pace(), solve)
+        model, state, _ = _fit(games_before(history, date.max), history, Pace(), solve)
         model = msgspec.structs.replace(model, held_out=_held_out(history, model.last.year))
         # Five places are far finer than any effect is known, and halve the file.
         brief = msgspec.json.Decoder(float_hook=lambda text: round(float(text), 5))
@@ -82,10 +90,17 @@ class StrikeoutStudy(BaseballStudy):
         return links.link_played(contracts, history.games, settled_terms)
 
 
-def _before(history: History, day: date) -> list[FinishedGame]:
+def games_before(history: History, day: date) -> list[FinishedGame]:
     """The games with a start to learn from that were over by then, or none if they are too few."""
     games = [game for game in history.games if game.ended < day and game.away.appearances]
     return games if len(games) >= LEAST_GAMES else []
+
+
+def _first_fit(history: History) -> date:
+    """The first day that has enough games behind it."""
+    if not (games := games_before(history, date.max)):
+        raise BadInput(_TOO_FEW)
+    return games[LEAST_GAMES - 1].ended + timedelta(1)
 
 
 def _fit(
@@ -95,14 +110,11 @@ def _fit(
     solve: Callable[[Trials], Posterior] = laplace,
 ) -> Fitted:
     if not games:
-        raise BadInput(
-            f"The strikeout model needs {LEAST_GAMES} earlier games to fit on. "
-            "Choose a later date, or run `trader data sync` with an earlier --from."
-        )
+        raise BadInput(_TOO_FEW)
     return fit(games, Ratings(births=history.births), pace, solve)
 
 
-def _go_on(fitted: Fitted, games: Sequence[FinishedGame], trial: Trial) -> Iterator[Prediction]:
+def go_on(fitted: Fitted, games: Sequence[FinishedGame], trial: Trial) -> Iterator[Prediction]:
     """Advance the states in place, as ticks would, and forecast the trial's starts on the way."""
     model, state, rated = fitted
     effects_end, ratings_end, recent = state.through, rated.through, RecentStarts()
@@ -138,9 +150,9 @@ def _go_on(fitted: Fitted, games: Sequence[FinishedGame], trial: Trial) -> Itera
 
 def _held_out(history: History, year: int) -> HeldOut | None:
     season = Trial(date(year, 1, 1), date(year, 12, 31))
-    if not (earlier := _before(history, season.first)):
+    if not (earlier := games_before(history, season.first)):
         return None
-    predictions = list(_go_on(_fit(earlier, history, Pace()), history.games, season))
+    predictions = list(go_on(_fit(earlier, history, Pace()), history.games, season))
     if not predictions:
         return None
     missed = misses(predictions)
