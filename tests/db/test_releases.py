@@ -14,6 +14,7 @@ from db.database import Database
 from db.ledger import head
 from db.schema import REVISION
 from markets.orders import OrderState
+from markets.skips import Reason
 from tests.db.releases.make import HERE, scene
 from tests.rig import Rig
 
@@ -49,6 +50,12 @@ def carry_on(database_url, release, tmp_path):
 
 def test_this_schema_has_its_database_kept():
     assert REVISION in RELEASES, "run `python -m tests.db.releases.make`"
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_every_reason_code_that_a_release_could_store_is_still_known(release):
+    facts = json.loads((HERE / release / "facts.json").read_text())
+    assert set(facts["reasons"].split()) <= set(Reason)
 
 
 @pytest.mark.parametrize("release", RELEASES)

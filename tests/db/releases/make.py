@@ -16,6 +16,7 @@ from db.backup import back_up
 from db.ledger import Ledger
 from db.schema import REVISION
 from markets.contract import Side
+from markets.skips import Reason
 from strategy import entries
 from tests.rig import CANCEL, CREATE, Rig
 from trader.gates import VERDICTS
@@ -78,7 +79,7 @@ def make(scratch, folder):
             saved = back_up(rig.daemon.database, out)
     with closing(sqlite3.connect(f"{scratch}/made.db")) as made:
         (folder / "sqlite.sql.xz").write_bytes(lzma.compress("\n".join(made.iterdump()).encode()))
-    facts = {"head": [saved.seq, saved.hash], "writes": writes}
+    facts = {"head": [saved.seq, saved.hash], "writes": writes, "reasons": " ".join(Reason)}
     (folder / "facts.json").write_text(json.dumps(facts, indent=1) + "\n")
 
 
