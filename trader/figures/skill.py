@@ -26,6 +26,7 @@ _POINTS = (0, 2, 5, 8, 11, math.inf)
 _HOURS = (0, 1, 6, 12, 24, math.inf)
 _WEEKS = 16
 _LEAST_IN_BIN = 15
+_WITHOUT_GATE = {UNGATED: "Needs no gate", "futures": "Always on paper"}
 
 
 class Decile(Struct, frozen=True):
@@ -101,9 +102,9 @@ def _gate(history: History, family: str, model: str) -> Gate:
 
     games = history.memo(("gate", family, model), marks, count)
     verdict = next((v for v in reversed(history.verdicts) if (v.family, v.model) == (family, model)), None)
-    if family == UNGATED:
-        standing = "Needs no gate"
-    elif verdict:
+    if family in _WITHOUT_GATE:
+        return Gate(family, games, None, verdict, _WITHOUT_GATE[family])
+    if verdict:
         standing = f"{'Cleared' if verdict.cleared else 'Paper only: not cleared'} at {verdict.games} games"
     else:
         standing = "Paper only: not judged yet" if games else "Paper only: no evidence"

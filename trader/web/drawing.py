@@ -51,7 +51,7 @@ _LOOK: Any = {
 def draw(chart: Chart) -> bytes:
     with matplotlib.rc_context(_LOOK):
         figure, file = Figure(figsize=(chart.width / 72, chart.height / 72)), io.StringIO()
-        left, below = {Equity: (58, 26), Histogram: (42, 24)}.get(type(chart), (42, 40))
+        left, below = {Equity: (58, 26), Histogram: (42, 24)}.get(type(chart), (48, 40))
         figure.subplots_adjust(left / chart.width, below / chart.height, 1 - 14 / chart.width, 0.97)
         axes = figure.subplots()
         axes.yaxis.set_major_locator(ticker.MaxNLocator(7, steps=[1, 2, 5, 10]))
@@ -125,6 +125,7 @@ def _ranges(axes: Axes, chart: Ranges) -> None:
     named = range(count - 1, -1, -1 - (count - 1) // 5)
     axes.set_xticks(named, [chart.buckets[place].label for place in named])
     axes.set(xlim=(-0.7, count - 0.3), xlabel=chart.across)
+    axes.yaxis.set_major_formatter(lambda cents, _: ticker.Formatter.fix_minus(f"{cents:zg}¢"))
 
 
 def _histogram(axes: Axes, chart: Histogram) -> None:

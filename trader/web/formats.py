@@ -1,14 +1,16 @@
 """How figures are written on a page."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from typing import Any
 
+from msgspec.structs import asdict
+
 from db import chain
 from markets.money import dollars
 from markets.skips import Reason
-from strategy.entries import Mode, kind
+from strategy.entries import Entry, Mode, kind
 from trader.figures.rows import Estimate
 from wire.clock import EASTERN, eastern_day
 
@@ -55,7 +57,7 @@ def figure(number: Number, places: int = 4, signed: bool = False) -> str:
 
 def span(estimate: Estimate | None, scale: int = 100, places: int = 1) -> str:
     if estimate is None or estimate.low is None or estimate.high is None:
-        return "too few games"
+        return "too few for an interval"
     return " to ".join(figure(scale * end, places, True) for end in (estimate.low, estimate.high))
 
 
@@ -84,6 +86,32 @@ def words(code: str) -> str:
         return code.replace("_", " ")
 
 
+def subject(entry: Entry) -> str:
+    """Enough to tell it from its neighbours."""
+    has = asdict(entry).get
+    about = (
+        (has("title"), named(has("bet", "")))
+        if has("title")
+        else (has("ticker") or has("bet") or has("family"),)
+    )
+    return " · ".join(filter(None, (has("portfolio"), *about, has("reason"))))
+
+
+def named(bet: str) -> str:
+    return bet.rpartition("/")[2]
+
+
+def policy(rule: Mapping[str, Any]) -> str:
+    """What a portfolio buys, and how much."""
+    least = 100 * Decimal(rule["min_edge"])
+    bought = f"net edges of {plain(least)} point{'s' * (least != 1)} or more" if least else "any net edge"
+    if rule.get("weights"):
+        bought += " on the market's price moved toward the model's"
+    if flat := rule.get("flat_stake"):
+        return f"buys {bought}, at a flat {money(Decimal(flat))} with no caps"
+    return f"buys {bought}, at {rule['kelly_fraction']} of the Kelly stake"
+
+
 def _minus(text: str) -> str:
     return text.replace("-", "\N{MINUS SIGN}")
 
@@ -92,8 +120,11 @@ FILTERS: dict[str, Callable[..., Any]] = {
     each.__name__: each
     for each in (money, percent, points, cents, plain, figure, span, tone, day, clock, exact, words, kind)
 } | {
+    "policy": policy,
+    "decimal": Decimal,
     "when": lambda moment: f"{day(moment)}, {clock(moment)}",
-    "named": lambda bet: bet.rpartition("/")[2],
+    "named": named,
+    "subject": subject,
     "as_entry": chain.decode,
     "as_text": lambda line: bytes(line).decode(),
     "sentence": lambda text: text[:1].upper() + text[1:],

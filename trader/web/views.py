@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -53,6 +54,14 @@ class Scene:
     @property
     def families(self) -> list[str]:
         return list(dict.fromkeys(adoption.family for adoption in self.history.protocols))
+
+    def rule(self, portfolio: str, protocol: str | None = None) -> dict[str, Any]:
+        """A portfolio's terms under that protocol, or under the latest that had it. Empty if none did."""
+        for adoption in reversed(self.history.protocols):
+            styles = adoption.rules.get("portfolios", {})
+            if portfolio in styles and protocol in (None, adoption.protocol):
+                return {**adoption.rules, **styles[portfolio]}
+        return {}
 
     def portfolio(self, query: Query) -> str | None:
         return chosen(query.portfolio, self.portfolios, "portfolio")

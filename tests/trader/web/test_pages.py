@@ -25,6 +25,8 @@ def test_empty_ledger_has_every_page_and_claims_no_money(site):
     )
     assert "The ledger is empty: no money, real or paper" in site.read("/")
     assert site.get("/ledger.jsonl").content == b""
+    assert "No game is scheduled" not in site.read("/slate")
+    assert "0:0000" not in site.read("/ledger")
 
 
 def test_off_season_says_so_with_no_evidence_claimed(site, direct_rig):
@@ -97,6 +99,26 @@ def test_live_bet_tells_its_story_with_what_finds_the_fill_in_public_trades(site
     html = site.get(f"/bets/{fill.position}").text
     address = next(link for link in html.split('"') if link.endswith(f"#entry-{fill.seq}"))
     assert f'id="entry-{fill.seq}"' in site.get(address).text
+
+
+def test_stake_says_what_each_portfolio_buys_from_the_ledgers_own_protocol(site, traded):
+    page = site.read("/")
+    assert "strict buys net edges of 5 points or more, at 0.25 of the Kelly stake." in page
+    assert "shadow buys any net edge, at a flat $10.00 with no caps." in page
+    assert "early buys net edges of 1 point or more on the market's price moved toward the model's" in page
+
+
+def test_flat_stake_is_not_told_as_a_share_of_a_bankroll(site, traded):
+    bets = {intent.portfolio: intent.position for intent in reversed(traded.entries(entries.Intent))}
+    flat, sized = bets["shadow"], bets["loose"]
+    assert "For a flat stake of $10.00, the target was" in site.read(f"/bets/{flat}")
+    assert "On a bankroll of $100.00, the target was" in site.read(f"/bets/{sized}")
+
+
+def test_no_progress_toward_a_gate_is_shown_for_a_family_that_has_none(site, traded):
+    gates = {gate["family"]: gate for gate in site.json("/api/model")["gates"]}
+    assert [gates[family]["next_look"] for family in ("winner", "futures", "total")] == [None, None, 200]
+    assert gates["futures"]["standing"] == "Always on paper"
 
 
 def test_slate_gives_each_games_prices_and_its_order_or_reason(site, direct_rig):
