@@ -29,6 +29,8 @@ MODES = {
     Mode.REPLAY: ("Replay", "No. A replay", "Past prices, played back. No money was at stake."),
 }
 """Each one's label, its answer to "is this real money?", and what it means."""
+_HEADINGS = {"btts": "Both teams to score", "first-half": "First half"}
+"""For the bets whose names do not read as English."""
 
 
 def money(amount: Decimal | None, signed: bool = False) -> str:
@@ -97,6 +99,10 @@ def subject(entry: Entry) -> str:
     return " · ".join(filter(None, (has("portfolio"), *about, has("reason"))))
 
 
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def named(bet: str) -> str:
     return bet.rpartition("/")[2]
 
@@ -127,7 +133,8 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "subject": subject,
     "as_entry": chain.decode,
     "as_text": lambda line: bytes(line).decode(),
-    "sentence": lambda text: text[:1].upper() + text[1:],
+    "sentence": sentence,
+    "heading": lambda name: _HEADINGS.get(name) or sentence(name),
     "counted": lambda count, noun: f"{count:,} {noun}{'s' * (count != 1)}",
     "grouped": "{:,}".format,
 }

@@ -1,7 +1,8 @@
 """What a visitor may ask for."""
 
 from collections.abc import Collection, Iterable
-from typing import Annotated
+from contextlib import suppress
+from typing import Annotated, Any
 
 import msgspec
 
@@ -38,11 +39,15 @@ def parse(given: Iterable[tuple[str, str]], allowed: Collection[str]) -> Query:
     if len(values) < len(pairs) or not values.keys() <= set(allowed):
         takes = f"{', '.join(allowed)}, each at most once" if allowed else "none"
         raise Refusal(400, f"That is not a parameter of this address. It takes {takes}.")
-    try:
-        return msgspec.convert({name: value for name, value in pairs if value}, Query, strict=False)
-    except msgspec.ValidationError as error:
-        name = str(error).rpartition("$.")[2].rstrip("`")
-        raise Refusal(400, f"The value of {name} is not one that it can take.") from None
+    return Query(**{name: _value(name, text) for name, text in pairs if text})
+
+
+def _value(name: str, text: str) -> Any:
+    with suppress(msgspec.ValidationError):
+        # Where a number may be None, msgspec takes the word null for that.
+        if (value := getattr(msgspec.convert({name: text}, Query, strict=False), name)) is not None:
+            return value
+    raise Refusal(400, f"The value of {name} is not one that it can take.")
 
 
 def chosen(value: str | None, among: Collection[str], what: str) -> str | None:

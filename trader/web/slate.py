@@ -21,6 +21,7 @@ from trader.web.query import Query, Refusal
 from trader.web.views import Scene
 from wire.clock import eastern_day
 
+_NUMBER = re.compile(r"[-+]?\d+(?:\.\d+)?")
 _STALE = timedelta(hours=1)
 """Beside the tick's own prices, older ones from Polymarket would mislead."""
 
@@ -78,9 +79,11 @@ def by_day(games: list[SlateGame]) -> list[tuple[date, list[SlateGame]]]:
 
 def ladder(lines: list[Line]) -> list[Line]:
     """Strikes in order of their numbers. Outcomes that have none keep the model's order."""
-    if not all(re.search(r"\d", line.outcome) for line in lines):
+    if not all(_NUMBER.search(line.outcome) for line in lines):
         return lines
-    return sorted(lines, key=lambda line: re.sub(r"\d+", lambda digits: digits[0].zfill(4), line.outcome))
+    return sorted(
+        lines, key=lambda line: (_NUMBER.sub("", line.outcome), *map(float, _NUMBER.findall(line.outcome)))
+    )
 
 
 def races(season: SlateGame) -> list[Race]:
@@ -103,7 +106,9 @@ def races(season: SlateGame) -> list[Race]:
     return found
 
 
-def listed(season: SlateGame) -> list[SlateBet]:
-    """Its bets, less the outcomes that have no contract."""
-    bets = (replace(bet, lines=[line for line in bet.lines if line.ticker]) for bet in season.bets)
+def listed(game: SlateGame) -> list[SlateBet]:
+    """Its bets, less what has no contract and is shown already, in a chart or in a season's races."""
+    if not game.whole_season:
+        return [bet for bet in game.bets if bet.lines or not bet.distributions]
+    bets = (replace(bet, lines=[line for line in bet.lines if line.ticker]) for bet in game.bets)
     return [bet for bet in bets if bet.lines]

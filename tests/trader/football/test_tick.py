@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 from datetime import date, timedelta
@@ -10,6 +11,7 @@ from db.ledger import read_entries, verify_stored
 from markets.skips import Reason
 from strategy import entries
 from strategy.forecast import Layer
+from tests.trader.web.scene import Visitor
 from trader.football import archive
 from trader.football.imports import read_players, read_seasons
 from trader.football.refit import DOWNLOADED
@@ -257,3 +259,15 @@ def test_download_stamped_by_a_clock_years_ahead_does_not_make_the_running_seaso
     DOWNLOADED.put(database, {"/mmz4281/2627/E0.csv": ahead, "E0": ahead})
     ground.tick()
     assert stored("E0").get(database).complete == ground.clock.now().date()
+
+
+def test_matchs_page_has_its_handicaps_in_order_and_no_empty_market(ground):
+    match = ground.match()
+    ground.tick()
+    ground.tick()
+    with Visitor(ground) as site:
+        page = site.read(f"/slate/espn-{match.id}")
+    handicaps = [float(line) for line in re.findall(r"Arsenal ([-+][\d.]+)", page)]
+    assert handicaps == [-1, -0.75, -0.5, -0.25, 0]
+    assert "Both teams to score" in page
+    assert (page.count("Corners"), page.count("Bid")) == (1, 0)

@@ -2,7 +2,6 @@ import asyncio
 import signal
 import subprocess
 import sys
-import time
 from decimal import Decimal
 from pathlib import Path
 from types import SimpleNamespace
@@ -127,6 +126,8 @@ def test_bad_and_huge_requests_are_refused_and_nothing_changes(site, traded):
                 "/api/ledger?seq=nan",
                 "/tax-1.csv",
                 "/tax-x.csv",
+                "/tax-null.csv",
+                "/bets?before=NULL",
                 "/ledger.jsonl?year=2026",
                 "/slate/" + "x" * 500,
             ),
@@ -190,7 +191,8 @@ def test_port_in_use_is_named(site, direct_rig):
 
 def test_worker_rests_for_its_work_and_turns_away_a_crowd(monkeypatch):
     rests, sleep, spent = [], asyncio.sleep, [0.0]
-    monkeypatch.setattr(time, "perf_counter", lambda: spent[0])
+    still = SimpleNamespace(perf_counter=lambda: spent[0], monotonic=lambda: 1.0, thread_time=lambda: 0.0)
+    monkeypatch.setattr(worker, "time", still)
     monkeypatch.setattr(asyncio, "sleep", lambda seconds: rests.append(seconds) or sleep(0))
 
     async def crowd():

@@ -5,6 +5,7 @@ import shutil
 from contextlib import closing
 
 import pytest
+from msgspec.structs import replace
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
@@ -13,6 +14,7 @@ from db.database import Database
 from tests.conftest import absent
 from tests.trader.web.scene import TABS
 from trader.settings import Settings
+from trader.slate import SLATE
 from trader.web.publish import publish
 from trader.web.server import serving
 from wire.clock import ManualClock
@@ -86,6 +88,14 @@ def test_keyboard_alone_reaches_a_bet_and_its_raw_entry(browser, url):
         follow(wanted)
     assert page.locator("pre:target").is_visible()
     assert '"kind":"forecast"' in page.locator("pre:target").inner_text()
+
+
+def test_name_that_is_one_long_word_stays_on_a_phones_screen(browser, site, traded):
+    slate = SLATE.get(traded.daemon.database)
+    SLATE.put(traded.daemon.database, replace(slate, games=[replace(slate.games[0], title="W" * 60)]))
+    page = opened(browser, [], 360)
+    page.goto(f"{site.url}/slate")
+    assert page.evaluate(FAULTS) == []
 
 
 def test_published_files_work_with_no_server(browser, traded, tmp_path):
