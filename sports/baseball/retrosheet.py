@@ -31,6 +31,8 @@ MAX_UNPACKED = 128 << 20
 
 _EVENTS = r"\.E[VD][ANFE]$"
 _SUSPENDED = re.compile(r"suspended,(\d{8})")
+_REMARK = re.compile(r'\ncom,(?!"?suspended,).*')
+"""Free text, whose quotes do not always pair up. One left open would swallow the plays after it."""
 _OUTWARD = {
     "tocf": 1.0,
     "tolf": 0.7,
@@ -126,7 +128,7 @@ def _members(archive: bytes, pattern: str) -> Iterator[tuple[str, list[list[str]
                 raise Malformed(f"A Retrosheet archive unpacks to more than {MAX_UNPACKED >> 20} MB.")
             for name in opened.namelist():
                 if re.search(pattern, name, re.IGNORECASE):
-                    lines = opened.read(name).decode("latin-1").splitlines()
+                    lines = _REMARK.sub("", opened.read(name).decode("latin-1")).splitlines()
                     yield name, list(filter(None, csv.reader(lines)))
     except (zipfile.BadZipFile, zlib.error, EOFError, csv.Error) as error:
         raise Malformed(f"A Retrosheet archive cannot be read: {error}") from None

@@ -124,6 +124,10 @@ def test_plate_appearances_follow_pitching_changes_and_hands():
     assert [turn.bats_left for turn in game.home.appearances] == [True, False]
 
 
+def test_comment_whose_quote_is_never_closed_loses_no_play():
+    assert read(GAME.replace("badj,", 'com,"He came up limping\r\nbadj,')) == read()
+
+
 def test_postseason_game_is_dated_by_its_suspension_comment():
     game = read(name="2031WS.EVE")
     assert (game.matchup.postseason, game.ended) == (True, date(2031, 6, 27))
