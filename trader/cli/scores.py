@@ -7,6 +7,7 @@ from strategy.research.bootstrap import Interval
 from strategy.research.prediction import Prediction
 from strategy.research.scoring import Bin, Comparison
 from trader.cli.tables import print_table
+from trader.figures.rows import FEWEST_GAMES
 
 
 def interval(found: Interval | None, form: str = "+.5f") -> str:
@@ -33,7 +34,7 @@ def print_comparisons(ours: str, comparisons: Mapping[str, Comparison]) -> None:
     for measure, title in (("brier", "Brier"), ("log_loss", "Log loss")):
         rows = []
         for name, found in comparisons.items():
-            difference: Interval | None = getattr(found, measure)
+            difference: Interval | None = getattr(found, measure) if found.games >= FEWEST_GAMES else None
             scores = (f"{getattr(side, measure):.5f}" for side in (found.ours, found.theirs))
             rows.append((name, f"{found.games:,}", *scores, interval(difference), _reading(difference)))
         headers = ("Against", "Games", ours, "Theirs", "Difference [95%]", f"{ours} is")

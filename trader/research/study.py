@@ -54,6 +54,8 @@ class Study(ABC, Generic[History]):
     """Of `--out`: `game_id`, `date`, `home`, `away`, `side`, `mean`, `pmf`, or `p_` and an outcome."""
     series: Sequence[str] = ()
     """The Kalshi series that list it."""
+    remedy = "Check the dates, or run `trader data sync`."
+    """What to do when it has nothing to predict."""
 
     @abstractmethod
     def history(self, database: Database, last: date, competition: str | None) -> History:
@@ -114,7 +116,6 @@ def predict(study: Study[History], history: History, trial: Trial) -> Sequence[P
     predictions = study.walk(history, trial)
     if not predictions:
         raise BadInput(
-            f"The archive has no games to predict from {trial.first} to {trial.last}. "
-            "Check the dates, or run `trader data sync`."
+            f"The archive has no games to predict from {trial.first} to {trial.last}. {study.remedy}"
         )
     return predictions

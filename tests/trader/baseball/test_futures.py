@@ -27,8 +27,12 @@ from strategy.baseball.season.simulation import NAMES, simulate
 from strategy.modelfile import thaw
 from tests.rig import FEES, NOON, SHARD, book
 from tests.season2026 import partial_games
+from tests.trader.research import toy
+from trader.baseball.archive import store
 from trader.baseball.futures import SIMULATION, forecasts
 from trader.baseball.season import read_war
+from trader.research.evaluation import evaluate
+from trader.research.study import Trial
 from trader.simulator.server import Router, Server
 from trader.slate import SLATE
 from wire.errors import BadInput
@@ -180,3 +184,9 @@ def test_published_2021_projection_is_reproduced_within_half_a_win(shared, monke
     with (projections / "published_2021.csv").open() as file:
         published = {row["team"]: float(row["mean_wins"]) for row in csv.DictReader(file)}
     assert {row["team"]: row["mean_wins"] for row in json.loads(printed)} == pytest.approx(published, abs=0.5)
+
+
+def test_walk_forward_with_nothing_to_fit_on_says_what_it_needs(database):
+    store(database, toy.season(20))
+    with pytest.raises(BadInput, match="opening day, and two whole seasons before it"):
+        evaluate(database, "futures", Trial(date(2026, 1, 1), date(2026, 12, 31)))

@@ -158,6 +158,12 @@ def test_competition_that_is_not_archived_is_refused_with_those_that_are(databas
         studies.MATCH.history(database, date.max, "I1")
 
 
+def test_scorers_without_a_players_file_say_what_to_import(database):
+    imports.read_seasons(database, [synthetic("a.csv", HEADER, "E0,15/08/2025,Wolves,Leeds,1,0")])
+    with pytest.raises(BadInput, match="import football-players"):
+        evaluate(database, "scorers", Trial(date(2025, 1, 1), date(2026, 1, 1)))
+
+
 def test_fit_on_too_few_matches_says_what_it_needs(database):
     imports.read_seasons(database, [synthetic("a.csv", HEADER, "E0,15/08/2025,Wolves,Leeds,1,0")])
     archive.store(

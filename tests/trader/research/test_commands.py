@@ -33,13 +33,20 @@ def informed(game):
 
 
 def test_walk_forward_scores_each_rival_on_the_games_that_it_covers(trader):
-    trader("data import sportsbook lines.csv", lines=lines(GAMES[:3], "300,-300"))
+    trader("data import sportsbook lines.csv", lines=lines(GAMES[:10], "300,-300"))
     ran = trader(f"research walk-forward winner {SPAN} --out out.csv --plot plot.svg")
     assert ran.row("200") == ["200", "0.24000", "0.67301"]
     assert ran.row("coin")[1:4] == ["200", "0.24000", "0.25000"]
-    assert ran.row("close")[1:] == ["3", "0.16000", "0.06250", "+0.09750 [+0.09750, +0.09750]", "worse"]
+    assert ran.row("close")[1:4] == ["10", "0.24000", "0.26250"]
     assert Path("out.csv").read_text().splitlines()[:2] == ["game_id,p_home", "NYA202604010,0.6"]
     assert "<svg" in Path("plot.svg").read_text()
+
+
+@pytest.mark.parametrize(("games", "reading"), [(3, "too few games"), (30, "worse")])
+def test_rival_that_was_right_every_time_is_called_better_only_on_enough_games(trader, games, reading):
+    won = [game for game in GAMES if game.home.runs > game.away.runs]
+    trader("data import sportsbook lines.csv", lines=lines(won[:games], "300,-300"))
+    assert reading in trader(f"research walk-forward winner {SPAN}").row("close")
 
 
 def test_against_keeps_only_the_games_that_the_rival_covers(trader):

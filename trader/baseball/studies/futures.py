@@ -42,6 +42,7 @@ class FuturesStudy(BaseballStudy):
     model_file = "futures"
     lines = (70.5, 80.5, 90.5)
     columns = ("game_id", "mean", "pmf")
+    remedy = "The dates must hold an opening day, and two whole seasons before it must be in the archive."
 
     def history(self, database: Database, last: date, competition: str | None) -> History:
         """To the end of that season, since the forecast is of all of it."""

@@ -34,6 +34,7 @@ class Past(NamedTuple):
 
 class FootballStudy(Study[Past]):
     model_file = METHOD
+    remedy = "Check the dates, and that their season is imported, with the columns that this family counts."
 
     def history(self, database: Database, last: date, competition: str | None) -> Past:
         archived, code = archive.POOLS.get(database) or [], (competition or "").strip().upper()

@@ -16,6 +16,7 @@ from wire.errors import BadInput
 class ScorerStudy(FootballStudy):
     outcomes = ("scores", "blank")
     columns = ("date", "home", "away", "side", "p_scores")
+    remedy = "Scorers need the starters of those dates: run `trader data import football-players FILE`."
 
     def walk(self, history: Past, trial: Trial) -> Sequence[Prediction]:
         if trial.layer is Layer.EARLY:
