@@ -17,6 +17,7 @@ from wire.errors import BadInput, Problem
 from wire.http import Network
 
 _WITNESS = re.compile(r"([1-9][0-9]{0,14}):([0-9a-f]{64})")
+_EXPORT = "ledger.jsonl"
 _LARGEST_DOWNLOAD = 16 * 2**30
 _PATIENCE = 60
 
@@ -35,14 +36,14 @@ def read_witnesses(heads: Iterable[str]) -> dict[int, str]:
 
 
 def verify_export(source: str, witnesses: Mapping[int, str]) -> chain.Audit:
-    """`source` is a path, `-` for standard input, or the address of an export or of a site."""
+    """`source` is the path or address of an export or of a site, or `-` for standard input."""
     try:
         with _opened(source) as file:
             audit = chain.verify(
                 chain.from_lines(iter(partial(file.readline, chain.MAX_LINE), b"")), witnesses
             )
     except OSError as error:
-        raise BadInput(f"{source} cannot be read: {error.strerror}") from None
+        raise BadInput(f"{error.filename or source} cannot be read: {error.strerror}") from None
     if not audit.seq:
         raise Problem(f"{source} holds no entries, so nothing was checked. A failed export looks like this.")
     return audit
@@ -58,14 +59,15 @@ def _opened(source: str) -> Iterator[IO[bytes]]:
             file.seek(0)
             yield file
     else:
-        with Path(source).open("rb") as stored:
+        path = Path(source)
+        with (path / _EXPORT if path.is_dir() else path).open("rb") as stored:
             yield stored
 
 
 def _download(address: str, file: IO[bytes]) -> None:
     try:
         url = httpx.URL(address)
-        url = url.join("ledger.jsonl") if url.path.endswith("/") else url
+        url = url.join(_EXPORT) if url.path.endswith("/") else url
         with (
             closing(Network(SystemClock())) as network,
             network.client.stream("GET", url, follow_redirects=True, timeout=_PATIENCE) as reply,

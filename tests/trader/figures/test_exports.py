@@ -130,6 +130,7 @@ def test_verify_reads_a_file_a_pipe_or_a_site_with_no_database(traded, monkeypat
     assert (
         run("ledger", "verify", EXPORT) == run("ledger", "verify", "-", stdin=EXPORT.read_bytes()) == stored
     )
+    assert run("ledger", "verify", ".") == stored
     with Visitor(traded) as site:
         assert (
             run("ledger", "verify", site.url) == run("ledger", "verify", f"{site.url}/ledger.jsonl") == stored
