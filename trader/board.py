@@ -22,7 +22,7 @@ from strategy.protocol import Protocol
 from trader.logs import as_problem
 from trader.sport import Family, Progress, Schedule, Sport
 from wire.clock import Clock, is_recent
-from wire.errors import FeedError, OutOfTime, Problem, Unreachable
+from wire.errors import FeedError, OutOfTime, Problem, Refused, Unreachable
 
 RELISTED_IN_A_TICK = 4
 
@@ -190,6 +190,11 @@ class Board:
         except (Unreachable, OutOfTime):
             self._exchange_is_down = True
             raise
+        except Refused as refusal:
+            # Once another series has been listed, the address is right and this series does not exist.
+            if refusal.status != 404 or not self._listed:
+                raise
+            return Listing([], {})
 
     def _fetch_books(self) -> None:
         """Up to the start, not just the entry cut-off, because the close is taken from them."""
@@ -198,7 +203,7 @@ class Board:
             if bet.game.status is Status.SCHEDULED and (now <= bet.game.start or not bet.game.start_known):
                 for contract, _ in bet.links:
                     by_shard[contract.shard].append(contract.ticker)
-        if not by_shard or self._exchange_is_down:
+        if not by_shard:
             return
         trading = self._venue.trading_shards()
         for shard in by_shard.keys() - trading:

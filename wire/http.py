@@ -149,6 +149,17 @@ def fault(error: pydantic.ValidationError) -> str:
     return f"{'.'.join(map(str, first['loc'])) or 'body'}: {first['msg']}"
 
 
+def _or_none(value: object, read: pydantic.ValidatorFunctionWrapHandler) -> object:
+    try:
+        return read(value)
+    except pydantic.ValidationError:
+        return None
+
+
+DISPENSABLE = pydantic.WrapValidator(_or_none)
+"""Marks an optional part of a reply that is taken as absent if it cannot be read. Never a price."""
+
+
 def _is_passing(error: BaseException) -> bool:
     return isinstance(error, Unreachable) or (isinstance(error, Refused) and error.status in PASSING)
 

@@ -1,6 +1,7 @@
 """Kalshi's replies, with only the fields that we read."""
 
 import re
+from datetime import UTC, datetime
 from decimal import Decimal
 from functools import lru_cache
 from typing import Annotated, Any, Literal, Self
@@ -18,7 +19,7 @@ from pydantic import (
 )
 
 from markets.contract import Side
-from wire.http import fault
+from wire.http import DISPENSABLE, fault
 
 LARGEST = Decimal(10**12)
 
@@ -37,6 +38,11 @@ Amount = Annotated[Decimal, Field(ge=Decimal(0), lt=LARGEST)]
 Signed = Annotated[Decimal, Field(gt=-LARGEST, lt=LARGEST)]
 # Ids go into paths, and a cancel whose path lacks an id cancels every order in the account.
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][!-~]*$")]
+# Kalshi writes a time that it has not set as the year 1.
+Moment = Annotated[
+    AwareDatetime, Field(gt=datetime(2000, 1, 1, tzinfo=UTC), lt=datetime(2200, 1, 1, tzinfo=UTC))
+]
+Stamp = Annotated[Moment | None, DISPENSABLE]
 IN_TURN = Field(union_mode="left_to_right")
 
 
@@ -87,7 +93,7 @@ class Market(Shape):
     strike_type: str | None = None
     result: str | None = None
     settlement_value_dollars: Annotated[Payout | Unreadable | None, IN_TURN] = None
-    settlement_ts: Annotated[AwareDatetime | Unreadable | None, IN_TURN] = None
+    settlement_ts: Stamp = None
 
 
 class Markets(Page):
@@ -149,7 +155,7 @@ class Status(Reply, Activity):
 
 
 class Freshness(Reply):
-    as_of_time: AwareDatetime
+    as_of_time: Moment
 
 
 class Cutoff(Reply):
@@ -165,7 +171,7 @@ class Purchase(Shape):
     outcome_side: Side
     book_side: Literal["bid", "ask"] | None = None
     yes_price_dollars: Payout
-    created_time: AwareDatetime | None = Field(None, validation_alias=AliasChoices("created_time", "ts"))
+    created_time: Stamp = Field(None, validation_alias=AliasChoices("created_time", "ts"))
     subaccount_number: int | None = None
 
     @model_validator(mode="after")
@@ -201,7 +207,7 @@ class Fills(Page):
 class Position(Shape):
     ticker: Name
     position_fp: Signed
-    last_updated_ts: AwareDatetime | None = None
+    last_updated_ts: Stamp = None
 
 
 class Positions(Page):

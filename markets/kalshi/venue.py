@@ -1,7 +1,6 @@
 """Kalshi's contracts and books. None of it needs a key."""
 
 from collections.abc import Collection, Iterator
-from datetime import datetime
 from decimal import Decimal
 
 import structlog
@@ -30,7 +29,10 @@ class KalshiVenue:
     def listing(self, series: str) -> Listing:
         query = {"series_ticker": series, "status": "open", "with_nested_markets": "true", "limit": "200"}
         events = [
-            event for page in self.client.pages(replies.Events, "/events", query) for event in page.events
+            event
+            for page in self.client.pages(replies.Events, "/events", query)
+            for event in page.events
+            if isinstance(event, Unreadable) or event.series_ticker == series
         ]
         if not events:
             return Listing([], {})
@@ -41,7 +43,7 @@ class KalshiVenue:
                 unreadable[event.name("event_ticker")] = Skip(
                     Reason.UNREADABLE_CONTRACT, event.why(replies.Event)
                 )
-            elif event.series_ticker == series:
+            else:
                 fees = _fees(terms, event)
                 for market in event.markets or ():
                     if isinstance(market, Unreadable):
@@ -107,7 +109,7 @@ def as_contract(
     market: replies.Market, event: replies.Event | None = None, fees: FeeTerms | None = None
 ) -> Contract:
     shard = event.exchange_index if event and market.exchange_index is None else market.exchange_index
-    paid, paid_at = _settlement(market), market.settlement_ts
+    paid = _settlement(market)
     return Contract(
         ticker=market.ticker,
         event=market.event_ticker,
@@ -122,7 +124,7 @@ def as_contract(
         strike_type=market.strike_type or "",
         finalized=market.status == "finalized",
         settlement=paid,
-        settled_at=paid_at if paid is not None and isinstance(paid_at, datetime) else None,
+        settled_at=None if paid is None else market.settlement_ts,
     )
 
 

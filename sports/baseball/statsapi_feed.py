@@ -1,6 +1,7 @@
 """A finished game's feed, as the record that Retrosheet would give for it."""
 
 from collections.abc import Sequence
+from typing import Annotated
 
 from pydantic import AliasPath, AwareDatetime, Field
 
@@ -20,6 +21,7 @@ from sports.baseball.statsapi_parts import (
     plate_umpire,
 )
 from wire.clock import eastern_day
+from wire.http import DISPENSABLE
 
 RESULTS = {
     "field_out": Result.OUT,
@@ -103,7 +105,7 @@ class _Before(Part):
     away: Ref = Field(validation_alias=AliasPath("teams", "away"))
     home: Ref = Field(validation_alias=AliasPath("teams", "home"))
     venue: Ref
-    weather: Sky | None = None
+    weather: Annotated[Sky | None, DISPENSABLE] = None
 
 
 class _Played(Part):

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import UTC, date
-from typing import Any, NamedTuple, get_args
+from typing import Annotated, Any, NamedTuple, get_args
 
 from pydantic import AwareDatetime, Field, ValidationError
 
@@ -24,7 +24,7 @@ from sports.baseball.statsapi_parts import (
     plate_umpire,
 )
 from sports.game import Status
-from wire.http import fault
+from wire.http import DISPENSABLE, fault
 
 _STATUSES = {
     **dict.fromkeys("SP", Status.SCHEDULED),
@@ -74,9 +74,9 @@ class _Row(Numbered):
     resume_game_date: Day | None = None
     resumed_from: AwareDatetime | None = None
     resumed_from_date: Day | None = None
-    lineups: _Lineups | None = None
-    weather: Sky | None = None
-    officials: tuple[Official, ...] = ()
+    lineups: Annotated[_Lineups | None, DISPENSABLE] = None
+    weather: Annotated[Sky | None, DISPENSABLE] = None
+    officials: Annotated[tuple[Official, ...] | None, DISPENSABLE] = None
 
     @property
     def postponed(self) -> bool:
@@ -139,7 +139,7 @@ def _fixture(rows: Sequence[tuple[date, _Row]]) -> Fixture:
         innings=row.scheduled_innings,
         postseason=row.game_type != "R",
         weather=(row.weather or Sky()).weather,
-        umpire=plate_umpire(row.officials),
+        umpire=plate_umpire(row.officials or ()),
     )
     if matchup.away.club == matchup.home.club:
         raise ValueError("one club is on both sides")

@@ -168,7 +168,7 @@ def test_other_subaccounts_are_left_out(scene):
         ("/orders", "orders", {"book_side": "ask"}),
         ("/fills", "fills", {"fee_cost": None}),
         ("/fills", "fills", {"yes_price_dollars": "50"}),
-        ("/fills", "fills", {"created_time": "2026-07-10T15:00:00"}),
+        ("/fills", "fills", {"is_taker": "perhaps"}),
         ("/positions", "market_positions", {"position_fp": "NaN"}),
     ],
 )
