@@ -100,6 +100,9 @@ class Broker(Protocol):
     def statement(self, since: datetime) -> Statement:
         """Every resting order, and every order and fill since `since`, whoever placed them."""
 
+    def resting(self) -> Sequence[OrderReport]:
+        """The resting orders that can be read. Unlike a statement, it proves nothing about any other."""
+
     def balances(self) -> Mapping[int, Dollars] | None:
         """Cash by shard, before resting orders. None where cash is no limit."""
 

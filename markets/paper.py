@@ -59,6 +59,9 @@ class PaperBroker:
             self._changed()
         return news
 
+    def resting(self) -> list[OrderReport]:
+        return [ticket.report() for ticket in self._account.engine.resting.values()]
+
     def balances(self) -> None:
         return None
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from msgspec import Struct
 
 from markets.fees import unit_cost
-from markets.money import ONE, ZERO, Count, Dollars, Price
+from markets.money import CENT, ONE, ZERO, Count, Dollars, Price
 from markets.orders import OrderState
 from markets.skips import Reason
 from strategy.offer import Offer
@@ -34,8 +34,9 @@ class Plan(Struct, frozen=True, gc=False):
 class Exposure:
     """A portfolio's orders, indexed as the limits need them."""
 
-    def __init__(self, portfolio: Portfolio) -> None:
-        self.portfolio = portfolio
+    def __init__(self, portfolio: Portfolio, days: Mapping[str, date] | None = None) -> None:
+        """`days` has the date that each game is now on, since a bet outlives a postponement."""
+        self.portfolio, self.days = portfolio, days or {}
 
     @cached_property
     def bets(self) -> Mapping[str, list[Position]]:
@@ -66,10 +67,11 @@ class Exposure:
         """By cap, and by the game or date that the cap is on."""
         committed: dict[tuple[Reason, object], Dollars] = defaultdict(Dollars)
         for position in self.portfolio.positions.values():
+            day = self.days.get(position.game, position.day) if position.value is None else position.day
             for order in position.orders:
                 amount = order.commitment
                 committed[Reason.GAME_CAP, position.game] += amount
-                committed[Reason.DATE_CAP, position.day] += amount
+                committed[Reason.DATE_CAP, day] += amount
                 committed[Reason.DAY_CAP, eastern_day(order.at)] += amount
         return committed
 
@@ -136,6 +138,18 @@ def plan_order(
     if count < ONE:
         return tightest
     return Plan(price, count, target, bankroll, tightest if count < wanted else None)
+
+
+def passed_cap(
+    order: Order, offer: Offer, exposure: Exposure, style: Style, protocol: Protocol, now: datetime
+) -> Reason | None:
+    """A cap that a resting order counts toward, and that has since shrunk below what is committed."""
+    if style.flat_stake is not None:
+        return None
+    rooms = exposure.rooms(offer, eastern_day(now), protocol)
+    if eastern_day(order.at) != eastern_day(now):
+        del rooms[Reason.DAY_CAP]
+    return next((cap for cap, room in rooms.items() if room < -CENT), None)
 
 
 def _block(positions: list[Position], now: datetime) -> Reason | None:

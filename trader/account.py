@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from db.ledger import Ledger
 from db.state import Document
-from markets.broker import FillReport, Holding
+from markets.broker import FillReport, Holding, OrderReport
 from markets.contract import Contract, Side
 from markets.money import CASH_STEP, ONE, ZERO, Count, Dollars
 from markets.orders import OrderState
@@ -61,11 +61,20 @@ class Account:
 
     def strange_orders(self) -> dict[str, str]:
         """Stakebook orders that this ledger did not place: their tickers, by client id."""
-        orders = [order for order in self._reading.other_orders if order.client_id.startswith(CLIENT_PREFIX)]
+        orders = [
+            order
+            for order in self._reading.other_orders
+            if order.client_id.startswith(CLIENT_PREFIX)
+            and (order.remaining or order.created >= self._reading.since)
+        ]
         accepted = self._ledger.find([f"accepted:{order.client_id}" for order in orders])
         return {
             order.client_id: order.ticker for order in orders if f"accepted:{order.client_id}" not in accepted
         }
+
+    @property
+    def raised(self) -> list[OrderReport]:
+        return self._reading.raised
 
     def differing(self) -> dict[str, Count]:
         """The exchange's count less ours, wherever we have had an order that is not settled."""
@@ -131,6 +140,7 @@ class Account:
             ticker for ticker, holding in self._holdings.items() if holding.count and ticker not in ours
         ]
         tickers += self._reading.statement.unreadable
+        tickers += [order.ticker for order in self.raised]
         tickers += [ticker for ticker, count in self._private.manual.items() if count]
         tickers += [order.ticker for order in self._reading.other_orders if order.state is OrderState.RESTING]
         tickers += [fill.ticker for fill in self._reading.other_fills if fill.at > self._as_of - READ_LAG]

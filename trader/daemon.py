@@ -134,6 +134,7 @@ class Daemon:
             )
             desk.tried_cancelling = {order.id for _, order in desk.exposure.resting}
             desk.fund(allotted)
+            desk.follow(board.games.values())
             desk.broker.observe(board.good_books())
             decisions[desk.key] = trade(desk, offers, lambda offer: halted)
         return make_slate(board, offers, decisions), failures

@@ -1,5 +1,6 @@
 """A desk: one portfolio, the broker that it trades through, and the journal that records it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from markets.broker import Broker, OrderReport
 from markets.money import ZERO, Count, Dollars
 from markets.orders import OrderState
+from sports.game import Game
 from strategy import entries
 from strategy.entries import Mode
 from strategy.journal import E, Journal
@@ -70,8 +72,12 @@ class Desk:
     def exposure(self) -> Exposure:
         portfolio = self.journal.portfolios.get(self.key)
         if portfolio is not None and portfolio is not self._exposure.portfolio:
-            self._exposure = Exposure(portfolio)
+            self._exposure = Exposure(portfolio, self._exposure.days)
         return self._exposure
+
+    def follow(self, games: Iterable[Game]) -> None:
+        """Count bets toward the dates that their games are now on."""
+        self._exposure = Exposure(self.portfolio, {game.id: game.day for game in games})
 
     @property
     def portfolio(self) -> Portfolio:

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from functools import cached_property
 
-from markets.broker import OrderRequest, Rejected
+from markets.broker import OrderReport, OrderRequest, Rejected
 from markets.fees import unit_cost
 from markets.money import ZERO, Dollars
 from markets.orders import OrderState
 from markets.skips import Reason
 from strategy import entries
-from strategy.limits import Plan, plan_order
+from strategy.limits import Plan, passed_cap, plan_order
 from strategy.offer import Offer, window_flaw
 from strategy.position import Order, Position
 from strategy.signal import Decision, Signal, find_signal, why_cancel
@@ -47,7 +47,9 @@ def trade(
         # Counts differ for a moment after any part fill, and that must not cost the rest its place.
         if (reason := veto(offer)) and reason is not Reason.ACCOUNT:
             return reason
-        return why_cancel(position, order, offer, desk.style, desk.protocol, now)
+        return why_cancel(position, order, offer, desk.style, desk.protocol, now) or passed_cap(
+            order, offer, desk.exposure, desk.style, desk.protocol, now
+        )
 
     cancel(desk, disqualified)
     decisions, signals, exposure = {}, [], desk.exposure
@@ -68,7 +70,8 @@ def trade(
 
 def cancel(desk: Desk, why: Why) -> None:
     """Cancel each resting order that `why` gives a reason for. Money is freed only on the exchange's word."""
-    for position, order in desk.exposure.resting:
+    # Newest first: under a cap that has shrunk, the better edges were placed first and keep their place.
+    for position, order in sorted(desk.exposure.resting, key=lambda pair: -pair[1].id):
         if order.id in desk.tried_cancelling or not (reason := why(position, order)):
             continue
         desk.tried_cancelling.add(order.id)
@@ -80,6 +83,17 @@ def cancel(desk: Desk, why: Why) -> None:
             continue
         if removed is not None:
             desk.move(position, order, OrderState.CANCELLED, dead=removed, reason=reason.value)
+
+
+def withdraw_raised(desk: Desk, raised: Iterable[OrderReport]) -> None:
+    """The ledger has no room for what they now ask for, so the next statement books their end."""
+    for report in raised:
+        desk.warnings.append(
+            f"Our order in {report.ticker} was raised outside Stakebook. What filled is booked as ours, "
+            "the rest is cancelled, and its game is left alone."
+        )
+        if report.state is OrderState.RESTING:
+            desk.broker.cancel(report.id, report.ticker)
 
 
 def _exchange_id(receipts: Iterable[str]) -> str:

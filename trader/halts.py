@@ -42,6 +42,8 @@ class Halt(Struct):
         cure = f"set TRADER_RESUME={self.id} or run `trader resume`"
         if self.reason is HaltReason.SETTING:
             cure = "set it to false"
+        elif self.reason is HaltReason.STRANGE_ORDER:
+            cure = f"cancel any that rest (this ledger will not, and its caps leave them out), then {cure}"
         found = f" ({'; '.join(where)})" if where else ""
         return f"Halt {self.id}: {WORDS[self.reason]}{found}. To trade again, {cure}."
 

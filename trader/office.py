@@ -1,6 +1,7 @@
 """The open ledger, its desks and its halts, while the lock is held. The one place that picks a broker."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial
@@ -20,12 +21,12 @@ from strategy.protocol import Protocol
 from trader.account import PRIVATE, Account, Private
 from trader.board import Failures
 from trader.desk import Desk, Scribe
-from trader.execution import Why, cancel
+from trader.execution import Why, cancel, withdraw_raised
 from trader.halts import Halts
-from trader.reconcile import reconcile, settle
+from trader.reconcile import find_resting, reconcile, settle
 from trader.settings import Settings
 from wire.clock import Clock
-from wire.errors import BadInput
+from wire.errors import BadInput, FeedError, OutOfTime
 
 FIRST_BANKROLL = Decimal(100)
 
@@ -40,10 +41,11 @@ class Modes:
 
 
 def allotment(settings: Settings, portfolios: Mapping[str, Portfolio]) -> Dollars:
-    """TRADER_BANKROLL, or else the ledger's last value, which every portfolio shares."""
+    """TRADER_BANKROLL, or else the ledger's last value. Paper portfolios are the first to get one."""
     if settings.trader_bankroll is not None:
         return settings.trader_bankroll
-    return next((portfolio.allotted for portfolio in portfolios.values()), FIRST_BANKROLL)
+    paper = (each for each in portfolios.values() if each.mode not in (Mode.LIVE, Mode.DEMO))
+    return next((portfolio.allotted for portfolio in paper), FIRST_BANKROLL)
 
 
 class Office:
@@ -58,6 +60,7 @@ class Office:
         failures: Failures,
     ) -> None:
         self.ledger, self._settings, self._failures = ledger, settings, failures
+        self._allotted = allotment(settings, ledger.portfolios)
         fingerprints: dict[str, str] = {}
         self.scribe = Scribe(ledger, clock, modes.paper, protocol, fingerprints)
         real_scribe = Scribe(ledger, clock, modes.real, protocol, fingerprints)
@@ -89,9 +92,10 @@ class Office:
         return next(desk for desk in self.paper if desk.name == self.scribe.protocol.live_portfolio)
 
     def fund(self) -> None:
-        allotted = allotment(self._settings, self.ledger.portfolios)
+        """A change to real money waits for `settle`, or the brake would weigh old losses against it."""
         for desk in self.desks:
-            desk.fund(allotted)
+            if desk is not self.real or desk.key not in self.ledger.portfolios:
+                desk.fund(self._allotted)
 
     def adopt(self, models: Mapping[str, str]) -> None:
         """Enter each family's protocol, if it has changed."""
@@ -111,6 +115,10 @@ class Office:
                 self.account = Account(self.real, self.ledger, self._private)
                 if strange := self.account.strange_orders():
                     self.halts.halt(HaltReason.STRANGE_ORDER, orders=strange)
+                withdraw_raised(self.real, self.account.raised)
+            if self.account is None:
+                with suppress(FeedError, OutOfTime, BadInput):  # The failure above has said why.
+                    find_resting(self.real)
         self.ledger.commit()
 
     def held_tickers(self) -> set[str]:
@@ -121,6 +129,11 @@ class Office:
         for desk in self.desks:
             if desk is not self.real or self.account or not self._must_read_account(desk):
                 settle(desk, contracts)
+                desk.fund(self._allotted)
+        for ticker in sorted(
+            {p.ticker for desk in self.desks for p in desk.portfolio.open} - contracts.keys()
+        ):
+            self.headline.warnings.append(f"The exchange gave no record of {ticker}, so it stays open.")
         if self.account:
             self.halts.note_differences(self.account.differences(contracts))
         if self.real and self.real.portfolio.drawdown >= self.scribe.protocol.brake:

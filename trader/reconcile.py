@@ -1,7 +1,7 @@
 """Bring a portfolio up to date with its broker: orders, fills and settlements, each booked once."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from msgspec.structs import replace
@@ -24,11 +24,14 @@ FILLS_OVERDUE = timedelta(days=1)
 
 @dataclass(frozen=True)
 class Reading:
-    """A statement, and the part of it that the ledger has no order for."""
+    """A statement from `since`, and the part of it that the ledger has no order for."""
 
     statement: Statement
-    other_orders: list[OrderReport]
-    other_fills: list[FillReport]
+    since: datetime
+    other_orders: list[OrderReport] = field(default_factory=list)
+    other_fills: list[FillReport] = field(default_factory=list)
+    raised: list[OrderReport] = field(default_factory=list)
+    """Ours, but now for more contracts or at a higher price than we sent."""
 
 
 def reconcile(desk: Desk, since: datetime | None = None) -> Reading:
@@ -37,12 +40,14 @@ def reconcile(desk: Desk, since: datetime | None = None) -> Reading:
         if order.state is OrderState.INTENDED:
             desk.move(position, order, OrderState.UNKNOWN, reason="interrupted")
     starts = [order.at - READ_LAG for _, order in desk.exposure.unfinished]
-    statement = desk.broker.statement(min(desk.clock.now() - LOOK_BACK, *starts, since or desk.clock.now()))
+    since = min(desk.clock.now() - LOOK_BACK, *starts, since or desk.clock.now())
+    statement = desk.broker.statement(since)
+    reading = Reading(statement, since)
     for position in desk.portfolio.positions.values() if statement.unreadable else ():
         if position.ticker in statement.unreadable:
             raise Malformed(f"{statement.unreadable[position.ticker]}, in {position.ticker}")
     if not (statement.orders or statement.fills or starts):
-        return Reading(statement, [], [])
+        return reading
 
     filed = desk.journal.find(
         [f"client:{report.client_id}" for report in statement.orders]
@@ -57,31 +62,45 @@ def reconcile(desk: Desk, since: datetime | None = None) -> Reading:
         position = desk.portfolio.positions[homes[order_id]]
         return position, position.order(order_id)
 
-    other_orders, listed = [], set()
+    listed = set()
     for report in statement.orders:
         order_id = filed.get(f"order:{report.id}") or filed.get(f"client:{report.client_id}")
         if order_id is None:
-            other_orders.append(report)
+            reading.other_orders.append(report)
         elif order_id in homes:
             listed.add(order_id)
             if f"order:{report.id}" not in filed:
                 filed[f"order:{report.id}"] = order_id
                 desk.journal.file(f"order:{report.id}", order_id)
-            desk.adopt(*ours(order_id), report)
+            position, order = ours(order_id)
+            desk.adopt(position, order, report)
+            if report.filled + report.remaining > order.count or report.price > order.price:
+                reading.raised.append(report)
 
-    other_fills = []
     for fill in sorted({fill.id: fill for fill in statement.fills}.values(), key=lambda fill: fill.at):
         if f"fill:{fill.id}" in filed:
             continue
         if (order_id := filed.get(f"order:{fill.order_id}")) in homes and order_id:
             _book_fill(desk, *ours(order_id), fill)
         else:
-            other_fills.append(fill)
+            reading.other_fills.append(fill)
 
     for position, order in desk.exposure.unfinished:
         if order.id not in listed and order.pending:
             _judge_silence(desk, position, order, statement.as_of)
-    return Reading(statement, other_orders, other_fills)
+    return reading
+
+
+def find_resting(desk: Desk) -> None:
+    """When the account cannot be read whole, an order in doubt may still be found, and so be cancelled."""
+    doubts = {
+        order.id: (p, order) for p, order in desk.exposure.unfinished if order.state is OrderState.UNKNOWN
+    }
+    reports = {f"client:{report.client_id}": report for report in desk.broker.resting()} if doubts else {}
+    for key, order_id in desk.journal.find(reports).items():
+        if order_id in doubts:
+            desk.journal.file(f"order:{reports[key].id}", order_id)
+            desk.adopt(*doubts[order_id], reports[key])
 
 
 def _book_fill(desk: Desk, position: Position, order: Order, fill: FillReport) -> None:
@@ -94,7 +113,7 @@ def _book_fill(desk: Desk, position: Position, order: Order, fill: FillReport) -
         count=fill.count,
         fee=fill.fee,
         taker=fill.taker,
-        traded_at=fill.at,
+        traded_at=fill.at if fill.at > order.at - READ_LAG else desk.clock.now(),
         overcharged=fill.fee > expected + CASH_STEP,
     )
     desk.journal.file(f"fill:{fill.id}", entry.seq)

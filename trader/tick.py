@@ -132,6 +132,7 @@ class Tick:
         office, books = self._office, self.board.good_books()
         for desk in office.desks:
             with self._failures.isolate("orders"):
+                desk.follow(self.board.games.values())
                 if desk.broker.observe(books):
                     reconcile(desk)
                 if desk is office.real and office.account:

@@ -25,6 +25,7 @@ STATES = {"resting": OrderState.RESTING, "canceled": OrderState.CANCELLED, "exec
 COUNT_STEP = Decimal("0.01")
 SHARDS = range(4)
 PRIMARY: Params = {"subaccount": 0, "limit": 1000}
+RESTING: Params = {**PRIMARY, "status": "resting"}
 # Finished orders are archived after about two weeks, and fills after about two months.
 SELDOM_ARCHIVED = timedelta(days=7)
 DEFINITE = frozenset({400, 401, 403, 404, 409, 410, 429})
@@ -82,7 +83,7 @@ class KalshiBroker:
         # Fills are read last, so that every fill behind a position or an order's count is among them.
         pages, recent = client.pages(replies.Positions, "/portfolio/positions", PRIMARY), _after(since)
         positions = [row for page in pages for row in page.market_positions]
-        orders = self._orders("/portfolio/orders", {**PRIMARY, "status": "resting"})
+        orders = self._orders("/portfolio/orders", RESTING)
         orders += self._orders("/portfolio/orders", recent)
         fills = self._fills("/portfolio/fills", recent)
         cutoff = self._cutoff(needed=since < now - SELDOM_ARCHIVED)
@@ -91,12 +92,16 @@ class KalshiBroker:
         if cutoff and since <= cutoff.trades_created_ts:
             fills += self._fills("/historical/fills", recent)
         unreadable: dict[str, str] = {}
+        listed = list(_read(replies.Order, orders, unreadable))
+        # A fill's time is optional. Dated now, it would be news in every statement.
+        placed = {row.order_id: row.created_time for row in listed}
         reports = {
-            row.fill_id: _fill_report(row, now) for row in _read(replies.Fill, reversed(fills), unreadable)
+            row.fill_id: _fill_report(row, row.created_time or placed.get(row.order_id) or since)
+            for row in _read(replies.Fill, reversed(fills), unreadable)
         }
         return Statement(
             as_of=as_of.astimezone(UTC),
-            orders=_furthest_on(_order_report(row, now) for row in _read(replies.Order, orders, unreadable)),
+            orders=_furthest_on(_order_report(row, now) for row in listed),
             fills=sorted(reports.values(), key=lambda fill: fill.at),
             holdings={
                 row.ticker: Holding(row.position_fp, row.last_updated_ts)
@@ -104,6 +109,10 @@ class KalshiBroker:
             },
             unreadable=unreadable,
         )
+
+    def resting(self) -> list[OrderReport]:
+        rows, now = self._orders("/portfolio/orders", RESTING), self.client.clock.now()
+        return [_order_report(row, now) for row in rows if not isinstance(row, Unreadable)]
 
     def balances(self) -> dict[int, Dollars]:
         path = "/portfolio/balance"
@@ -194,7 +203,7 @@ def _order_report(row: replies.Order, now: datetime) -> OrderReport:
     )
 
 
-def _fill_report(row: replies.Fill, now: datetime) -> FillReport:
+def _fill_report(row: replies.Fill, at: datetime) -> FillReport:
     return FillReport(
         id=row.fill_id,
         order_id=row.order_id,
@@ -204,5 +213,5 @@ def _fill_report(row: replies.Fill, now: datetime) -> FillReport:
         count=row.count_fp,
         fee=row.fee_cost,
         taker=row.is_taker,
-        at=(row.created_time or now).astimezone(UTC),
+        at=at.astimezone(UTC),
     )

@@ -146,7 +146,7 @@ class News:
 
     def _warnings(self) -> None:
         for warning in filter(self._is_new, self._report.warnings):
-            self.say("orders are held up", Tone.WARNING, warning)
+            self.say("needs attention", Tone.WARNING, warning)
 
     def _brake(self) -> None:
         protocol = self._daemon.protocol

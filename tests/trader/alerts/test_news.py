@@ -80,10 +80,10 @@ def test_unfunded_shard_is_told_once_a_day(rig, receiver):
     rig.game(hours=40)
     for _ in range(3):
         tick(rig)
-    (body,) = receiver.about("orders are held up")
+    (body,) = receiver.about(": needs attention")
     assert "fund shard 3 at kalshi.com" in body
     tick(rig, hours=24)
-    assert len(receiver.about("orders are held up")) == 2
+    assert len(receiver.about(": needs attention")) == 2
 
 
 def test_rejection_is_told_once_in_the_exchanges_words(rig, receiver):
@@ -93,7 +93,7 @@ def test_rejection_is_told_once_in_the_exchanges_words(rig, receiver):
         tick(rig)
     (body,) = receiver.about("order rejected")
     assert "odd_lot" in body
-    assert receiver.about("orders are held up") == []
+    assert receiver.about(": needs attention") == []
 
 
 def test_repeated_failure_is_told_once_and_again_on_recovery_and_only_good_ticks_ping(rig, receiver):

@@ -1,0 +1,130 @@
+"""Replies that the API's description allows, or that Kalshi has been seen to send, each through the tick."""
+
+from decimal import Decimal as D
+
+import httpx
+import pytest
+
+from markets.contract import Side
+from markets.orders import OrderState
+from strategy import entries
+from trader.simulator import faults
+
+ZERO_TIME = "0001-01-01T00:00:00Z"
+
+
+@pytest.fixture
+def rig(direct_rig):
+    return direct_rig
+
+
+def for_other_series(rig, fault):
+    def choose(app, request):
+        return app(request) if request.url.params["series_ticker"] == "KXMLBGAME" else fault(app, request)
+
+    rig.kalshi.inject(choose, "GET", "/events", times=None)
+
+
+def answer_for_winners(app, request):
+    url = request.url.copy_set_param("series_ticker", "KXMLBGAME")
+    return app(httpx.Request("GET", url))
+
+
+@pytest.mark.parametrize("fault", [answer_for_winners, faults.status(404)], ids=["unfiltered", "404"])
+def test_series_that_the_exchange_does_not_have_is_no_failure(rig, fault):
+    game = rig.game()
+    for_other_series(rig, fault)
+    assert (rig.tick().failures, rig.held()) == ([], {game.home: 5})
+
+
+def test_404_for_every_series_is_a_failure(rig):
+    rig.game()
+    rig.kalshi.inject(faults.status(404), "GET", "/events", times=None)
+    assert "404" in rig.tick().failures[0].message
+
+
+def test_connection_lost_on_another_series_leaves_a_winner_order_its_place(rig):
+    rig.game(size=2)
+    rig.tick()
+    for_other_series(rig, faults.lost_request)
+    assert rig.tick(minutes=6).failures
+    assert [order.state for order in rig.exchange.orders] == [OrderState.RESTING]
+
+
+def test_zero_time_for_the_accounts_freshness_spoils_only_that_tick(rig):
+    game = rig.game()
+    rig.kalshi.inject(faults.status(200, {"as_of_time": ZERO_TIME}), "GET", "/user_data_timestamp")
+    assert ([failure.step for failure in rig.tick().failures], rig.held()) == (["reconcile"], {})
+    assert (rig.tick().failures, rig.held()) == ([], {game.home: 5})
+
+
+@pytest.mark.parametrize("time", [ZERO_TIME, "9999-12-31T23:59:59Z"])
+def test_impossible_times_on_markets_orders_and_fills_are_taken_as_missing(rig, time):
+    def stamp(page):
+        for row in (row for rows in page.values() if isinstance(rows, list) for row in rows):
+            row.update(
+                {key: time for key in ("settlement_ts", "created_time", "last_updated_ts") if key in row}
+            )
+
+    game = rig.game()
+    rig.kalshi.inject(faults.rewrite(stamp), "GET", times=None)
+    rig.tick()
+    rig.finish(game)
+    assert (rig.tick().failures, rig.portfolio().open) == ([], [])
+    assert rig.entries(entries.Fill, mode="live")[0].traded_at.date() == rig.clock.now().date()
+    rig.assert_agrees_with_exchange()
+
+
+@pytest.mark.parametrize("bare", [("fills",), ("fills", "orders")])
+def test_position_that_differs_halts_though_fills_have_no_time(rig, bare):
+    def untimed(page):
+        for row in (row for kind in bare for row in page.get(kind, ())):
+            del row["created_time"]
+        for row in page.get("market_positions", ()):
+            row["position_fp"] = "3.00"
+
+    rig.game()
+    rig.kalshi.inject(faults.rewrite(untimed), "GET", "/portfolio/", times=None)
+    for _ in range(4):
+        rig.tick(minutes=6)
+    assert [halt.reason for halt in rig.entries(entries.Halt)] == ["position_mismatch"]
+
+
+def test_held_market_that_the_exchange_no_longer_lists_is_named(rig):
+    game = rig.game()
+    rig.tick()
+    rig.finish(game)
+    rig.kalshi.inject(faults.status(200, {"markets": []}), "GET", "/markets", times=None)
+    (warning,) = rig.tick(days=1).warnings
+    assert game.home in warning and "stays open" in warning
+
+
+def test_old_order_of_another_ledger_is_no_halt_though_the_exchange_ignores_min_ts(rig):
+    old = rig.game()
+    rig.exchange.place(old.home, Side.YES, D("0.50"), 1, "stakebook-of-another-ledger")
+    rig.finish(old)
+    rig.exchange.keys.check = lambda request, now: None
+    rig.kalshi.inject(
+        lambda app, request: app(httpx.Request("GET", request.url.copy_remove_param("min_ts"))),
+        "GET",
+        "/portfolio/",
+        times=None,
+    )
+    assert (rig.tick(days=10).failures, rig.entries(entries.Halt)) == ([], [])
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        {"officials": None},
+        {"officials": [{}]},
+        {"lineups": {"homePlayers": None}},
+        {"weather": {"temp": None}},
+    ],
+)
+def test_line_ups_weather_or_umpires_that_cannot_be_read_are_not_announced_yet(rig, extra):
+    game = rig.game()
+    spoil = faults.rewrite(lambda page: [row.update(extra) for day in page["dates"] for row in day["games"]])
+    rig.mlb.inject(spoil, "GET", "/schedule", times=None)
+    rig.tick()
+    assert rig.held() == {game.home: 5}
