@@ -67,7 +67,7 @@ class Tick:
         self._settle()
         board.fetch_schedules()
         self._cancel(self._why_game_is_off)
-        board.advance_ratings(self._clock.now() + timedelta(seconds=QUICK_CATCH_UP * self._seconds))
+        self._advance_ratings()
         self._price()
         self._cancel(self._why_unpriced)
         self._allow(ACTING)
@@ -116,6 +116,13 @@ class Tick:
 
     def _why_unpriced(self, position: Position, order: Order) -> Reason | None:
         return None if position.bet in self._offers else Reason.NO_CONTRACT
+
+    def _advance_ratings(self) -> None:
+        """A request that is under way may overrun, but not so far that one hanging feed stops the pricing."""
+        now, spell = self._clock.now(), timedelta(seconds=QUICK_CATCH_UP * self._seconds)
+        self._network.deadline = min(now + 3 * spell, self._by(READING))
+        self.board.advance_ratings(now + spell)
+        self._allow(READING)
 
     def _price(self) -> None:
         """If this fails there are no offers, and so every resting order is cancelled."""

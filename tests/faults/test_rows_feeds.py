@@ -167,19 +167,35 @@ def test_resting_order_that_still_qualifies_keeps_its_place_when_the_starter_cha
     assert (len(resting(rig)), rig.exchange.methods["DELETE"]) == (1, 0)
 
 
+def dawdle(rig):
+    """A fault that hangs for as long as the client will wait."""
+
+    def fault(app, request):
+        rig.clock.sleep(request.extensions["timeout"]["read"])
+        return faults.hang()(app, request)
+
+    return fault
+
+
 def test_feed_that_eats_the_ticks_time_still_leaves_time_to_cancel(direct_rig):
     rig = direct_rig
     rig.game(size=1)
     rig.tick()
 
-    def dawdle(app, request):
-        rig.clock.sleep(request.extensions["timeout"]["read"])
-        return faults.hang()(app, request)
-
     rig.restart(trader_deadline=20)
-    rig.mlb.inject(dawdle, times=None)
+    rig.mlb.inject(dawdle(rig), times=None)
     assert rig.tick().seconds < 20
     assert resting(rig) == []
+
+
+def test_finished_game_whose_feed_hangs_does_not_stop_the_others_being_priced(direct_rig):
+    rig = direct_rig
+    played, _ = rig.game(0.5, hours=1), rig.game(size=1)
+    rig.tick()
+    rig.finish(played)
+    rig.restart(trader_deadline=10)
+    rig.mlb.inject(dawdle(rig), "GET", "/feed/live", times=None)
+    assert (rig.tick(hours=4).failures, len(resting(rig))) == ([], 1)
 
 
 def test_rate_limit_on_reads_is_waited_out(rig):
