@@ -4,6 +4,7 @@ import difflib
 import io
 import os
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from decimal import Decimal
 from pathlib import Path
@@ -155,8 +156,18 @@ def load_settings() -> Settings:
                 f"{ENV_FILE}, line {number}, is not NAME=value. Close any quote, put a value of several "
                 "lines in double quotes, and start a comment with #."
             )
+    return _checked(_Environment)
+
+
+def settings_for_halting() -> Settings:
+    """The database and the exchange alone, so that no slip in another setting disables the kill switch."""
+    given = {name: value for name, value in _as_given().items() if name.startswith(("database_", "kalshi_"))}
+    return _checked(lambda: Settings.model_validate(given))
+
+
+def _checked(read: Callable[[], Settings]) -> Settings:
     try:
-        settings = _Environment()
+        settings = read()
     except ValidationError as error:
         raise BadInput("; ".join(_explain(error))) from None
     secrets = [s.get_secret_value() for s in (settings.trader_alert_urls, settings.kalshi_private_key) if s]
@@ -166,10 +177,16 @@ def load_settings() -> Settings:
 
 def alert_addresses() -> str:
     """TRADER_ALERT_URLS as far as it can be read, for saying that the other settings are bad."""
-    given: dict[str, str | None] = {}
+    return _as_given().get("trader_alert_urls", "")
+
+
+def _as_given() -> dict[str, str]:
+    """Each setting that has a value, by its field's name, unchecked."""
+    saved: list[tuple[str, str | None]] = []
     with suppress(BadInput):
-        given = {line.key.upper(): line.value for line in _env_lines() if line.key}
-    return _unquoted({**given, **os.environ}.get("TRADER_ALERT_URLS") or "")
+        saved = [(line.key, line.value) for line in _env_lines() if line.key]
+    given = {name.lower(): _unquoted(value or "") for name, value in (*saved, *os.environ.items())}
+    return {name: value for name, value in given.items() if value and name in Settings.model_fields}
 
 
 def _env_lines() -> list[Binding]:

@@ -178,6 +178,25 @@ def test_bad_setting_exits_2_and_is_alerted_once_and_so_is_its_cure(rig):
     assert len(receiver.about("ticks are failing")) == len(receiver.about("recovered")) == 1
 
 
+@pytest.mark.parametrize(
+    "slip", [{"trader_protocol": "min_edge = 5"}, {"trader_live": "ture"}, {"trader_liv": 1}]
+)
+def test_halt_cancels_in_spite_of_a_bad_setting_and_then_names_it(rig, slip):
+    rig.game(size=1)
+    rig.daemon.tick()
+    assert any(order.remaining for order in rig.exchange.orders)
+    status, log = trader(rig, "halt", **slip)
+    assert (status, next(iter(slip)).upper() in log) == (2, True)
+    assert not any(order.remaining for order in rig.exchange.orders)
+    assert rig.daemon.tick().why.startswith("Halted")
+
+
+def test_halt_that_cannot_sign_says_that_orders_may_still_rest(rig):
+    process = start(rig, "halt", kalshi_private_key="not a key")
+    printed = process.communicate(timeout=90)[0]
+    assert (process.returncode, "may still be resting" in printed) == (2, True)
+
+
 def test_unreachable_database_is_one_sentence_without_its_password(rig):
     status, log = trader(rig, "tick", database_url="postgresql://me:hunter2@127.0.0.1:9/db")
     assert (status, log.count("\n"), "hunter2" in log) == (1, 1, False)

@@ -54,20 +54,32 @@ def status(as_json: AsJson = False) -> None:
 def halt() -> None:
     """Stop new orders and cancel resting ones. Positions are held and still settle."""
     from db.database import Database
+    from strategy.protocol import load_protocol
     from trader.daemon import Daemon
     from trader.halts import REQUESTED
-    from trader.settings import load_settings
-    from wire.errors import Problem
+    from trader.settings import load_settings, settings_for_halting
+    from wire.errors import BadInput, Problem
 
-    settings = load_settings()
-    # First of all, so that a bad key or protocol cannot get in the way of the kill switch.
+    fault = None
+    try:
+        settings = load_settings()
+        load_protocol(settings.trader_protocol)
+    except BadInput as problem:
+        settings, fault = settings_for_halting(), problem
+    # First of all, so that a bad key cannot get in the way of the kill switch.
     with closing(Database(settings.database)) as database:
         REQUESTED.put(database, True)
     typer.echo("Halted: no new order will be placed until `trader resume`.")
-    with closing(Daemon(settings)) as daemon:
-        if undone := daemon.halt():
-            raise Problem(f"Orders may still be resting; the next tick tries again. {undone[0]}")
+    try:
+        with closing(Daemon(settings)) as daemon:
+            if undone := daemon.halt():
+                raise Problem(f"{undone[0].rstrip('.')}. The next tick tries again.")
+    except Problem:
+        typer.echo("Orders may still be resting. You can cancel them in Kalshi's app.")
+        raise
     typer.echo("No order is left resting.")
+    if fault:
+        raise fault
 
 
 def resume() -> None:
