@@ -133,6 +133,7 @@ def gates(
 
     settings, last = load_settings(), last or SystemClock().now().date()
     trial = Trial(first or date(last.year - 2, 1, 1), last)
+    sports = ("football",) if competition else settings.trader_sports
     with options.opened() as database:
         print_table(
             "Our own forward record. Brier difference from the close; below zero is better",
@@ -143,6 +144,6 @@ def gates(
         print_table(
             f"Imported closes, {trial.first} to {last}. For information: these unlock nothing",
             ("Family", "Games", "The same test", "All games [95%]"),
-            [imported(database, family, trial, competition) for family in families(settings.trader_sports)],
+            [imported(database, family, trial, competition) for family in families(sports)],
             left=(0, 2),
         )
