@@ -7,8 +7,8 @@ Each figure is a change in the log score of the total, with a refit before each 
 scores no season later than those that the constants were chosen on. The second asks only about xwOBA.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import closing
 from datetime import date, timedelta
 from pathlib import Path
@@ -17,14 +17,16 @@ from typing import TypeAlias
 import numpy as np
 import typer
 from msgspec import Struct
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from db.database import Database
-from sports.baseball.records import FinishedGame, Team
+from sports.baseball.records import Batting, FinishedGame, Matchup, Result, Team
 from strategy.baseball.method import TUNED_THROUGH
 from strategy.baseball.outlook import Outlook
-from strategy.baseball.runs.conditions import Mean
+from strategy.baseball.pregame import before_each
 from strategy.baseball.runs.fit import regress
+from strategy.baseball.runs.mean import Mean
 from strategy.baseball.runs.model import TERMS, RunsModel, Sides, read_sides
 from strategy.baseball.runs.score import Shape
 from strategy.research.bootstrap import mean_interval
@@ -48,6 +50,8 @@ PARTS = {
     "umpire": ("umpire",),
     "postseason in the level": ("postseason",),
 }
+Notes: TypeAlias = Callable[[Batting, Team, Team, Matchup], tuple[Hashable, float]]
+"""From one side's batting, that side, the other and the game: whose record it goes on, and what."""
 
 
 class Start(Struct):
@@ -62,17 +66,33 @@ class Bench:
 
     def __init__(self, history: History) -> None:
         walk, pitches = Walk(history, RunsModel(weights=())), _pitches(history.games)
-        candidates = []
+        candidates: dict[str, list[Sequence[float]]] = defaultdict(list)
+        projected: list[Sequence[float]] = []
         self._levels: list[tuple[float, float]] = []
         for _, matchup, _ in walk.forecasts(Trial(date(history.first_season + 1, 1, 1), date.max)):
-            self._levels.append(read_sides(walk.ratings, walk.conditions, matchup)[:2])
+            away, home = replace(matchup.away, lineup=()), replace(matchup.home, lineup=())
+            sides = read_sides(walk.ratings, walk.conditions, replace(matchup, away=away, home=home))
+            self._levels.append(sides[:2])
+            projected += sides[2:]
             yesterday = [pitches[matchup.day - timedelta(days)] for days in (1, 2)]
-            for fielding in (matchup.home, matchup.away):
-                candidates.append(tuple(_fatigue(walk, fielding, matchup.day.year, *yesterday)))
+            for batting, fielding in ((matchup.away, matchup.home), (matchup.home, matchup.away)):
+                tired, thrown = _fatigue(walk, fielding, matchup.day.year, *yesterday)
+                for name, value in {
+                    "tired relievers": tired,
+                    "bullpen's pitches": thrown,
+                    "night game": matchup.night,
+                    "September": matchup.day.month == 9,
+                    "starter's length": Outlook(walk.ratings, matchup.day.year)
+                    .pitcher(fielding.starter)
+                    .length,
+                    "pitcher bats": batting.starter in batting.lineup,
+                }.items():
+                    candidates[name].append([value])
         decided = [game.home.runs != game.away.runs for game in walk.examples.games]
         self.games = [game for game, kept in zip(walk.examples.games, decided, strict=True) if kept]
         self.table = walk.examples.table()[np.repeat(decided, 2)]
-        self.candidates = np.array(candidates)
+        self.projected = np.column_stack([self.table[:, :2], projected])
+        self.candidates = {name: np.array(rows, float) for name, rows in candidates.items()}
         self.years = np.repeat([game.matchup.day.year for game in self.games], 2)
 
     def scores(self, table: Floats, first: int) -> Floats:
@@ -120,6 +140,52 @@ def _fatigue(
     yield sum(last.get(key, 0) + before.get(key, 0) / 2 for key in arms) / 100
 
 
+def _further(bench: Bench) -> dict[str, Floats]:
+    """The candidates that need no ratings."""
+    warmth, wind = (bench.table[:, [2 + TERMS.index(term)]] for term in ("warmth", "wind"))
+    parks = np.repeat([game.matchup.park for game in bench.games], 2)
+    regular = [park for park, sides in Counter(parks.tolist()).items() if sides > 500]
+
+    def record(notes: Notes) -> Floats:
+        return _record(bench.games, notes)
+
+    scored = record(lambda side, ours, theirs, game: (ours.club, side.runs))
+    allowed = record(lambda side, ours, theirs, game: (theirs.club, side.runs))
+    return {
+        "temperature squared": warmth**2,
+        "a wind weight for every park": wind * (parks[:, None] == regular),
+        "umpire by runs": record(lambda side, ours, theirs, game: (game.umpire, side.runs)),
+        "clubs' own runs": np.column_stack([scored, allowed]),
+        "team defence": record(lambda side, ours, theirs, game: (theirs.club, _hits_above_usual(side))),
+    }
+
+
+def _hits_above_usual(side: Batting) -> float:
+    """On balls in play, of which three in ten fall."""
+    results = Counter(turn.result for turn in side.appearances)
+    hits = results[Result.SINGLE] + results[Result.DOUBLE] + results[Result.TRIPLE]
+    return hits - 0.3 * (hits + results[Result.OUT])
+
+
+def _record(games: Sequence[FinishedGame], notes: Notes) -> Floats:
+    """For each side, a running mean from earlier days, net of the league's."""
+    league = Mean()
+    means: dict[Hashable, Mean] = defaultdict(lambda: Mean(0, 100))
+
+    def noted(game: FinishedGame) -> Iterator[tuple[Hashable, float]]:
+        matchup = game.matchup
+        yield notes(game.away, matchup.away, matchup.home, matchup)
+        yield notes(game.home, matchup.home, matchup.away, matchup)
+
+    def fold(game: FinishedGame) -> None:
+        for key, value in noted(game):
+            league.add(value, 1000)
+            means[key].add(value - league.value, 200)
+
+    known = {game.id: [means[key].value for key, _ in noted(game)] for game in before_each(games, fold)}
+    return np.array([known[game.id] for game in games]).ravel()
+
+
 def _xwoba(games: Sequence[FinishedGame], path: Path) -> Floats:
     """For each side: its own xwOBA against starters, and the opposing starter's, from earlier days."""
     starts = {(start.retro_game_id, start.is_home): start for start in read_table(path, Start)}
@@ -161,10 +227,10 @@ def main(database_url: str, statcast: Path | None = None) -> None:
     for name, terms in PARTS.items():
         lacking = np.delete(bench.table, [2 + TERMS.index(term) for term in terms], axis=1)
         report(name, whole, bench.scores(lacking, first))
-    for name, column in zip(("tired relievers", "bullpen's pitches"), bench.candidates.T, strict=True):
-        report(
-            f"{name} (not in the model)", bench.scores(np.column_stack([bench.table, column]), first), whole
-        )
+    report("posted line-ups", whole, bench.scores(bench.projected, first))
+    for name, columns in (bench.candidates | _further(bench)).items():
+        added = np.column_stack([bench.table, columns])
+        report(f"{name} (not in the model)", bench.scores(added, first), whole)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from functools import cached_property
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, Concatenate, Generic, TypeVar, cast
 
 from msgspec import Struct
 
@@ -31,8 +31,10 @@ class Fold(Generic[State]):
     file: str
     """The shipped state, in `strategy/frozen`. Its field `through` is the last day that it covers."""
     kind: type[State]
-    update: Callable[[State, FinishedGame], None]
+    update: Callable[Concatenate[State, FinishedGame, ...], None]
     """Works in place."""
+    reads: Sequence["Fold[Any]"] = ()
+    """States that `update` is given too, as they stood before the game. They come later in `FOLDS`."""
 
     @property
     def stored(self) -> Document[State]:
@@ -41,10 +43,10 @@ class Fold(Generic[State]):
 
 RATINGS = Fold("ratings", Ratings, update)
 EFFECTS = Fold("strikeout_effects", effects.Effects, effects.update)
-CONDITIONS = Fold("conditions", conditions.Conditions, conditions.update)
+CONDITIONS = Fold("conditions", conditions.Conditions, conditions.update, reads=(RATINGS,))
 STANDINGS = Fold("standings", standings.Standings, standings.update)
 
-FOLDS: Sequence[Fold[Any]] = (RATINGS, STANDINGS, CONDITIONS, EFFECTS)
+FOLDS: Sequence[Fold[Any]] = (CONDITIONS, RATINGS, STANDINGS, EFFECTS)
 """Add a family's own state here, and it is caught up, stored and rebuilt with the rest."""
 
 
@@ -130,10 +132,11 @@ class States:
 
     def _fold(self, before: _Folded, games: Sequence[FinishedGame]) -> _Folded:
         self._loaded = None  # Should this fail, what is in memory is ahead of what is stored.
-        for fold in self._folds:
-            for game in games:
+        for game in games:
+            for fold in self._folds:
                 if game.ended > self._shipped[fold.file].model.through:
-                    fold.update(self._states[fold.file], game)
+                    read = (self._states[other.file] for other in fold.reads)
+                    fold.update(self._states[fold.file], game, *read)
         after = _Folded(before.checksums, games[-1].ended, (*before.games, *(game.id for game in games)))
         with self._database.writing():
             for fold in self._folds:

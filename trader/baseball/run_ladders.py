@@ -1,7 +1,6 @@
 """The chances of a final score, as forecasts under the names that Kalshi's contracts are linked to."""
 
 from collections.abc import Callable, Iterator, Sequence
-from decimal import Decimal
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -14,8 +13,6 @@ from strategy.forecast import Distribution, Forecast
 
 _HIGHEST_TOTAL, _WIDEST_MARGIN = 24, 10
 """That are priced and drawn. Kalshi has listed totals up to 17 and margins up to 4."""
-_OVERS_LEAN = Decimal("0.01")
-"""On seasons that it had not seen, the model put overs about this much too high."""
 
 
 class Ladder(NamedTuple):
@@ -29,7 +26,6 @@ def _totals(chances: Chances, matchup: Matchup) -> Forecast:
     return Forecast(
         chances={kalshi.over(runs): chance for runs, chance in _at_least(chances.total, _HIGHEST_TOTAL)},
         layer=layer(matchup),
-        yes_margin=_OVERS_LEAN,
         distributions=(_drawn("Total runs", chances.total[: _HIGHEST_TOTAL + 1]),),
     )
 

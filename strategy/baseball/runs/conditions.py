@@ -1,7 +1,7 @@
 """Weather and plate umpires, and the fold that learns what is usual.
 
-The ratings' run levels have already soaked up each park's climate and the last few weeks' heat, so a game
-is measured against those. Whatever is not announced yet counts as usual.
+The run levels have already soaked up each park's climate and the last few weeks' heat, so a game is measured
+against those. Whatever is not announced yet counts as usual.
 """
 
 from datetime import date
@@ -11,25 +11,19 @@ from msgspec import Struct, field
 
 from sports.baseball.records import FinishedGame, Matchup, Result
 from strategy.baseball.method import TURNS, Method
+from strategy.baseball.ratings import Ratings
+from strategy.baseball.runs.level import LEAGUE_MEMORY, Level
+from strategy.baseball.runs.mean import Mean
 
 WRIGLEY_FIELD = 17
 
-_PARK_MEMORY, _LEAGUE_MEMORY = Method().park_memory, Method().league_memory
+_PARK_MEMORY = Method().park_memory
 _ZONE_MEMORY, _UMPIRE_MEMORY = 1000, 200
 """In games. An umpire's zone starts at the league's, which counts for as many games as he can."""
 _WALK, _STRIKEOUT = 0.3, -0.2
 """Runs, against an average plate appearance."""
 _COLDEST, _HOTTEST, _GALE = 25, 115, 30
 """No game is played beyond these, so such a reading is a slip and counts as unknown."""
-
-
-class Mean(Struct, array_like=True):
-    value: float = 0.0
-    weight: float = 0.0
-
-    def add(self, value: float, memory: float) -> None:
-        self.weight += 1 - self.weight / memory
-        self.value += (value - self.value) / self.weight
 
 
 class Venue(Struct, array_like=True):
@@ -39,7 +33,7 @@ class Venue(Struct, array_like=True):
 
 
 class Setting(NamedTuple):
-    """How a game's conditions depart from those that the ratings' level stands for."""
+    """How a game's conditions depart from those that the level stands for."""
 
     warmth: float
     """In tens of degrees Fahrenheit."""
@@ -56,12 +50,13 @@ class Setting(NamedTuple):
 class Conditions(Struct, kw_only=True):
     through: date = date.min
     """The latest day on which a folded game ended."""
+    level: Level = field(default_factory=Level)
     venues: dict[int, Venue] = {}
     umpires: dict[str, Mean] = {}
     zone: Mean = field(default_factory=Mean)
-    heat: Mean = field(default_factory=lambda: Mean(0, _LEAGUE_MEMORY))
+    heat: Mean = field(default_factory=lambda: Mean(0, LEAGUE_MEMORY))
     """Degrees by which recent games were warmer than their parks usually are."""
-    postseason: Mean = field(default_factory=lambda: Mean(0, _LEAGUE_MEMORY))
+    postseason: Mean = field(default_factory=lambda: Mean(0, LEAGUE_MEMORY))
 
     def setting(self, matchup: Matchup) -> Setting:
         venue, umpire = self.venues.get(matchup.park) or Venue(), self.umpires.get(matchup.umpire)
@@ -77,16 +72,17 @@ class Conditions(Struct, kw_only=True):
         )
 
 
-def update(state: Conditions, game: FinishedGame) -> None:
-    """Fold in one game, in place. Its weather, umpire and plate appearances may be missing."""
+def update(state: Conditions, game: FinishedGame, ratings: Ratings) -> None:
+    """Fold in one game, in place, before the ratings do. Any part of it but the score may be missing."""
     state.through = max(state.through, game.ended)
     matchup = game.matchup
     venue = state.venues.get(matchup.park) or state.venues.setdefault(matchup.park, Venue())
-    state.postseason.add(matchup.postseason, _LEAGUE_MEMORY)
+    state.level.add(game, ratings)
+    state.postseason.add(matchup.postseason, LEAGUE_MEMORY)
 
     temperature, wind = _readings(matchup)
     if temperature is not None:
-        state.heat.add(temperature - venue.temperature.value, _LEAGUE_MEMORY)
+        state.heat.add(temperature - venue.temperature.value, LEAGUE_MEMORY)
         venue.temperature.add(temperature, _PARK_MEMORY)
     if wind is not None:
         venue.wind.add(wind, _PARK_MEMORY)

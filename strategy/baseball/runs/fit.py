@@ -7,11 +7,13 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from sports.baseball.records import Batting, FinishedGame
-from strategy.baseball.runs.model import TERMS, RunsModel, Sides, has_runner
+from strategy.baseball.outlook import Attack
+from strategy.baseball.runs.model import TERMS, RunsModel, Sides
+from strategy.baseball.runs.score import has_runner
 
 LEAST_GAMES = 2000
 
-_UNFITTED = {"home": 0.08, "lineup": 0.2, "platoon": 0.2, "starter": 0.2, "bullpen": 0.2, "club": 0.2}
+_UNFITTED = {"constant": -0.05, "home": 0.08} | dict.fromkeys(Attack._fields, 0.2)
 """With too little to fit on: a run is about a fifth of a side's runs, wherever it comes from."""
 _RUNNER_INNINGS = 1.2
 """The free runner adds as many runs as this many innings yield."""

@@ -10,20 +10,16 @@ from msgspec import Struct
 
 from sports.baseball.records import Matchup
 from strategy.baseball.method import Method
-from strategy.baseball.outlook import Attack, Outlook
+from strategy.baseball.outlook import Attack
 from strategy.baseball.ratings import Ratings
 from strategy.baseball.runs.conditions import Conditions, Setting
-from strategy.baseball.runs.score import Shape, final_score
+from strategy.baseball.runs.score import Shape, final_score, has_runner
 
-SCORING = 1
+SCORING = 2
 """Raise it whenever the same files and games would give another forecast."""
 
 TERMS = ("constant", "home", *Attack._fields, "other_side", *Setting._fields)
 """A park's level holds part of its home club's talent, and the other side's attack takes that out again."""
-
-_FIRST_FREE_RUNNER = 2020
-_RUNNERS_LIFT = 1.009
-"""What he does to the mean total, by `final_score`."""
 
 
 class Sides(NamedTuple):
@@ -80,16 +76,14 @@ class RunsModel(Struct, frozen=True, kw_only=True):
 
 
 def read_sides(ratings: Ratings, conditions: Conditions, matchup: Matchup) -> Sides:
-    outlook = Outlook(ratings, matchup.day.year)
-    (away, home), setting = outlook.attacks(matchup), conditions.setting(matchup)
+    level, setting = conditions.level, conditions.setting(matchup)
+    away, home = level.attacks(ratings, matchup)
 
     def terms(at_home: bool, ours: Attack, theirs: Attack) -> tuple[float, ...]:
         return 1, at_home, *ours, theirs.lineup + theirs.starter, *setting
 
-    league, usual = (
-        less_runner(runs, matchup) for runs in (ratings.league.runs, outlook.level(matchup.park))
-    )
-    return Sides(league, usual, terms(False, away, home), terms(True, home, away))
+    usual = level.usual(ratings, matchup)
+    return Sides(level.runs.value, usual, terms(False, away, home), terms(True, home, away))
 
 
 def play_out(away: float, home: float, shape: Shape, matchup: Matchup) -> Chances:
@@ -98,13 +92,3 @@ def play_out(away: float, home: float, shape: Shape, matchup: Matchup) -> Chance
         score = final_score(home, away, shape, matchup.innings, has_runner(matchup))
         return Chances(score.total, score.last_by, score.first_by)
     return Chances(*final_score(away, home, shape, matchup.innings, has_runner(matchup)))
-
-
-def less_runner(level: float, matchup: Matchup) -> float:
-    """A level learned from final scores has the free runner's runs in it, and `play_out` adds them again."""
-    return level / _RUNNERS_LIFT if matchup.day.year >= _FIRST_FREE_RUNNER else level
-
-
-def has_runner(matchup: Matchup) -> bool:
-    """Whether each extra inning starts with a runner on second."""
-    return matchup.day.year >= _FIRST_FREE_RUNNER and not matchup.postseason

@@ -13,6 +13,9 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
+from sports.baseball.records import Matchup
+
+FIRST_FREE_RUNNER = 2020
 _MOST_RUNS, _MOST_IN_AN_INNING = 30, 9
 _MOST_IN_A_GAME = 50
 """The record is 49."""
@@ -64,6 +67,11 @@ def final_score(first: float, last: float, shape: Shape, innings: int = 9, runne
 
     totals, won = game.total[: _MOST_IN_A_GAME + 1], sum(game.first_by) + sum(game.last_by)
     return Score(_over(totals, sum(totals)), _over(game.first_by, won), _over(game.last_by, won))
+
+
+def has_runner(matchup: Matchup) -> bool:
+    """Whether each extra inning starts with a runner on second."""
+    return matchup.day.year >= FIRST_FREE_RUNNER and not matchup.postseason
 
 
 def negative_binomial(mean: float, dispersion: float, most: int) -> list[float]:

@@ -100,7 +100,11 @@ def test_home_side_that_bats_first_takes_the_visitors_part():
 def test_weather_is_measured_against_the_parks_own_and_unknown_or_absurd_weather_is_usual():
     state = Conditions()
     for day in range(400):
-        update(state, finished(matchup(day=OPENING_DAY + timedelta(day), weather=Weather(90, 10.0)), 1, 2))
+        update(
+            state,
+            finished(matchup(day=OPENING_DAY + timedelta(day), weather=Weather(90, 10.0)), 1, 2),
+            Ratings(),
+        )
     assert state.setting(matchup(weather=Weather(90, 10.0))) == pytest.approx([0] * 5, abs=0.02)
     assert state.setting(matchup(weather=Weather(70, 0.0))) == pytest.approx([-2, -1, 0, 0, 0], abs=0.02)
     assert state.setting(matchup(park=WRIGLEY_FIELD, weather=Weather(None, 15.0))).wrigley_wind == 1.5
@@ -113,7 +117,7 @@ def test_umpire_who_calls_walks_adds_runs_and_one_who_calls_strikeouts_takes_the
     for umpire, result in [("tight", Result.WALK), ("wide", Result.STRIKEOUT)] * 50:
         game = finished(matchup(umpire=umpire), 1, 2)
         turns = batting(game.matchup.away, game.matchup.home, [result] * 6 + [Result.OUT] * 30, 1)
-        update(state, replace(game, away=turns))
+        update(state, replace(game, away=turns), Ratings())
     assert (
         state.setting(matchup(umpire="tight")).umpire
         > 0.1
@@ -122,9 +126,24 @@ def test_umpire_who_calls_walks_adds_runs_and_one_who_calls_strikeouts_takes_the
     )
 
 
+@pytest.mark.parametrize(("year", "innings"), [(2019, 9), (2021, 9), (2021, 7)])
+def test_level_played_out_under_the_same_rules_gives_back_the_scores_it_learned(year, innings):
+    state, game = Conditions(), finished(matchup(day=date(year, 6, 1), innings=innings), 4, 5 * innings // 9)
+    for _ in range(1500):
+        update(state, game, Ratings())
+    level = read_sides(Ratings(), state, game.matchup).usual
+    total = mean(play_out(level, level, Shape(), game.matchup).total)
+    assert total == pytest.approx(game.away.runs + game.home.runs, abs=0.02)
+
+
+def test_before_any_game_every_side_is_average():
+    sides = read_sides(Ratings(), Conditions(), matchup())
+    assert (sides.usual, any(sides.away[1:])) == (sides.league, False)
+
+
 def test_game_with_only_a_score_is_folded():
     state, game = Conditions(), finished(matchup(umpire="someone", postseason=True), 1, 2)
-    update(state, replace(game, away=Batting(1, ()), home=Batting(2, ())))
+    update(state, replace(game, away=Batting(1, ()), home=Batting(2, ())), Ratings())
     assert (state.through, state.umpires) == (OPENING_DAY, {})
     assert state.setting(matchup()).postseason > 0
 

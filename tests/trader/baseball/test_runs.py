@@ -102,8 +102,8 @@ def test_winner_total_and_run_line_share_one_games_cap(rig):
     assert bet(rig, "spread").decisions["paper/strict"].reason is Reason.GAME_CAP
 
 
-@pytest.mark.parametrize(("discount", "bought"), [("0.0725", False), ("0.0825", True), ("-0.0825", True)])
-def test_over_needs_a_point_more_of_edge_than_an_under(rig, discount, bought):
+@pytest.mark.parametrize(("discount", "bought"), [("0.0625", False), ("0.0725", True), ("-0.0825", True)])
+def test_over_needs_no_more_edge_than_an_under(rig, discount, bought):
     """The fee is 1.75 points, and buying NO also pays the spread of 1."""
     offer(rig, rig.game(p=0.5, clubs=("BOS", "NYY")).game, {("", 9): discount})
     rig.tick()

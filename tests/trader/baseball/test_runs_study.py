@@ -1,9 +1,10 @@
 """On synthetic seasons, but for the last test."""
 
-from datetime import date
+from datetime import UTC, date, datetime, timedelta
 from statistics import fmean
 
 import pytest
+from msgspec.structs import replace
 
 from strategy.baseball import ratings
 from strategy.baseball.runs import conditions
@@ -13,10 +14,13 @@ from strategy.modelfile import FROZEN, freeze, thaw
 from strategy.research.scoring import score
 from tests.archives import fill_baseball
 from tests.ballgames import seasons
+from trader.baseball.archive import store
+from trader.baseball.folds import CONDITIONS, RATINGS, States
 from trader.baseball.studies.history import History
-from trader.baseball.studies.runs import PLAYED_OUT, SPREAD, TOTAL
+from trader.baseball.studies.runs import PLAYED_OUT, SPREAD, TOTAL, Walk
 from trader.research.lookahead import probe
 from trader.research.study import Trial
+from wire.clock import ManualClock
 from wire.errors import BadInput
 
 YEAR = 2004
@@ -62,13 +66,42 @@ def test_walk_forward_after_a_fit_is_what_a_tick_would_forecast(history, tmp_pat
     )
     *coming, last = history.games[len(past.games) :]
     for game in coming[:-3]:
+        conditions.update(usual, game, state)
         ratings.update(state, game)
-        conditions.update(usual, game)
     live = model.chances(read_sides(state, usual, last.matchup), last.matchup).total
 
     from_files = Trial(SPRING.first, SPRING.last, models=tmp_path)
     for games, trial in ((history.games, SPRING), ([*coming, last], from_files)):
         assert TOTAL.walk(History(games, {}), trial)[-1].pmf == pytest.approx(live)
+
+
+def test_ticks_learn_the_same_level_as_a_walk_forward(database):
+    games, states = seasons([2031], 5), States(database)
+    store(database, games)
+    clock = ManualClock(datetime(2031, 2, 1, tzinfo=UTC))
+    states.advance({game.id for game in games}, clock, clock.now() + timedelta(1))
+    shipped = thaw(RATINGS.file, RATINGS.kind).model, thaw(CONDITIONS.file, CONDITIONS.kind).model
+    walk = Walk(History(games, {}), thaw("runs", RunsModel).model, shipped)
+    assert len(list(walk.forecasts(Trial(date.min, date.max)))) == len(games)
+    assert states[CONDITIONS] == walk.conditions
+
+
+def test_rule_that_lifts_every_line_up_leaves_no_lean_once_the_level_has_caught_up():
+    """Until the rule, line-ups list the pitcher, who is always pinch-hit for. No score changes."""
+    model, games = thaw("runs", RunsModel).model, seasons([YEAR], 330)
+
+    def with_pitchers_listed(game):
+        sides = game.matchup.away, game.matchup.home
+        away, home = (replace(team, lineup=(*team.lineup[:8], team.starter)) for team in sides)
+        return replace(game, matchup=replace(game.matchup, away=away, home=home))
+
+    def mean_total(rule):
+        played = [game if game.ended >= rule else with_pitchers_listed(game) for game in games]
+        walk = Walk(History(played, {}), model, (ratings.Ratings(), conditions.Conditions()))
+        totals = (chances.total for *_, chances in walk.forecasts(Trial(date(YEAR, 11, 1), date.max)))
+        return fmean(sum(runs * chance for runs, chance in enumerate(total)) for total in totals)
+
+    assert mean_total(rule=date(YEAR, 3, 1)) == pytest.approx(mean_total(rule=date.max), abs=0.05)
 
 
 def test_card_gives_the_scores_that_the_walk_forward_does(history, tmp_path):

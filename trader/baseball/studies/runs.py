@@ -91,10 +91,10 @@ class Walk:
 
     def _fold(self, game: FinishedGame) -> None:
         self.rolling.update(game)
+        if game.ended > self._starts[1]:
+            conditions.update(self.conditions, game, self.ratings)
         if game.ended > self._starts[0]:
             ratings.update(self.ratings, game)
-        if game.ended > self._starts[1]:
-            conditions.update(self.conditions, game)
 
 
 class _RunsStudy(BaseballStudy):
