@@ -6,6 +6,7 @@ from datetime import timedelta
 from decimal import ROUND_FLOOR, Decimal
 
 from db.ledger import read_entries, verify_stored
+from markets.kalshi.baseball_runs import TOTAL_SERIES
 from strategy import entries
 from strategy.entries import HaltReason
 from tests.faults.stage import OURS
@@ -74,6 +75,7 @@ def audit(stage):
     )
     figures["creates sent"], figures["fills"] = len(stage.sent), len(fills)
     figures["orders"] = sum(order.client_id.startswith(OURS) for order in stage.exchange.orders)
+    figures["creates on a ladder"] = sum(sent.bet == TOTAL_SERIES for sent in stage.sent)
     figures["fills of part of a contract"] = sum(fill.count % 1 > 0 for fill in fills)
     figures["scalar settlements"] = sum(isinstance(e, entries.Settlement) and 0 < e.value < 1 for e in ledger)
     figures.update(f"trimmed by {e.bound}" for e in ledger if isinstance(e, entries.Intent) and e.bound)
@@ -184,9 +186,10 @@ def _check_sizes(stage, equities):
                 continue
             standing, dollars = _standing(stage, arrived[earlier.client_id], sent.at)
             spent = {cap: amount + dollars * same[cap] for cap, amount in spent.items()}
-            count += standing * same["game"]
-            if standing and same["game"] and earlier.on_home != sent.on_home:
-                stage.find("both sides", sent)
+            if standing and same["game"] and earlier.bet == sent.bet:
+                count += standing
+                if earlier.outcome != sent.outcome:
+                    stage.find("both sides, or two strikes of a ladder", sent)
         edge = stage.chance_when_sent[sent.client_id] - cost
         target = stage.kelly * edge / (1 - cost) * (bankroll + ROUNDING) / cost // 1
         if count > target:

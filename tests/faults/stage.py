@@ -12,12 +12,17 @@ import sqlalchemy as sa
 
 from db import schema
 from db.database import Database
-from markets.contract import Side
+from markets.contract import Contract, Side
+from markets.kalshi.baseball_runs import TOTAL, TOTAL_SERIES, over
+from strategy.entries import Verdict
+from strategy.forecast import Forecast
 from tests.rig import SHARD, Rig
+from trader.gates import VERDICTS
 from trader.simulator.floor import Denial
 from wire.errors import Problem
 
 OURS = "stakebook-"
+RUNGS = (8, 9, 10)
 NOTICED = timedelta(minutes=10)
 """Longer than any read lag that is staged."""
 
@@ -40,7 +45,24 @@ class Sent:
     game: str
     day: date
     start: datetime
-    on_home: bool
+    bet: str
+    outcome: object
+
+
+class Ladder:
+    """The real totals family, but with the stage's chances."""
+
+    def __init__(self, family, stage):
+        self._family, self._stage = family, stage
+
+    def __getattr__(self, name):
+        return getattr(self._family, name)
+
+    def forecast(self, game):
+        forecasts = self._family.forecast(game)
+        if not isinstance(forecasts[TOTAL], Forecast):
+            return forecasts
+        return {TOTAL: Forecast(chances={over(runs): self._stage.over(game.id, runs) for runs in RUNGS})}
 
 
 class Stage(Rig):
@@ -53,6 +75,8 @@ class Stage(Rig):
         self.sent, self.chance_when_sent, self.findings, self.figures = [], {}, [], Counter()
         self.halted = False
         """Whether the operator has been told that trading is halted."""
+        self.tickers = {}
+        """By game id."""
         self.dies_at = lambda point: False
         self._dead, self._late, self._by_ticker, self._starts, self._observer = False, [], {}, {}, None
         self.kalshi.hook = self.mlb.hook = self._around_request
@@ -61,7 +85,33 @@ class Stage(Rig):
         listed = super().game(*arguments, **options)
         self._by_ticker |= {listed.home: listed, listed.away: listed}
         self._starts[listed.game.id] = listed.game.start
+        self.tickers[listed.game.id] = [listed.home, listed.away]
         return listed
+
+    def list_ladder(self, listed, fees):
+        event = f"{TOTAL_SERIES}-{listed.game.kalshi_code}"
+        terms = {
+            "event": event,
+            "series": TOTAL_SERIES,
+            "shard": SHARD,
+            "fees": fees,
+            "strike_type": "greater",
+        }
+        for runs in RUNGS:
+            ticker = f"{event}-{runs}"
+            self.exchange.list_contract(Contract(ticker=ticker, strike=runs - Decimal("0.5"), **terms))
+            self._by_ticker[ticker] = listed
+            self.tickers[listed.game.id].append(ticker)
+
+    def over(self, game, runs):
+        """It moves with the home side's chance, so that one change of mind reprices both bets."""
+        return min(0.97, max(0.03, self.chances.get(game, 0.5) + (9 - runs) / 10))
+
+    def yes_chance(self, ticker):
+        listed = self._by_ticker[ticker]
+        if ticker.startswith(TOTAL_SERIES):
+            return self.over(listed.game.id, int(ticker.rpartition("-")[2]))
+        return self.chances[listed.game.id] if ticker == listed.home else 1 - self.chances[listed.game.id]
 
     @property
     def observer(self):
@@ -74,7 +124,10 @@ class Stage(Rig):
     def daemon(self):
         if self._daemon is None:
             daemon = super().daemon
-            del daemon.sports[0].families[1:]  # No other family's contracts are listed.
+            winner, total, *_ = daemon.sports[0].families  # No other family's contracts are listed.
+            daemon.sports[0].families = [winner, Ladder(total, self)]
+            cleared = Verdict(family=total.name, model=total.model, games=200, cleared=True)
+            VERDICTS.put(daemon.database, {total.name: cleared})
             daemon.database.writing = self._around_commits(daemon.database.writing)
         return self._daemon
 
@@ -123,8 +176,8 @@ class Stage(Rig):
         return price + Decimal("0.07") * self.multiplier(ticker) * price * (1 - price)
 
     def chance(self, sent):
-        home = round(Decimal(self.chances[sent.game]), 4)
-        return home if sent.on_home else 1 - home
+        yes = round(Decimal(self.yes_chance(sent.ticker)), 4)
+        return yes if sent.side is Side.YES else 1 - yes
 
     def _point(self, name):
         # A dead process does nothing more, whatever its `finally` blocks say.
@@ -168,6 +221,7 @@ class Stage(Rig):
 
     def _note_create(self, body):
         listed, buys_yes = self._by_ticker[body["ticker"]], body["side"] == "bid"
+        bet = body["ticker"].partition("-")[0]
         sent = Sent(
             at=self.clock.now(),
             client_id=body["client_order_id"],
@@ -179,7 +233,10 @@ class Stage(Rig):
             game=listed.game.id,
             day=listed.game.matchup.day,
             start=listed.game.start,
-            on_home=buys_yes == (body["ticker"] == listed.home),
+            bet=bet,
+            outcome=(body["ticker"], buys_yes)
+            if bet == TOTAL_SERIES
+            else buys_yes == (body["ticker"] == listed.home),
         )
         self.sent.append(sent)
         self.chance_when_sent[sent.client_id] = self.chance(sent)
@@ -190,7 +247,7 @@ class Stage(Rig):
             if not connection.execute(saved).first():
                 self.find("order without a saved intent", sent)
         for order in self.exchange.orders:
-            theirs = order.ticker in (listed.home, listed.away) and not order.client_id.startswith(OURS)
+            theirs = order.ticker in self.tickers[sent.game] and not order.client_id.startswith(OURS)
             if theirs and (order.filled or order.remaining) and order.created < sent.at - NOTICED:
                 self.find("order on the operator's game", sent)
 

@@ -9,7 +9,15 @@ from tests.faults import story, world
 from trader import reconcile
 from trader.desk import Desk
 
-EVENTS = ("orders", "fills", "unknown outcomes", "cancelled or expired", "settlements", "crashes")
+EVENTS = (
+    "orders",
+    "fills",
+    "unknown outcomes",
+    "cancelled or expired",
+    "settlements",
+    "crashes",
+    "creates on a ladder",
+)
 
 
 def play_until_each_event_has_happened(times, ticks):
@@ -71,6 +79,14 @@ def book_fills_without_their_fees(monkeypatch):
     monkeypatch.setattr(reconcile, "_book_fill", lambda *of: book(*of[:3], replace(of[3], fee=of[3].fee * 0)))
 
 
+def findings(seed):
+    try:
+        world.run(seed, 20, f"sqlite:///season-{seed}.db")
+    except AssertionError as failure:
+        return str(failure)
+    return ""
+
+
 @pytest.mark.parametrize(
     ("bug", "finding"),
     [
@@ -81,6 +97,4 @@ def book_fills_without_their_fees(monkeypatch):
 )
 def test_bug_put_in_on_purpose_is_caught(bug, finding, monkeypatch):
     bug(monkeypatch)
-    with pytest.raises(AssertionError, match=finding):
-        for seed in range(20):
-            world.run(seed, 20, f"sqlite:///season-{seed}.db")
+    assert any(finding in findings(seed) for seed in range(20))

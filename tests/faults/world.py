@@ -42,6 +42,9 @@ class Fixture:
 class Market:
     """What happens to games and their contracts between ticks."""
 
+    ladders = 0
+    """The share of games that have totals too."""
+
     def __init__(self, stage, random):
         self.stage, self.exchange, self.random = stage, stage.exchange, random
         self.fixtures = []
@@ -57,6 +60,8 @@ class Market:
         fees = FeeTerms(FEES.kind, Decimal(random.choice(["1", "1", "1", "0.5", "2"])))
         listed = self.stage.game(hours=self.hours_ahead(), fees=fees)
         self.stage.believe(listed, self.opinion(listed))
+        if random.random() < self.ladders:
+            self.stage.list_ladder(listed, fees)
         fixture = Fixture(listed, listed.game.start + timedelta(hours=random.uniform(3, 4)))
         self.fixtures.append(fixture)
         self.requote(fixture)
@@ -67,8 +72,9 @@ class Market:
 
     def requote(self, fixture):
         random, listed = self.random, fixture.listed
-        home = 100 * (self.stage.chances[listed.game.id] - random.gauss(0.03, 0.08))
-        for ticker, fair in ((listed.home, home), (listed.away, 100 - home)):
+        error = random.gauss(0.03, 0.08)
+        for ticker in self.stage.tickers[listed.game.id]:
+            fair = 100 * (self.stage.yes_chance(ticker) + (error if ticker == listed.away else -error))
             bid = min(93, max(5, round(fair + random.uniform(-2, 1))))
             ask = bid + random.choice([1, 1, 1, 2, 3, 9])
             self.exchange.set_book(ticker, Book.of(self._levels(bid), self._levels(100 - ask)))
@@ -79,7 +85,7 @@ class Market:
 
     def fill(self, fixture):
         for order in self.exchange.orders:
-            if order.remaining and order.ticker in (fixture.listed.home, fixture.listed.away):
+            if order.remaining and order.ticker in self.stage.tickers[fixture.listed.game.id]:
                 part = Decimal(self.random.randint(1, 1500)) / 100
                 self.exchange.fill(order.id, min(part, order.remaining))
 
@@ -101,8 +107,8 @@ class Market:
     def trade_by_hand(self, fixture):
         """Sell some, all or more than all of our position, or else buy or bid for themselves. Once a game."""
         random, held = self.random, self.exchange.positions
-        tickers = [fixture.listed.home, fixture.listed.away]
-        ticker = next((ticker for ticker in tickers if ticker in held), tickers[0])
+        tickers = self.stage.tickers[fixture.listed.game.id]
+        ticker = random.choice([ticker for ticker in tickers if ticker in held] or tickers)
         side = random.choice(list(Side))
         count = (abs(held.get(ticker, 8)) * Decimal(random.choice(["0.5", "1", "1", "1.5"]))).quantize(
             Decimal("0.01")
@@ -121,8 +127,8 @@ class Market:
         value = fixture.value
         if value is None:
             value = int(self.random.random() < self.stage.chances[listed.game.id])
-        self.exchange.settle(listed.home, value)
-        self.exchange.settle(listed.away, 1 - value)
+        for ticker in self.stage.tickers[listed.game.id]:
+            self.exchange.settle(ticker, 1 - value if ticker == listed.away else value)
         self.fixtures.remove(fixture)
 
     def _levels(self, best):
@@ -133,6 +139,8 @@ class Market:
 
 
 class World(Market):
+    ladders = 0.5
+
     def __init__(self, stage, random):
         super().__init__(stage, random)
         self.events = {
