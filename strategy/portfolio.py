@@ -26,7 +26,7 @@ class Portfolio(Struct, frozen=True, kw_only=True):
     profit: Dollars = ZERO
     peak: Dollars = ZERO
     carried: Decimal = ZERO
-    """The drawdown, while a withdrawal has left no equity to measure it on."""
+    """The drawdown, while a withdrawal has left no equity to measure it on. Any loss then is a total one."""
     day: date = date.min
     day_allotted: Dollars = ZERO
     day_profit: Dollars = ZERO
@@ -83,6 +83,7 @@ def apply(portfolio: Portfolio, entry: entries.Deposit | entries.Resume | entrie
         profit=profit,
         day_profit=portfolio.day_profit + gain if booked_late else portfolio.day_profit,
         peak=max(portfolio.peak, portfolio.allotted + profit),
+        carried=ONE if gain < ZERO and not portfolio.peak else portfolio.carried,
         positions=portfolio.positions | {after.id: after},
     )
 

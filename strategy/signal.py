@@ -52,7 +52,7 @@ def find_signal(
             if passes(_belief(route, weight) - route.cost, gate):
                 spoiled = route.flaw
             continue
-        if route.probability - route.cost > protocol.max_edge:
+        if _is_implausible(route, protocol):
             return Decision(Reason.IMPLAUSIBLE_EDGE, route.outcome, route.probability - route.cost)
         chance = _belief(route, weight)
         edge = chance - route.cost
@@ -78,12 +78,15 @@ def why_cancel(
         return offer.skip
     if (offer.game.start, offer.expires) != (order.scheduled, order.expires):
         return Reason.MOVED
+    if any(_is_implausible(route, protocol) for route in offer.routes):
+        return Reason.IMPLAUSIBLE_EDGE
     for route in offer.routes:
         if route.contract.ticker != position.ticker or route.side is not position.side:
             continue
-        weight = _weight(offer, style, now)
-        # An order rests because it took the asks, so a thin or empty ask side is no reason to leave.
-        if route.flaw and (route.flaw is Reason.CROSSED or not route.book.bids(route.side) or weight < ONE):
+        weight, bid = _weight(offer, style, now), route.book.bid(route.side)
+        # An order rests because it took the asks, so only the other bids can show that it stands alone.
+        alone = bid is None or order.price - bid > protocol.max_spread
+        if route.flaw and (route.flaw is Reason.CROSSED or alone or weight < ONE):
             return route.flaw
         cost = unit_cost(order.price, route.fees.multiplier)
         if route.probability - cost > protocol.max_edge:
@@ -98,6 +101,10 @@ def why_cancel(
 
 def passes(edge: Decimal, gate: Decimal) -> bool:
     return edge >= gate and edge > ZERO
+
+
+def _is_implausible(route: Route, protocol: Protocol) -> bool:
+    return not route.flaw and route.probability - route.cost > protocol.max_edge
 
 
 def _weight(offer: Offer, style: Style, now: datetime) -> Decimal:

@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from msgspec import Struct
 
 from db.ledger import Ledger
 from db.state import Document
-from markets.broker import FillReport, Holding, OrderReport
+from markets.broker import FillReport, Holding
 from markets.contract import Contract, Side
 from markets.money import CASH_STEP, ONE, ZERO, Count, Dollars
 from markets.orders import OrderState
@@ -17,6 +17,7 @@ from strategy.offer import Offer
 from strategy.position import Position
 from trader.desk import CLIENT_PREFIX, Desk
 from trader.reconcile import READ_LAG, Reading, reconcile
+from wire.errors import Problem
 
 
 class Private(Struct):
@@ -54,6 +55,10 @@ class Account:
         self._reading: Reading = reconcile(desk, since)
         self._as_of = self._reading.statement.as_of
         self._holdings: Mapping[str, Holding] = self._reading.statement.holdings or {}
+        if desk.clock.now() - self._as_of > timedelta(hours=1):
+            desk.warnings.append(
+                "Kalshi's records of the account are over an hour behind, so your own trades may go unseen."
+            )
         self._book_manual_fills()
         private.read_to = min(self._as_of, desk.clock.now())
         ledger.keep(PRIVATE, private)
@@ -72,9 +77,18 @@ class Account:
             order.client_id: order.ticker for order in orders if f"accepted:{order.client_id}" not in accepted
         }
 
-    @property
-    def raised(self) -> list[OrderReport]:
-        return self._reading.raised
+    def cancel_unwanted(self) -> None:
+        """The next statement books their end. Where the listing was only stale, the cancel finds nothing."""
+        self._desk.warnings += [
+            f"Our order in {order.ticker} was raised or repeated outside Stakebook. What filled is booked "
+            "as ours, the rest is cancelled, and its game is left alone."
+            for order in self._reading.raised
+        ]
+        for order in self._reading.unwanted:
+            try:
+                self._desk.broker.cancel(order.id, order.ticker)
+            except Problem as problem:
+                self._desk.problems.append(("cancel", problem))
 
     def differing(self) -> dict[str, Count]:
         """The exchange's count less ours, wherever we have had an order that is not settled."""
@@ -140,7 +154,7 @@ class Account:
             ticker for ticker, holding in self._holdings.items() if holding.count and ticker not in ours
         ]
         tickers += self._reading.statement.unreadable
-        tickers += [order.ticker for order in self.raised]
+        tickers += [order.ticker for order in self._reading.raised]
         tickers += [ticker for ticker, count in self._private.manual.items() if count]
         tickers += [order.ticker for order in self._reading.other_orders if order.state is OrderState.RESTING]
         tickers += [fill.ticker for fill in self._reading.other_fills if fill.at > self._as_of - READ_LAG]

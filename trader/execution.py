@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from functools import cached_property
 
-from markets.broker import OrderReport, OrderRequest, Rejected
+from markets.broker import OrderRequest, Rejected
 from markets.fees import unit_cost
 from markets.money import ZERO, Dollars
 from markets.orders import OrderState
@@ -83,17 +83,6 @@ def cancel(desk: Desk, why: Why) -> None:
             continue
         if removed is not None:
             desk.move(position, order, OrderState.CANCELLED, dead=removed, reason=reason.value)
-
-
-def withdraw_raised(desk: Desk, raised: Iterable[OrderReport]) -> None:
-    """The ledger has no room for what they now ask for, so the next statement books their end."""
-    for report in raised:
-        desk.warnings.append(
-            f"Our order in {report.ticker} was raised outside Stakebook. What filled is booked as ours, "
-            "the rest is cancelled, and its game is left alone."
-        )
-        if report.state is OrderState.RESTING:
-            desk.broker.cancel(report.id, report.ticker)
 
 
 def _exchange_id(receipts: Iterable[str]) -> str:

@@ -21,7 +21,7 @@ from strategy.protocol import Protocol
 from trader.account import PRIVATE, Account, Private
 from trader.board import Failures
 from trader.desk import Desk, Scribe
-from trader.execution import Why, cancel, withdraw_raised
+from trader.execution import Why, cancel
 from trader.halts import Halts
 from trader.reconcile import find_resting, reconcile, settle
 from trader.settings import Settings
@@ -115,7 +115,7 @@ class Office:
                 self.account = Account(self.real, self.ledger, self._private)
                 if strange := self.account.strange_orders():
                     self.halts.halt(HaltReason.STRANGE_ORDER, orders=strange)
-                withdraw_raised(self.real, self.account.raised)
+                self.account.cancel_unwanted()
             if self.account is None:
                 with suppress(FeedError, OutOfTime, BadInput):  # The failure above has said why.
                     find_resting(self.real)

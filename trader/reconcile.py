@@ -21,6 +21,8 @@ READ_LAG = timedelta(minutes=5)
 LOOK_BACK = timedelta(days=4)
 FILLS_OVERDUE = timedelta(days=1)
 
+_DEAD = (OrderState.CANCELLED, OrderState.EXPIRED)
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -31,7 +33,9 @@ class Reading:
     other_orders: list[OrderReport] = field(default_factory=list)
     other_fills: list[FillReport] = field(default_factory=list)
     raised: list[OrderReport] = field(default_factory=list)
-    """Ours, but now for more contracts or at a higher price than we sent."""
+    """Ours, but for more than we sent: in size, in price, or as a second order under the same id."""
+    unwanted: list[OrderReport] = field(default_factory=list)
+    """Listed as resting, though raised or dead by our records."""
 
 
 def reconcile(desk: Desk, since: datetime | None = None) -> Reading:
@@ -62,20 +66,18 @@ def reconcile(desk: Desk, since: datetime | None = None) -> Reading:
         position = desk.portfolio.positions[homes[order_id]]
         return position, position.order(order_id)
 
-    listed = set()
+    listed: dict[int, list[OrderReport]] = {}
     for report in statement.orders:
         order_id = filed.get(f"order:{report.id}") or filed.get(f"client:{report.client_id}")
         if order_id is None:
             reading.other_orders.append(report)
         elif order_id in homes:
-            listed.add(order_id)
             if f"order:{report.id}" not in filed:
                 filed[f"order:{report.id}"] = order_id
                 desk.journal.file(f"order:{report.id}", order_id)
-            position, order = ours(order_id)
-            desk.adopt(position, order, report)
-            if report.filled + report.remaining > order.count or report.price > order.price:
-                reading.raised.append(report)
+            listed.setdefault(order_id, []).append(report)
+    for order_id, reports in listed.items():
+        _adopt(desk, *ours(order_id), reports, reading)
 
     for fill in sorted({fill.id: fill for fill in statement.fills}.values(), key=lambda fill: fill.at):
         if f"fill:{fill.id}" in filed:
@@ -101,6 +103,21 @@ def find_resting(desk: Desk) -> None:
         if order_id in doubts:
             desk.journal.file(f"order:{reports[key].id}", order_id)
             desk.adopt(*doubts[order_id], reports[key])
+
+
+def _adopt(
+    desk: Desk, position: Position, order: Order, reports: list[OrderReport], reading: Reading
+) -> None:
+    """There is one report, unless the create was delivered twice."""
+    desk.adopt(position, order, reports[0])
+    for report in reports:
+        raised = (
+            len(reports) > 1 or report.filled + report.remaining > order.count or report.price > order.price
+        )
+        if raised:
+            reading.raised.append(report)
+        if report.state is OrderState.RESTING and (raised or order.state in _DEAD):
+            reading.unwanted.append(report)
 
 
 def _book_fill(desk: Desk, position: Position, order: Order, fill: FillReport) -> None:

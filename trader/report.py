@@ -71,7 +71,7 @@ def explain(board: Board, decisions: Mapping[str, Decision], halts: list[Halt], 
     if behind and not edges:
         return f"Catching up: {', '.join(behind)}."
     if not board.games_to_come:
-        return "Off-season or an off day: no game is scheduled."
+        return "Off-season or an off day: no game is to come."
     if blocked or not edges:
         reasons = (
             blocked

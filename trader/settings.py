@@ -170,7 +170,8 @@ def _checked(read: Callable[[], Settings]) -> Settings:
         settings = read()
     except ValidationError as error:
         raise BadInput("; ".join(_explain(error))) from None
-    secrets = [s.get_secret_value() for s in (settings.trader_alert_urls, settings.kalshi_private_key) if s]
+    private = settings.trader_alert_urls, settings.kalshi_api_key_id, settings.kalshi_private_key
+    secrets = [secret.get_secret_value() for secret in private if secret]
     conceal([settings.trader_heartbeat_url or "", *re.split(r"[\s,]|\\n", " ".join(secrets))])
     return settings
 

@@ -94,6 +94,18 @@ class Market(Shape):
     result: str | None = None
     settlement_value_dollars: Annotated[Payout | Unreadable | None, IN_TURN] = None
     settlement_ts: Stamp = None
+    market_type: str | None = None
+    notional_value_dollars: Decimal | None = None
+    settlement_bounds_type: str | None = None
+
+    @property
+    def pays_a_dollar(self) -> bool:
+        """Or nothing, as the sizing and the accounting take every contract to do."""
+        return (
+            self.market_type in (None, "binary")
+            and self.notional_value_dollars in (None, 1)
+            and self.settlement_bounds_type in (None, "default")
+        )
 
 
 class Markets(Page):

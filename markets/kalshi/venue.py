@@ -49,6 +49,10 @@ class KalshiVenue:
                     if isinstance(market, Unreadable):
                         ticker = market.name("ticker") or event.event_ticker
                         unreadable[ticker] = Skip(Reason.UNREADABLE_CONTRACT, market.why(replies.Market))
+                    elif not market.pays_a_dollar:
+                        unreadable[market.ticker] = Skip(
+                            Reason.UNREADABLE_CONTRACT, "it is not for $1 or nothing"
+                        )
                     else:
                         contracts[market.ticker] = as_contract(market, event, fees)
         return Listing(list(contracts.values()), unreadable)

@@ -79,6 +79,10 @@ class _Row(Numbered):
     officials: Annotated[tuple[Official, ...] | None, DISPENSABLE] = None
 
     @property
+    def state(self) -> Status:
+        return _STATUSES.get(self.status.coded_game_state, Status.UNKNOWN)
+
+    @property
     def postponed(self) -> bool:
         return self.status.coded_game_state == "D"
 
@@ -123,8 +127,10 @@ def read_schedule(reply: ScheduleReply, first: date = date.min, last: date = dat
 
 
 def _fixture(rows: Sequence[tuple[date, _Row]]) -> Fixture:
-    """The latest row speaks for the game."""
-    under, row = max(rows, key=lambda each: (each[0], not each[1].postponed))
+    """The latest row speaks for the game. Of two under one day, one that says it is to come is the staler."""
+    under, row = max(
+        rows, key=lambda each: (each[0], not each[1].postponed, each[1].state is not Status.SCHEDULED)
+    )
     # A postponed row's official date is already the new day.
     day = under if row.postponed else row.official_date
     earlier = [was for was, other in rows if other.postponed and was != day]
@@ -143,7 +149,7 @@ def _fixture(rows: Sequence[tuple[date, _Row]]) -> Fixture:
     )
     if matchup.away.club == matchup.home.club:
         raise ValueError("one club is on both sides")
-    status = _STATUSES.get(row.status.coded_game_state, Status.UNKNOWN)
+    status = row.state
     # Until it resumes, a suspended game can read as Scheduled although innings have been played.
     if status is Status.SCHEDULED and any(other.suspended for _, other in rows):
         status = Status.STARTED

@@ -1,5 +1,6 @@
 """Replies that the API's description allows, or that Kalshi has been seen to send, each through the tick."""
 
+from datetime import timedelta
 from decimal import Decimal as D
 
 import httpx
@@ -8,6 +9,7 @@ import pytest
 from markets.contract import Side
 from markets.orders import OrderState
 from strategy import entries
+from tests.rig import CANCEL, CREATE
 from trader.simulator import faults
 
 ZERO_TIME = "0001-01-01T00:00:00Z"
@@ -128,3 +130,62 @@ def test_line_ups_weather_or_umpires_that_cannot_be_read_are_not_announced_yet(r
     rig.mlb.inject(spoil, "GET", "/schedule", times=None)
     rig.tick()
     assert rig.held() == {game.home: 5}
+
+
+@pytest.mark.parametrize(
+    "terms",
+    [{"notional_value_dollars": "10.0000"}, {"market_type": "scalar"}, {"settlement_bounds_type": "floor"}],
+)
+def test_market_that_does_not_simply_pay_a_dollar_is_not_traded(rig, terms):
+    rig.game()
+    alter = faults.rewrite(
+        lambda page: [m.update(terms) for event in page["events"] for m in event["markets"]]
+    )
+    rig.kalshi.inject(alter, "GET", "/events", times=None)
+    assert (rig.tick().skips, rig.exchange.orders) == ({"unreadable_contract": 2}, [])
+
+
+@pytest.mark.parametrize("state", ["I", "C"])
+def test_game_listed_twice_under_one_day_is_to_come_only_if_both_rows_say_so(rig, state):
+    def repeat(page):
+        for day in page["dates"]:
+            day["games"] += [
+                row | {"status": row["status"] | {"codedGameState": state}} for row in day["games"]
+            ]
+
+    rig.game()
+    rig.mlb.inject(faults.rewrite(repeat), "GET", "/schedule", times=None)
+    assert (rig.tick().failures, rig.exchange.orders) == ([], [])
+
+
+def test_account_records_that_are_hours_behind_are_named(rig):
+    rig.exchange.read_lag = timedelta(hours=3)
+    (warning,) = rig.tick().warnings
+    assert "over an hour behind" in warning
+
+
+def test_order_that_outlives_a_confirmed_cancel_is_cancelled_again(rig):
+    rig.game(size=2)
+    rig.tick()
+    rig.kalshi.inject(faults.status(200, {"reduced_by": "3.00"}), *CANCEL)
+    rig.restart(trader_halt=True)
+    rig.tick()
+    assert rig.exchange.orders[0].remaining == 3
+    rig.tick()
+    assert rig.exchange.orders[0].remaining == 0
+    rig.assert_agrees_with_exchange()
+
+
+def test_create_that_was_delivered_twice_is_booked_whole_and_the_second_cancelled(rig):
+    def twice(app, request):
+        reply = app(request)
+        app(request)
+        return reply
+
+    game = rig.game(size=7)
+    rig.kalshi.inject(twice, *CREATE)
+    rig.tick()
+    assert "repeated" in rig.tick().warnings[0]
+    assert [order.remaining for order in rig.exchange.orders] == [0, 0]
+    assert rig.held() == {game.home: 7}
+    rig.assert_agrees_with_exchange()

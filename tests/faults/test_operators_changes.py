@@ -111,3 +111,19 @@ def test_bets_on_postponed_games_count_toward_their_new_date(rig):
         listed.game.postpone(listed.game.start + timedelta(days=1))
     rig.game(0.645, hours=31)
     assert rig.tick(hours=20).skips[Reason.DATE_CAP] == 1
+
+
+def test_losses_that_come_in_while_the_bankroll_is_zero_trip_the_brake(rig):
+    games = [rig.game(0.645) for _ in range(5)]
+    rig.tick()
+    rig.restart(trader_bankroll=0)
+    rig.tick()
+    for game in games:
+        rig.finish(game, home_value=0)
+    rig.tick(hours=20)
+    assert [halt.reason for halt in rig.entries(entries.Halt)] == ["brake"]
+    rig.restart(trader_bankroll=100)
+    rig.tick()
+    rig.daemon.resume()
+    rig.game(0.645, hours=30)
+    assert rig.tick(days=1).placed["live"] == 1

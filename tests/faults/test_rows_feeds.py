@@ -68,7 +68,7 @@ def test_our_own_bid_does_not_make_a_book_sound(rig):
     rig.quote(game.home, "0.30", "0.51")
     rig.believe(game, 0.64)
     assert rig.tick().skips == {Reason.WIDE: 1}
-    assert len(resting(rig)) == len(rig.exchange.orders) == 1
+    assert len(rig.exchange.orders) == 1
 
 
 @pytest.mark.parametrize("league_knows", [True, False])
@@ -165,6 +165,18 @@ def test_resting_order_that_still_qualifies_keeps_its_place_when_the_starter_cha
     rig.believe(game, 0.568)
     rig.tick()
     assert (len(resting(rig)), rig.exchange.methods["DELETE"]) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    ("market", "quote", "reason"),
+    [("away", ("0.70", "0.72"), "implausible_edge"), ("home", ("0.40", "0.60"), "wide")],
+)
+def test_resting_order_is_cancelled_when_the_market_falls_away_from_it(rig, market, quote, reason):
+    game = rig.game(size=1)
+    rig.tick()
+    rig.quote(getattr(game, market), *quote)
+    rig.tick()
+    assert (resting(rig), rig.entries(entries.Cancellation, mode="live")[0].reason) == ([], reason)
 
 
 def dawdle(rig):
