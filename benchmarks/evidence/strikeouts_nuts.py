@@ -1,6 +1,6 @@
 """Does the strikeout model's Laplace fit agree with NUTS? Needs the `nuts` extra and a synced archive.
 
-Both fit the plate appearances of the last 600 games up to September 2024, a quarter of what a full fit takes.
+Both fit the plate appearances that the shipped model was fitted on.
 """
 
 import time
@@ -8,9 +8,10 @@ from datetime import date
 
 import numpy as np
 
+from strategy.baseball.strikeouts.fit import SEASON
 from strategy.baseball.strikeouts.hierarchy import plate_appearances
 from strategy.baseball.strikeouts.laplace import laplace
-from strategy.baseball.strikeouts.nuts import nuts
+from strategy.baseball.strikeouts.nuts import diagnosed
 from strategy.baseball.strikeouts.terms import Scales, Slopes
 from trader.baseball.archive import GAMES
 from trader.cli.options import opened
@@ -18,15 +19,18 @@ from trader.cli.options import opened
 
 def main() -> None:
     with opened() as database:
-        trials = plate_appearances(GAMES.read(database, date(2024, 1, 1), date(2024, 9, 30))[-600:])
-    fits = []
-    for solve in (laplace, nuts):
-        began = time.process_time()
-        fits.append(solve(trials))
-        print(
-            f"{solve.__name__}: {len(trials.happened):,} trials, {time.process_time() - began:.1f} s of CPU"
-        )
-    quick, sampled = fits
+        trials = plate_appearances(GAMES.read(database, date(2025, 1, 1), date(2025, 12, 31))[-SEASON:])
+    began = time.process_time()
+    quick = laplace(trials)
+    between = time.process_time()
+    sampled, mixing = diagnosed(trials)
+    seconds = f"Laplace {between - began:.1f}, NUTS {time.process_time() - between:.0f}"
+    print(f"{len(trials.happened):,} trials. Seconds of CPU: {seconds}")
+    r_hat, bulk, tail, spread = zip(*mixing, strict=True)
+    print(
+        f"Worst of {len(mixing):,} parameters: R-hat {max(r_hat):.3f}, bulk ESS {min(bulk):.0f}, "
+        f"tail ESS {min(tail):.0f}, chains {max(spread):.2f} s.d. apart"
+    )
 
     cuts = np.cumsum([len(Slopes._fields), *trials.sizes[:-1]])
     gaps = np.abs(quick.means - sampled.means) / sampled.deviations

@@ -12,12 +12,17 @@ _CHAINS, _WARM_UP, _DRAWS = 4, 300, 500
 
 
 def nuts(trials: Trials) -> Posterior:
+    return diagnosed(trials)[0]
+
+
+def diagnosed(trials: Trials) -> tuple[Posterior, list[Mixing]]:
+    """With how well the chains mixed on each parameter."""
     if not find_spec("numpyro"):
         raise BadInput("--nuts needs NumPyro. In a checkout, run `pip install '.[nuts]'`.")
     draws = _sample(trials)
-    require_convergence(_mixing(draws))
+    require_convergence(mixing := _mixing(draws))
     coefficients, scales = np.hsplit(np.vstack(list(draws)), [-len(trials.groups)])
-    return Posterior(coefficients.mean(axis=0), coefficients.std(axis=0), scales.mean(axis=0))
+    return Posterior(coefficients.mean(axis=0), coefficients.std(axis=0), scales.mean(axis=0)), mixing
 
 
 def _sample(trials: Trials) -> Floats:
