@@ -25,6 +25,7 @@ from sports.baseball.records import Batting, FinishedGame, Matchup, Result, Team
 from strategy.baseball.method import TUNED_THROUGH
 from strategy.baseball.outlook import Outlook
 from strategy.baseball.pregame import before_each
+from strategy.baseball.runs.conditions import WRIGLEY_FIELD
 from strategy.baseball.runs.fit import regress
 from strategy.baseball.runs.mean import Mean
 from strategy.baseball.runs.model import TERMS, RunsModel, Sides, read_sides
@@ -144,7 +145,9 @@ def _further(bench: Bench) -> dict[str, Floats]:
     """The candidates that need no ratings."""
     warmth, wind = (bench.table[:, [2 + TERMS.index(term)]] for term in ("warmth", "wind"))
     parks = np.repeat([game.matchup.park for game in bench.games], 2)
-    regular = [park for park, sides in Counter(parks.tolist()).items() if sides > 500]
+    regular = [
+        park for park, sides in Counter(parks.tolist()).items() if sides > 500 and park != WRIGLEY_FIELD
+    ]
 
     def record(notes: Notes) -> Floats:
         return _record(bench.games, notes)
