@@ -67,11 +67,13 @@ class Exposure:
         """By cap, and by the game or date that the cap is on."""
         committed: dict[tuple[Reason, object], Dollars] = defaultdict(Dollars)
         for position in self.portfolio.positions.values():
-            day = self.days.get(position.game, position.day) if position.value is None else position.day
+            moved_to = self.days.get(position.game, position.day)
             for order in position.orders:
                 amount = order.commitment
                 committed[Reason.GAME_CAP, position.game] += amount
-                committed[Reason.DATE_CAP, day] += amount
+                committed[Reason.DATE_CAP, position.day] += amount
+                if moved_to != position.day and position.value is None:
+                    committed[Reason.DATE_CAP, moved_to] += amount
                 committed[Reason.DAY_CAP, eastern_day(order.at)] += amount
         return committed
 

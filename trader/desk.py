@@ -76,7 +76,7 @@ class Desk:
         return self._exposure
 
     def follow(self, games: Iterable[Game]) -> None:
-        """Count bets toward the dates that their games are now on."""
+        """Count open bets toward the dates that their games are now on, as well as their first."""
         self._exposure = Exposure(self.portfolio, {game.id: game.day for game in games})
 
     @property
