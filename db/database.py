@@ -43,6 +43,11 @@ class Database:
         self._held = _Held()
         self._migrate()
 
+    @property
+    def name(self) -> str:
+        """For the operator, with no password or host."""
+        return f"{self.engine.url.database}" if self._sqlite else f"PostgreSQL's {self.engine.url.database}"
+
     def close(self) -> None:
         self.engine.dispose()
 

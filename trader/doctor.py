@@ -300,6 +300,4 @@ def _database(settings: Settings) -> tuple[Health, str]:
             raise BadInput(
                 f"Its ledger is {bound}'s, but KALSHI_ENV is {settings.kalshi_env}. Use another DATABASE_URL."
             )
-        url = database.engine.url
-        where = url.database if url.get_backend_name() == "sqlite" else f"PostgreSQL's {url.database}"
-        return Health.OK, f"{where} can be written to, and its {audit.seq} ledger entries verify."
+        return Health.OK, f"{database.name} can be written to, and its {audit.seq} ledger entries verify."

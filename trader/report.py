@@ -59,7 +59,9 @@ def explain(board: Board, decisions: Mapping[str, Decision], halts: list[Halt], 
     if halts:
         return f"Halted: {WORDS[halts[0].reason]}."
     behind = [
-        f"{sport} ({p.done} of {p.total})" for sport, p in board.progress.items() if sport in board.lagging
+        f"{sport} ({p.done} of {p.total})" if p.total else sport
+        for sport, p in board.progress.items()
+        if sport in board.lagging
     ]
     coming = {key: made for key, made in decisions.items() if board.bets[key].game.status is Status.SCHEDULED}
     edges = {key: made for key, made in coming.items() if made.edge is not None and made.reason not in _ASIDE}

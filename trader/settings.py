@@ -147,6 +147,11 @@ class _Environment(BaseSettings, Settings):
 
 def load_settings() -> Settings:
     """The environment wins over `.env`, and an empty value is an unset one."""
+    _check_env_lines()
+    return _checked(_Environment)
+
+
+def _check_env_lines() -> None:
     for line in _env_lines():
         # The library would skip it, and it may have been meant to halt trading. Its text may be a key's.
         if line.error or (line.key and line.value is None):
@@ -156,12 +161,13 @@ def load_settings() -> Settings:
                 f"{ENV_FILE}, line {number}, is not NAME=value. Close any quote, put a value of several "
                 "lines in double quotes, and start a comment with #."
             )
-    return _checked(_Environment)
 
 
 def settings_for_halting() -> Settings:
     """The database and the exchange alone, so that no slip in another setting disables the kill switch."""
     given = {name: value for name, value in _as_given().items() if name.startswith(("database_", "kalshi_"))}
+    if "database_url" not in given:
+        _check_env_lines()  # The line that cannot be read may be that one.
     return _checked(lambda: Settings.model_validate(given))
 
 

@@ -191,6 +191,14 @@ def test_halt_cancels_in_spite_of_a_bad_setting_and_then_names_it(rig, slip):
     assert rig.daemon.tick().why.startswith("Halted")
 
 
+def test_halt_of_what_may_be_the_wrong_database_does_not_pass_for_success(rig, tmp_path):
+    printed = start(rig, "halt", database_url="").communicate(timeout=90)[0]
+    assert "set DATABASE_URL" in printed and "No order is left" not in printed
+    (tmp_path / ".env").write_text('DATABASE_URL="sqlite:///mine.db\n')
+    printed, log = start(rig, "halt", database_url="").communicate(timeout=90)
+    assert (printed, "line 1" in log) == ("", True)
+
+
 def test_halt_that_cannot_sign_says_that_orders_may_still_rest(rig):
     process = start(rig, "halt", kalshi_private_key="not a key")
     printed = process.communicate(timeout=90)[0]

@@ -57,6 +57,7 @@ def halt() -> None:
     from strategy.protocol import load_protocol
     from trader.daemon import Daemon
     from trader.halts import REQUESTED
+    from trader.report import REPORT
     from trader.settings import load_settings, settings_for_halting
     from wire.errors import BadInput, Problem
 
@@ -69,7 +70,8 @@ def halt() -> None:
     # First of all, so that a bad key cannot get in the way of the kill switch.
     with closing(Database(settings.database)) as database:
         REQUESTED.put(database, True)
-    typer.echo("Halted: no new order will be placed until `trader resume`.")
+        unused = not REPORT.get(database)
+    typer.echo(f"Halted {database.name}: no new order will be placed until `trader resume`.")
     try:
         with closing(Daemon(settings)) as daemon:
             if undone := daemon.halt():
@@ -77,7 +79,10 @@ def halt() -> None:
     except Problem:
         typer.echo("Orders may still be resting. You can cancel them in Kalshi's app.")
         raise
-    typer.echo("No order is left resting.")
+    if unused:
+        typer.echo("No tick has finished on that database. If yours trades on another, set DATABASE_URL.")
+    else:
+        typer.echo("No order is left resting.")
     if fault:
         raise fault
 
