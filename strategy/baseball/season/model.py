@@ -29,6 +29,12 @@ class Phase(Struct, frozen=True):
     """The standard deviation, in log-odds, of what the ratings do not know of a club's talent."""
 
 
+class Scored(Struct, frozen=True):
+    year: int
+    rmse: float
+    """Of the clubs' wins, as forecast on opening day by a fit on the seasons before."""
+
+
 class SeasonModel(Struct, frozen=True, kw_only=True):
     spring: Phase
     """Before a game is played."""
@@ -38,6 +44,7 @@ class SeasonModel(Struct, frozen=True, kw_only=True):
     """Log-odds between equal sides."""
     first: date
     last: date
+    seasons: tuple[Scored, ...] = ()
 
     def phase(self, played: float) -> Phase:
         """For a season of which that share has been played."""

@@ -24,13 +24,15 @@ from strategy.baseball import ratings
 from strategy.baseball.season import standings
 from strategy.baseball.season.model import SeasonModel, from_ratings
 from strategy.baseball.season.simulation import NAMES, simulate
-from strategy.modelfile import thaw
+from strategy.modelfile import FROZEN, freeze, thaw
+from tests.archives import fill_baseball
 from tests.rig import FEES, NOON, SHARD, book
 from tests.season2026 import partial_games
 from tests.trader.research import toy
 from trader.baseball.archive import store
 from trader.baseball.futures import SIMULATION, forecasts
 from trader.baseball.season import read_war
+from trader.baseball.studies.futures import STUDY
 from trader.research.evaluation import evaluate
 from trader.research.study import Trial
 from trader.simulator.server import Router, Server
@@ -190,3 +192,18 @@ def test_walk_forward_with_nothing_to_fit_on_says_what_it_needs(database):
     store(database, toy.season(20))
     with pytest.raises(BadInput, match="opening day, and two whole seasons before it"):
         evaluate(database, "futures", Trial(date(2026, 1, 1), date(2026, 12, 31)))
+
+
+def test_card_gives_each_stored_score_or_says_that_there_is_none(tmp_path):
+    model = thaw("futures", SeasonModel).model
+    last = model.seasons[-1]
+    assert f"| {last.year} | {last.rmse:.2f} | chosen without it |" in STUDY.card(FROZEN)
+    (tmp_path / "futures.json").write_bytes(freeze(replace(model, seasons=())))
+    assert "no held-out score" in STUDY.card(tmp_path)
+
+
+@pytest.mark.slow
+def test_fit_without_the_later_seasons_gives_the_shipped_scores_of_the_earlier(database, shared):
+    fill_baseball(database, shared, range(2010, 2015))
+    fitted = STUDY.fit(STUDY.history(database, date(2014, 12, 31), None))["futures"]
+    assert fitted.seasons == thaw("futures", SeasonModel).model.seasons[:2]

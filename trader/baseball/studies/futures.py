@@ -10,12 +10,14 @@ from msgspec.structs import replace
 
 from db.database import Database
 from sports.baseball.records import FinishedGame
+from strategy.baseball.method import TUNED_THROUGH
 from strategy.baseball.ratings import Ratings
-from strategy.baseball.season.fit import Hindsight
-from strategy.baseball.season.model import FIRST_YEAR, SCORING, Odds, SeasonModel, from_ratings
+from strategy.baseball.season.fit import FULL_SEASON, Hindsight
+from strategy.baseball.season.model import FIRST_YEAR, SCORING, Scored, SeasonModel, from_ratings
 from strategy.baseball.season.simulation import simulate
 from strategy.modelfile import thaw
 from strategy.research.prediction import Prediction
+from strategy.research.scoring import misses
 from trader.baseball.studies.history import BaseballStudy, History
 from trader.research.study import Trial
 from wire.errors import BadInput
@@ -30,12 +32,21 @@ Checksum `{checksum}`, scoring version {scoring}.
 | Before opening day | {model.spring.slope:.3f} | {model.spring.spread:.3f} |
 | From half-way | {model.summer.slope:.3f} | {model.summer.spread:.3f} |
 
-The home edge is {model.home:.3f} log-odds. For held-out scores, run
-`trader research walk-forward futures --from 2021-01-01 --to 2021-12-31`.
+The home edge is {model.home:.3f} log-odds.
+
+{scores}
 
 Limits: a club is the players that it has lately used, so winter signings, trades and injuries are unknown
 until games show them. Ties in the standings are broken by lot. It is only ever traded on paper.
 """
+_SCORES = """Each full season below is forecast on its opening day, by a fit on the seasons before it.
+
+| Season | RMSE of the clubs' wins | The method was |
+|---|---|---|
+"""
+_NO_SCORES = (
+    f"There is no held-out score: the archive had no full season from {FIRST_YEAR} with two before it."
+)
 
 
 class FuturesStudy(BaseballStudy):
@@ -58,10 +69,8 @@ class FuturesStudy(BaseballStudy):
             opening = games[0].matchup.day
             if opening > trial.last:
                 break
-            if opening >= trial.first and opening.year >= FIRST_YEAR and (model := past.fit()):
-                schedule = Counter((game.matchup.away.club, game.matchup.home.club) for game in games)
-                season = from_ratings(model, past.ratings, past.standings, opening.year, schedule)
-                predictions += _predictions(games, simulate(season))
+            if opening >= trial.first:
+                predictions += _predictions(past, games)
         return predictions
 
     def rewrite(self, history: History, target: Prediction, trial: Trial) -> History:
@@ -73,18 +82,34 @@ class FuturesStudy(BaseballStudy):
         return history._replace(games=games)
 
     def fit(self, history: History) -> object:
-        past = Hindsight(Ratings(births=history.births)).after(history.games)
+        past = Hindsight(Ratings(births=history.births))
+        seasons = tuple(
+            Scored(predictions[0].day.year, round(misses(predictions).rmse, 2))
+            for games in past.openings(history.games)
+            if len(games) >= FULL_SEASON and (predictions := list(_predictions(past, games)))
+        )
         if (model := past.fit()) is None:
             raise BadInput("A fit needs a full season after the archive's first. Run `trader data sync`.")
-        return {"futures": model, "standings": past.standings}
+        return {"futures": replace(model, seasons=seasons), "standings": past.standings}
 
     def card(self, models: Path) -> str:
         model, checksum = thaw("futures", SeasonModel, models)
-        return _CARD.format(model=model, checksum=checksum, scoring=SCORING)
+        rows = "\n".join(
+            f"| {season.year} | {season.rmse:.2f} | "
+            f"{'chosen on it' if season.year <= TUNED_THROUGH else 'chosen without it'} |"
+            for season in model.seasons
+        )
+        scores = _SCORES + rows if rows else _NO_SCORES
+        return _CARD.format(model=model, checksum=checksum, scoring=SCORING, scores=scores)
 
 
-def _predictions(games: Sequence[FinishedGame], odds: dict[str, Odds]) -> Iterator[Prediction]:
+def _predictions(past: Hindsight, games: Sequence[FinishedGame]) -> Iterator[Prediction]:
+    """Of the season on whose opening day `past` stands, if there is enough before it."""
     opening = games[0].matchup.day
+    if opening.year < FIRST_YEAR or (model := past.fit()) is None:
+        return
+    schedule = Counter((game.matchup.away.club, game.matchup.home.club) for game in games)
+    odds = simulate(from_ratings(model, past.ratings, past.standings, opening.year, schedule))
     played = Counter(team.club for game in games for team in (game.matchup.away, game.matchup.home))
     wins = Counter(
         (game.matchup.home if game.home.runs > game.away.runs else game.matchup.away).club
