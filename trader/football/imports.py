@@ -34,12 +34,15 @@ def read_internationals(database: Database, paths: Sequence[Path]) -> str:
             f"Give both {internationals.RESULTS} and {internationals.SCORERS}. "
             "The scores include extra time, and only the goals' minutes can take it out."
         )
-    return _store(
-        database,
-        internationals.matches(
-            rows_of(results, internationals.Result), rows_of(scorers, internationals.Goal)
-        ),
-    )
+    rows, goals = list(rows_of(results, internationals.Result)), list(rows_of(scorers, internationals.Goal))
+    said = _store(database, internationals.matches(rows, goals))
+    played = {(row.date, row.home_team, row.away_team) for row in rows}
+    if strays := [goal for goal in goals if (goal.date, goal.home_team, goal.away_team) not in played]:
+        said += (
+            f" Left out {len(strays):,} goals of matches that are not in the results, first "
+            f"{strays[0].home_team} v {strays[0].away_team} on {strays[0].date}."
+        )
+    return said
 
 
 def read_world_cup_odds(database: Database, paths: Sequence[Path]) -> str:
