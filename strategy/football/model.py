@@ -67,6 +67,18 @@ class Corners(Struct, frozen=True):
     dispersion: float
 
 
+class HeldOut(Struct, frozen=True, kw_only=True):
+    """A league's matches that came after the fit and have a close, forecast before the elevens."""
+
+    league: str
+    first: date
+    last: date
+    matches: int
+    brier: float
+    close: float
+    """Both are summed over home, draw and away."""
+
+
 class Method(Struct, frozen=True, kw_only=True):
     clubs: Clubs
     nations: Nations
@@ -75,3 +87,4 @@ class Method(Struct, frozen=True, kw_only=True):
     first_half: float
     """The share of goals that come before half-time."""
     trained: tuple[date, date]
+    held_out: tuple[HeldOut, ...] = ()

@@ -1,8 +1,8 @@
-"""Choosing the frozen method's constants from history."""
+"""Choosing the frozen method's constants from history, and scoring them on what came later."""
 
 import math
 from collections.abc import Iterator, Sequence
-from datetime import timedelta
+from datetime import date, timedelta
 from itertools import product
 
 import numpy as np
@@ -10,14 +10,15 @@ from msgspec.structs import astuple, replace
 from scipy.optimize import least_squares
 from statsmodels.discrete.discrete_model import NegativeBinomial
 
-from sports.football.records import Match
+from sports.football.records import PINNACLE, Market, Match
 from strategy.football.clubs import League
 from strategy.football.dixoncoles import Vector
 from strategy.football.fold import History, nations, outlooks
 from strategy.football.grid import Grid, Rates, outcome
-from strategy.football.model import Axis, Clubs, Corners, Elevens, Method, Nations
-from strategy.football.outlook import Outlook
+from strategy.football.model import Axis, Clubs, Corners, Elevens, HeldOut, Method, Nations
+from strategy.football.outlook import Outlook, preview
 from strategy.football.tallies import corner_terms
+from strategy.research.scoring import average, score
 from wire.errors import BadInput
 
 WARM_UP = timedelta(days=330)
@@ -52,6 +53,33 @@ def train(leagues: Sequence[History], internationals: Sequence[Match]) -> Method
         trained=(min(match.day for match in matches), max(match.day for match in matches)),
     )
     return replace(method, elevens=_elevens(method, leagues), corners=_corners(method, leagues))
+
+
+def held_out(method: Method, league: History, after: date) -> HeldOut | None:
+    """None if no later match has Pinnacle's close."""
+    closes = [
+        (match, odds.chances)
+        for match in league.matches
+        for odds in match.odds
+        if match.day > after and (odds.market, odds.bookmaker, odds.closing) == (Market.MATCH, PINNACLE, True)
+    ]
+    known = outlooks(method, league, (match.day for match, _ in closes))
+    days, ours, theirs = [], [], []
+    for (match, close), outlook in zip(closes, known, strict=True):
+        if found := preview(method, outlook, match.home, match.away, match.host, None):
+            days.append(match.day)
+            ours.append(score(found.grid.outcomes(), outcome(*match.goals)))
+            theirs.append(score(close, outcome(*match.goals)))
+    if not days:
+        return None
+    return HeldOut(
+        league=league.pool,
+        first=days[0],
+        last=days[-1],
+        matches=len(days),
+        brier=round(average(ours).brier, 4),
+        close=round(average(theirs).brier, 4),
+    )
 
 
 def _clubs(leagues: Sequence[History]) -> Clubs:

@@ -1,8 +1,10 @@
 """The football model's card."""
 
+from collections.abc import Sequence
+
 from msgspec.structs import asdict
 
-from strategy.football.model import Method
+from strategy.football.model import HeldOut, Method
 from strategy.modelfile import Frozen
 
 
@@ -27,8 +29,27 @@ One Dixon-Coles grid prices every goals market. Strengths are refitted daily on 
 - Corners: {corners} for the constant, the clubs' rates, the mismatch and the goals expected;
   dispersion {method.corners.dispersion:.4f}.
 
-Held-out scores are in docs/models/football.md; `trader research walk-forward football` makes them.
+{_scores(method.held_out)}
 
 It learns from the odds of earlier matches and never sees the match's own, so it trails the close. It knows
 nothing of injuries before the elevens, of cup matches, or of what is at stake. First scorer is not graded.
 """
+
+
+def _scores(leagues: Sequence[HeldOut]) -> str:
+    if not leagues:
+        return (
+            "There is no held-out score: the archive had no league match with Pinnacle's close after the\n"
+            "fit's last day. Fit with an earlier --to to get one."
+        )
+    rows = "\n".join(
+        f"| {each.league} | {each.first} to {each.last} | {each.matches:,} | "
+        f"{each.brier:.4f} | {each.close:.4f} |"
+        for each in leagues
+    )
+    return f"""These later matches, which have Pinnacle's close, were held out of the fit.
+Each is forecast from earlier days, before the elevens. The Brier score is summed over home, draw and away.
+
+| League | Days | Matches | Brier | The close's |
+|---|---|---|---|---|
+{rows}"""

@@ -10,12 +10,15 @@ from sports.football.records import AVERAGE, BET365, PINNACLE, Market, Match, Pa
 from sports.football.seasons import read_season
 from strategy.football import fold
 from strategy.football.grid import outcome
+from strategy.football.model import Method
 from strategy.forecast import Layer
+from strategy.modelfile import freeze, thaw
+from strategy.research.scoring import compare
 from trader.cli.main import app
 from trader.football import archive, imports, studies
 from trader.research.evaluation import evaluate
 from trader.research.lookahead import probe
-from trader.research.study import Trial
+from trader.research.study import CLOSE, Trial
 from wire.errors import BadInput
 
 HEADER = "Div,Date,HomeTeam,AwayTeam,FTHG,FTAG"
@@ -171,6 +174,47 @@ def test_fit_on_too_few_matches_says_what_it_needs(database):
     )
     with pytest.raises(BadInput, match="half-time scores and corners"):
         studies.MATCH.fit(studies.MATCH.history(database, date.max, None))
+
+
+def test_fit_is_scored_on_later_matches_with_a_close_as_the_walk_forward_scores_them(
+    database, monkeypatch, tmp_path
+):
+    rows = [f"E0,{day}/08/2025,Wolves,Leeds,{day % 3},1,2,3.5,4" for day in range(15, 20)]
+    unpriced = "E0,25/08/2025,Leeds,Wolves,1,0,,,"
+    imports.read_seasons(database, [synthetic("a.csv", HEADER + ",PSCH,PSCD,PSCA", *rows, unpriced)])
+    archive.store(
+        database, [Match(pool="INT", day=date(2025, 8, 1), home="Peru", away="Chile", goals=Pair(1, 0))]
+    )
+    trained_on = []
+
+    def train(leagues, internationals):
+        trained_on.append(len(leagues[0].matches))
+        return thaw("football", Method).model
+
+    def card(last):
+        fitted = studies.MATCH.fit(studies.MATCH.history(database, last, None))
+        (tmp_path / "football.json").write_bytes(freeze(fitted["football"]))
+        return studies.MATCH.card(tmp_path)
+
+    monkeypatch.setattr("strategy.football.training.train", train)
+    walked = evaluate(database, "match", Trial(date(2025, 8, 17), date(2026, 1, 1), Layer.EARLY))
+    _, ours, close, *_ = compare(walked.others[CLOSE])
+    row = f"| E0 | 2025-08-17 to 2025-08-19 | 3 | {ours.brier:.4f} | {close.brier:.4f} |"
+    assert row in card(date(2025, 8, 16))
+    assert "no held-out score" in card(date(2025, 8, 19))
+    assert trained_on == [2, 5]
+
+
+def test_goals_of_a_match_that_the_results_spell_otherwise_are_reported(database):
+    results = synthetic(
+        "results.csv",
+        "date,home_team,away_team,home_score,away_score,tournament,neutral",
+        "2026-07-01,Peru,Chile,1,0,Cup,TRUE",
+    )
+    scorers = synthetic(
+        "goalscorers.csv", "date,home_team,away_team,team,minute", "2026-07-01,Peru.,Chile,Peru,100"
+    )
+    assert "first Peru. v Chile on 2026-07-01" in imports.read_internationals(database, [results, scorers])
 
 
 def test_resaved_season_with_other_spellings_adds_only_the_missing_matches(database, real_files, shared):

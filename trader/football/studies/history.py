@@ -1,8 +1,9 @@
 """What every football study learns from, and its pass over that."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date, timedelta
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -29,7 +30,10 @@ WORLD_CUP = "WC"
 
 class Past(NamedTuple):
     pools: Sequence[History]
-    tournament: str = ""
+    tournament: str
+    last: date
+    whole: Callable[[str], History]
+    """Reads a pool beyond `last`. Only a finished fit is shown it, to be scored."""
 
 
 class FootballStudy(Study[Past]):
@@ -48,7 +52,10 @@ class FootballStudy(Study[Past]):
             )
         histories = [read_history(database, pool, last) for pool in pools]
         return Past(
-            [each for each in histories if each.matches], "FIFA World Cup" if code == WORLD_CUP else ""
+            [each for each in histories if each.matches],
+            "FIFA World Cup" if code == WORLD_CUP else "",
+            last,
+            partial(read_history, database, last=date.max),
         )
 
     def walk(self, history: Past, trial: Trial) -> Sequence[Prediction]:
@@ -92,7 +99,7 @@ class FootballStudy(Study[Past]):
         return history._replace(pools=pools)
 
     def fit(self, history: Past) -> dict[str, object]:
-        from strategy.football.training import train
+        from strategy.football.training import held_out, train
 
         leagues = [pool for pool in history.pools if pool.pool != INTERNATIONAL]
         internationals = [
@@ -106,7 +113,9 @@ class FootballStudy(Study[Past]):
             day = internationals[-1].day
             strengths = nations(thaw(METHOD, Method).model.nations, internationals, day + timedelta(days=1))
             return {NATIONS: Standing(Outlook(strengths), day)}
-        return {METHOD: train(leagues, internationals)}
+        method = train(leagues, internationals)
+        scores = (held_out(method, history.whole(league.pool), history.last) for league in leagues)
+        return {METHOD: replace(method, held_out=tuple(filter(None, scores)))}
 
     def card(self, models: Path) -> str:
         return card.describe(thaw(METHOD, Method, models))
