@@ -1,5 +1,6 @@
 """Charts as SVG files that follow the reader's light or dark setting. Their words are all in the page."""
 
+import gc
 import io
 from datetime import timedelta
 from typing import Any
@@ -49,6 +50,14 @@ _LOOK: Any = {
 
 
 def draw(chart: Chart) -> bytes:
+    svg = _plot(chart)
+    gc.collect(1)  # A figure is all cycles, and the command line makes the collector's own passes rare.
+    for name, (light, _) in _SHADES.items():
+        svg = svg.replace(light, f"var(--{name})")
+    return svg.replace("</svg>", _STYLE).encode()
+
+
+def _plot(chart: Chart) -> str:
     with matplotlib.rc_context(_LOOK):
         figure, file = Figure(figsize=(chart.width / 72, chart.height / 72)), io.StringIO()
         left, below = {Equity: (58, 26), Histogram: (42, 24)}.get(type(chart), (48, 40))
@@ -65,10 +74,7 @@ def draw(chart: Chart) -> bytes:
             case Histogram():
                 _histogram(axes, chart)
         figure.savefig(file, format="svg", transparent=True, metadata={"Date": None})
-    svg = file.getvalue()
-    for name, (light, _) in _SHADES.items():
-        svg = svg.replace(light, f"var(--{name})")
-    return svg.replace("</svg>", _STYLE).encode()
+    return file.getvalue()
 
 
 def _equity(axes: Axes, chart: Equity) -> None:
