@@ -1,12 +1,15 @@
-"""Whether the loop of `trader run` grows. It has a process of its own, apart from the simulator."""
+"""Whether `trader run` and its site grow. They have a process of their own, apart from the simulator."""
 
 import gc
+import re
 import resource
 import sys
 import threading
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
+
+import httpx
 
 from benchmarks.measure import PEAK_UNIT, Bench, Row
 from benchmarks.world import World
@@ -16,10 +19,13 @@ from trader.logs import configure_logs
 from trader.scheduler import Ticker, every
 from trader.settings import load_settings
 from trader.slate import SLATE
+from trader.web.server import serving
+from trader.web.site import PAGES
 from wire.clock import SystemClock
 
-TICKS = 10_000
+TICKS, VISIT_EVERY = 10_000, 50
 _SLACK_MB = 2
+_UNLINKED = ("/api/status", "/metrics", "/healthz", "/readyz")
 
 
 class _Unpaced(SystemClock):
@@ -37,31 +43,55 @@ def rows(bench: Bench) -> Iterator[Row]:
         world.follow(SLATE.get(daemon.database))
         with every(0.1, lambda: world.requote(1)):
             cost = bench.run(
-                [sys.executable, "-m", __name__, str(TICKS)], **world.settings(database, live=True)
+                [sys.executable, "-m", __name__, str(TICKS)], port=0, **world.settings(database, live=True)
             )
     before, after = (list(map(float, line.split())) for line in cost.printed.splitlines())
-    measured = "{:.1f} MB, {:,.0f} objects and {:.0f} threads".format
-    yield Row(f"The loop of `trader run`, live, after {TICKS // 10:,} ticks", measured(*before))
+    measured = "{:.1f} MB, {:,.0f} objects and {:.0f} threads; {:,.0f} replies so far".format
+    yield Row(f"`trader run`, live and visited, after {TICKS // 10:,} ticks", measured(*before))
     yield Row(f"After {TICKS:,}", measured(*after), f"+{_SLACK_MB} MB", after[0] <= before[0] + _SLACK_MB)
 
 
 def _run(ticks: int) -> None:
     configure_logs("error")
-    with closing(Daemon(load_settings(), _Unpaced())) as daemon:
-        ticker, tally, done = Ticker(daemon, Outage("", daemon.clock)), Counter(), threading.Event()
+    with (
+        closing(Daemon(load_settings(), _Unpaced())) as daemon,
+        serving(daemon.settings, daemon.database, daemon.clock) as url,
+        httpx.Client(base_url=url, timeout=60, trust_env=False) as client,
+    ):
+        ticker, done = Ticker(daemon, Outage("", daemon.clock)), threading.Event()
+        tally, replies = Counter(), Counter()
 
         def beat() -> None:
             tally[ticker.tick()] += 1
+            if tally.total() % VISIT_EVERY == 0:
+                replies.update(_visit(client))
             if tally.total() in (ticks // 10, ticks):
                 gc.collect()
                 peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / PEAK_UNIT
-                print(peak, len(gc.get_objects()), threading.active_count())
+                print(peak, len(gc.get_objects()), threading.active_count(), replies.total())
             if tally.total() == ticks:
                 done.set()
 
         with every(0.01, beat):
             done.wait()
-    sys.exit(f"{tally[False]} ticks failed" if tally[False] else 0)
+    if tally[False] or set(replies) != {200}:
+        sys.exit(f"{tally[False]} ticks failed. The site's replies, by status: {dict(replies)}")
+
+
+def _visit(client: httpx.Client) -> Iterator[int]:
+    """Every page, chart and download, and one game and one bet. Gives each reply's status."""
+    paths = [page.path for page in PAGES.values() if "{" not in page.path] + list(_UNLINKED)
+    kinds = set(paths)
+    for path in paths:
+        with client.stream("GET", path) as reply:
+            page = reply.read().decode() if "html" in reply.headers["Content-Type"] else ""
+            for _ in reply.iter_bytes():  # A download held whole would count as the daemon's memory.
+                pass
+        yield reply.status_code
+        for link in re.findall(r'(?:href|src|srcset)="(/[^"#?]*)', page):
+            if (kind := re.sub(r"(/slate/|/bets/).+", r"\1", link)) not in kinds:
+                kinds.add(kind)
+                paths.append(link)
 
 
 if __name__ == "__main__":
