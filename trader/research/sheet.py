@@ -1,7 +1,7 @@
 """Predictions as CSV: written by `walk-forward --out`, and read back as a candidate by `compare`."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import msgspec
 from pydantic import BeforeValidator
 
+from sports.football.names import tidy
 from strategy.research.prediction import Key, Opinion, Prediction
 from trader.research.importing import Chance, distinct, rows_of
 from trader.research.study import Study
@@ -41,9 +42,13 @@ def from_csv(study: Study[Any], path: Path, predictions: Sequence[Prediction]) -
     counts = Annotated[list[Chance], BeforeValidator(json.loads)]
     fields.append(("pmf", counts, None) if chances else ("pmf", counts))
     layout: Any = msgspec.defstruct("Candidate", fields, namespace={"__post_init__": check})
-    rows = distinct(rows_of([path], layout), lambda row: " ".join(str(getattr(row, name)) for name in naming))
-    named = ((p.key, " ".join(str(_cell(study, p, column)) for column in naming)) for p in predictions)
+    rows = distinct(rows_of([path], layout), lambda row: _name(getattr(row, name) for name in naming))
+    named = ((p.key, _name(_cell(study, p, column) for column in naming)) for p in predictions)
     return {key: rows[name].pmf for key, name in named if name in rows}
+
+
+def _name(cells: Iterable[object]) -> str:
+    return tidy(" ".join(map(str, cells)))
 
 
 def _cell(study: Study[Any], prediction: Prediction, column: str) -> object:
