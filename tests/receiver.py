@@ -5,9 +5,9 @@ from contextlib import ExitStack
 
 import httpx
 
+from tests.trader.simulator.faults import Faulty
 from trader.alerts.outage import Outage
 from trader.scheduler import Ticker
-from trader.simulator.faults import Faulty
 from trader.simulator.server import Server
 
 TOKEN = "s3cr3t-t0ken-in-the-path"

@@ -11,12 +11,12 @@ from markets.book import Book
 from markets.contract import Contract
 from markets.fees import FeeTerms
 from strategy.forecast import Forecast
+from tests.trader.simulator.faults import Faulty
 from trader.daemon import Daemon
 from trader.settings import Settings
 from trader.simulator import mlb
 from trader.simulator.addresses import addresses
 from trader.simulator.exchange import PREFIX, Exchange
-from trader.simulator.faults import Faulty
 from trader.simulator.mlb import League, LeagueGame
 from trader.simulator.server import Router, Server
 from wire.clock import ManualClock

@@ -8,7 +8,7 @@ from markets.contract import Side
 from tests.faults.audit import audit
 from tests.faults.stage import Stage
 from tests.rig import CREATE
-from trader.simulator.faults import lost_reply
+from tests.trader.simulator.faults import lost_reply
 
 
 def _tell(stage):

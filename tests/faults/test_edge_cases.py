@@ -11,8 +11,8 @@ from markets.contract import Contract, Side
 from markets.orders import OrderState
 from strategy import entries, modelfile
 from tests.rig import CANCEL, CREATE, SHARD, book
+from tests.trader.simulator import faults
 from trader.halts import ACTIVE
-from trader.simulator import faults
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from markets.contract import Side
 from markets.orders import OrderState
 from strategy import entries
 from tests.rig import CANCEL, CREATE
-from trader.simulator import faults
+from tests.trader.simulator import faults
 
 ZERO_TIME = "0001-01-01T00:00:00Z"
 

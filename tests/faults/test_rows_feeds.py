@@ -9,7 +9,7 @@ from markets.orders import OrderState
 from markets.skips import Reason
 from strategy import entries
 from tests.rig import CREATE
-from trader.simulator import faults
+from tests.trader.simulator import faults
 from wire.clock import ManualClock
 
 BOOKS = ("GET", "/orderbooks")

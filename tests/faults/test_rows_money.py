@@ -10,7 +10,7 @@ from markets.fees import FeeTerms
 from markets.skips import Reason
 from strategy import entries
 from tests.rig import CREATE, SHARD
-from trader.simulator import faults
+from tests.trader.simulator import faults
 
 
 def spent(rig):

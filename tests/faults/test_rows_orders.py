@@ -11,7 +11,7 @@ from markets.orders import OrderState
 from markets.skips import Reason
 from strategy import entries
 from tests.rig import CANCEL, CREATE
-from trader.simulator import faults
+from tests.trader.simulator import faults
 
 ORDERS, FILLS = ("GET", "/portfolio/orders"), ("GET", "/portfolio/fills")
 UNCLEAR = [

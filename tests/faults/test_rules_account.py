@@ -11,8 +11,8 @@ from markets.orders import OrderState
 from markets.skips import Reason
 from strategy import entries
 from tests.rig import CREATE, SHARD, book
+from tests.trader.simulator import faults
 from trader.halts import ACTIVE, REQUESTED
-from trader.simulator import faults
 from trader.status import read_status
 from wire.errors import BadInput
 

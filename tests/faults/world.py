@@ -11,8 +11,8 @@ from markets.fees import FeeTerms
 from tests.faults.audit import audit, reckon
 from tests.faults.stage import Stage
 from tests.rig import CANCEL, CREATE, FEES, Listed
+from tests.trader.simulator.faults import hang, lost_reply, lost_request, status
 from trader.halts import REQUESTED
-from trader.simulator.faults import hang, lost_reply, lost_request, status
 from trader.simulator.floor import Denial
 from wire.clock import eastern_day
 

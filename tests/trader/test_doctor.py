@@ -5,8 +5,8 @@ from typer.testing import CliRunner
 
 from tests.receiver import Receiver
 from tests.rig import SHARD, Rig
+from tests.trader.simulator import faults
 from trader.cli.main import app
-from trader.simulator import faults
 from wire.clock import SystemClock
 
 

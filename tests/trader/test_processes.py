@@ -17,7 +17,7 @@ import pytest
 
 from tests.receiver import TOKEN, Receiver
 from tests.rig import CREATE, SHARD, Rig
-from trader.simulator import faults
+from tests.trader.simulator import faults
 from wire.clock import SystemClock
 
 pytestmark = pytest.mark.slow

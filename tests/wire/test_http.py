@@ -5,7 +5,7 @@ import httpx
 import pydantic
 import pytest
 
-from trader.simulator.faults import Faulty, drip, hang, lost_reply, status
+from tests.trader.simulator.faults import Faulty, drip, hang, lost_reply, status
 from trader.simulator.server import Router, Server
 from wire.clock import ManualClock, SystemClock
 from wire.errors import Malformed, OutOfTime, Refused, Unreachable

@@ -19,9 +19,9 @@ from markets.contract import Side
 from markets.skips import Reason
 from strategy import entries
 from tests.rig import CANCEL, CREATE, Rig
+from tests.trader.simulator.faults import lost_reply, status
 from trader.gates import VERDICTS
 from trader.halts import REQUESTED
-from trader.simulator.faults import lost_reply, status
 
 HERE = Path(__file__).parent
 

@@ -11,8 +11,8 @@ from markets.kalshi.auth import load_signer
 from markets.kalshi.broker import KalshiBroker
 from markets.kalshi.client import KalshiClient
 from markets.kalshi.venue import KalshiVenue
+from tests.trader.simulator.faults import Faulty
 from trader.simulator.exchange import PREFIX, Exchange
-from trader.simulator.faults import Faulty
 from trader.simulator.server import Router
 from wire.clock import ManualClock
 from wire.http import Network

@@ -8,7 +8,7 @@ from markets.broker import Rejected
 from markets.contract import Side
 from markets.orders import OrderState
 from tests.markets.kalshi.scene import AWAY, HOME, START, contract, order
-from trader.simulator.faults import hang, lost_reply, rewrite, status
+from tests.trader.simulator.faults import hang, lost_reply, rewrite, status
 from wire.errors import FeedError, Malformed
 
 

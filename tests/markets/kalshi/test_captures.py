@@ -13,7 +13,7 @@ from markets.kalshi.history import candles
 from markets.kalshi.refusals import Refusal, complaint
 from markets.orders import OrderState
 from tests.markets.kalshi.scene import HOME, START, contract, order
-from trader.simulator.faults import status
+from tests.trader.simulator.faults import status
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,7 @@ import pytest
 from markets.kalshi.auth import load_signer
 from markets.kalshi.refusals import Refusal
 from tests.markets.kalshi.scene import HOME, SERIES, START, Scene, contract, order
-from trader.simulator.faults import rewrite, status
+from tests.trader.simulator.faults import rewrite, status
 from wire.clock import ManualClock
 from wire.errors import BadInput, Malformed
 

@@ -8,7 +8,7 @@ from markets.fees import FeeTerms
 from markets.kalshi.history import Candle, candles, settled_contracts
 from markets.skips import Reason
 from tests.markets.kalshi.scene import AWAY, EVENT, FEES, HOME, SERIES, START, book, contract
-from trader.simulator.faults import rewrite, status
+from tests.trader.simulator.faults import rewrite, status
 from wire.errors import FeedError
 
 

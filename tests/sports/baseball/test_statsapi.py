@@ -11,7 +11,7 @@ from sports.baseball.records import Batting, Contact, PlateAppearance, Result, W
 from sports.baseball.statsapi import StatsApi, TurnedAway
 from sports.baseball.statsapi_parts import Sky
 from sports.game import Status
-from trader.simulator.faults import Faulty, rewrite, status
+from tests.trader.simulator.faults import Faulty, rewrite, status
 from trader.simulator.mlb import League
 from trader.simulator.server import Router
 from wire.clock import ManualClock

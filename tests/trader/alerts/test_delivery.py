@@ -4,11 +4,11 @@ import pytest
 
 from db.database import DatabaseTrouble
 from tests.receiver import TOKEN, Receiver, tick
+from tests.trader.simulator import faults
 from trader.alerts.courier import split_addresses
 from trader.alerts.outage import Outage
 from trader.logs import configure_logs
 from trader.scheduler import Ticker
-from trader.simulator import faults
 
 
 def test_fill_of_a_tick_that_died_before_alerting_is_told_by_the_next(database_url, rig, receiver):

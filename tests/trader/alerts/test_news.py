@@ -4,7 +4,7 @@ from decimal import Decimal as D
 from db.ledger import head
 from tests.receiver import tick
 from tests.rig import CREATE, SHARD
-from trader.simulator import faults
+from tests.trader.simulator import faults
 
 
 def test_live_fill_and_settlement_are_each_told_once_and_paper_is_not(rig, receiver):

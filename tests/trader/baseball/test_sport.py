@@ -15,6 +15,7 @@ from sports.baseball.statsapi import TurnedAway
 from strategy import modelfile
 from strategy.baseball.ratings import Ratings, update
 from strategy.forecast import Layer
+from tests.trader.simulator.faults import Faulty, lost_request, rewrite, status
 from trader.baseball import folds
 from trader.baseball.archive import GAMES
 from trader.baseball.backlog import FEW
@@ -22,7 +23,6 @@ from trader.baseball.folds import RATINGS, States
 from trader.baseball.sport import Baseball
 from trader.baseball.sync import sync
 from trader.settings import Settings
-from trader.simulator.faults import Faulty, lost_request, rewrite, status
 from trader.simulator.mlb import League
 from trader.simulator.server import Router
 from trader.sport import Progress

@@ -11,10 +11,10 @@ import pytest
 
 from db.ledger import load_portfolios
 from tests.rig import book
+from tests.trader.simulator.faults import Faulty
 from trader.daemon import Daemon
 from trader.settings import Settings
 from trader.simulator.exchange import PREFIX, Exchange
-from trader.simulator.faults import Faulty
 from trader.simulator.football import MOUNT, Feeds
 from trader.simulator.server import Router, Server
 from trader.slate import SLATE

@@ -11,13 +11,13 @@ from db.ledger import read_entries, verify_stored
 from markets.skips import Reason
 from strategy import entries
 from strategy.forecast import Layer
+from tests.trader.simulator.faults import rewrite, status
 from tests.trader.web.scene import Visitor
 from trader.football import archive
 from trader.football.imports import read_players, read_seasons
 from trader.football.refit import DOWNLOADED
 from trader.football.standing import stored
 from trader.football.sync import sync
-from trader.simulator.faults import rewrite, status
 
 
 def test_new_user_gets_a_named_skip_then_forecasts_then_a_paper_bet_that_settles(ground):

@@ -1,7 +1,7 @@
 import httpx
 import pytest
 
-from trader.simulator.faults import Faulty, lost_reply, lost_request, status
+from tests.trader.simulator.faults import Faulty, lost_reply, lost_request, status
 from trader.simulator.server import Router, Server
 
 

@@ -16,10 +16,10 @@ from db import schema
 from db.ledger import head
 from markets.contract import Side
 from tests.rig import SHARD
+from tests.trader.simulator.faults import status
 from tests.trader.web.scene import TABS, Visitor, addresses, words
 from trader.report import REPORT
 from trader.settings import Settings
-from trader.simulator.faults import status
 from trader.web import worker
 from trader.web.query import Refusal
 from trader.web.server import serving
