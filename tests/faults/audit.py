@@ -92,7 +92,8 @@ def _compare_account(stage, live):
     our_fills = {fill.id for fill in _our_fills(stage)}
     ours, theirs = defaultdict(Decimal), defaultdict(Decimal)
     their_cash = tolerance = Decimal(0)
-    for fill in stage.exchange.fills:
+    # On a manual clock, fills can share an instant. The operator's is then taken to be the later.
+    for fill in sorted(stage.exchange.fills, key=lambda fill: (fill.at, fill.id not in our_fills)):
         bought, other = (fill.ticker, fill.side), (fill.ticker, fill.side.other)
         if fill.id in our_fills:
             ours[bought] += fill.count
