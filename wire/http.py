@@ -157,7 +157,7 @@ def _or_none(value: object, read: pydantic.ValidatorFunctionWrapHandler) -> obje
 
 
 DISPENSABLE = pydantic.WrapValidator(_or_none)
-"""Marks an optional part of a reply that is taken as absent if it cannot be read. Never a price."""
+"""Marks an optional field that is taken as absent if it cannot be read. Never a price that is traded on."""
 
 
 def _is_passing(error: BaseException) -> bool:

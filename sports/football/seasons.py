@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 import msgspec
-from pydantic import AfterValidator, Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
+from pydantic import AfterValidator, Field
 
 from sports.football.names import standard, tidy
 from sports.football.records import AVERAGE, BET365, PINNACLE, WILLIAM_HILL, Market, Match, Odds, Pair
 from wire.errors import BadInput
+from wire.http import DISPENSABLE
 from wire.table import Also, parse_table, read_table
 
 Count = Annotated[int, Field(ge=0, le=99)]
@@ -60,16 +61,8 @@ _FIELDS = {
     for number, column in enumerate(column for source in _SOURCES for column in source.columns)
 }
 
-
-def _if_legible(text: object, read: ValidatorFunctionWrapHandler) -> object:
-    """The files are kept by hand, and one slip among a hundred columns of odds must not cost the season."""
-    try:
-        return read(text)
-    except ValidationError:
-        return None
-
-
-_Price = Annotated[float | None, WrapValidator(_if_legible)]
+_Price = Annotated[float | None, DISPENSABLE]
+"""The files are kept by hand, and one slip among a hundred columns of odds must not cost the season."""
 
 
 class _Played(msgspec.Struct):
