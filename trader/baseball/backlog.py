@@ -15,7 +15,7 @@ from sports.baseball.statsapi_parts import archive_id
 from sports.game import Game, Status
 from trader.baseball.archive import GAMES, store
 from trader.baseball.seasons import Seasons, last_complete_season
-from wire.clock import Clock, eastern_day
+from wire.clock import Clock, eastern_day, is_recent
 from wire.errors import FeedError, Malformed
 
 log = structlog.get_logger()
@@ -186,7 +186,7 @@ class Backlog:
 
 def _must_wait(until: datetime | None, now: datetime) -> bool:
     """No wait is longer than a day, unless a wrong clock set it."""
-    return until is not None and now < until <= now + _DAY
+    return until is not None and is_recent(until - _DAY, now, _DAY)
 
 
 def _slot(game_id: str) -> str:
