@@ -66,7 +66,7 @@ class Bench:
     """The regression's table, with columns for the candidates."""
 
     def __init__(self, history: History) -> None:
-        walk, pitches = Walk(history, RunsModel(weights=())), _pitches(history.games)
+        walk, pitches = Walk(history, RunsModel(weights=())), pitches_by_day(history.games)
         candidates: dict[str, list[Sequence[float]]] = defaultdict(list)
         projected: list[Sequence[float]] = []
         self._levels: list[tuple[float, float]] = []
@@ -77,7 +77,7 @@ class Bench:
             projected += sides[2:]
             yesterday = [pitches[matchup.day - timedelta(days)] for days in (1, 2)]
             for batting, fielding in ((matchup.away, matchup.home), (matchup.home, matchup.away)):
-                tired, thrown = _fatigue(walk, fielding, matchup.day.year, *yesterday)
+                tired, thrown = fatigue(walk, fielding, matchup.day.year, *yesterday)
                 for name, value in {
                     "tired relievers": tired,
                     "bullpen's pitches": thrown,
@@ -110,7 +110,7 @@ class Bench:
         return np.array(scores)
 
 
-def _pitches(games: Sequence[FinishedGame]) -> dict[date, dict[int, int]]:
+def pitches_by_day(games: Sequence[FinishedGame]) -> dict[date, dict[int, int]]:
     thrown: dict[date, dict[int, int]] = defaultdict(lambda: defaultdict(int))
     for game in games:
         for turn in (*game.away.appearances, *game.home.appearances):
@@ -118,7 +118,7 @@ def _pitches(games: Sequence[FinishedGame]) -> dict[date, dict[int, int]]:
     return thrown
 
 
-def _fatigue(
+def fatigue(
     walk: Walk, team: Team, year: int, last: dict[int, int], before: dict[int, int]
 ) -> Iterator[float]:
     """How much worse the bullpen is without its tired arms, then how many pitches it has lately thrown."""
