@@ -28,6 +28,11 @@ FAULTS = """() => [
         .filter(table => table.scrollWidth > table.clientWidth + 1).map(table => table.ariaLabel),
     ...[...document.images].filter(image => !image.naturalWidth).map(image => image.src),
 ]"""
+# Readers' fonts differ. DejaVu Sans is among the widest, and is what a bare Linux machine falls back on.
+WIDEST = """() => {
+    document.body.style.fontFamily = "DejaVu Sans";
+    document.querySelectorAll("details").forEach(details => details.open = true);
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -61,6 +66,8 @@ def test_every_page_fits_the_screen_and_breaks_no_policy(browser, url, width, sc
     for path in (*PAGES, f"/bets/{bet}"):
         assert page.goto(url + path).status == 200
         assert (path, page.evaluate(FAULTS), complaints) == (path, [], [])
+        page.evaluate(WIDEST)
+        assert (path, page.evaluate(FAULTS)) == (path, [])
 
 
 @pytest.mark.parametrize(("scheme", "paper", "ink"), [("light", 255, 30), ("dark", 27, 233)])
