@@ -22,6 +22,9 @@ from wire.clock import eastern_day
 REJECTIONS, REJECTIONS_WITHIN = 3, timedelta(hours=1)
 """After this many refusals of one bet in this long, stop asking for a while."""
 
+Committed = Mapping[tuple[Reason, object], Dollars]
+"""By cap, and by the game or date that the cap is on."""
+
 
 class Plan(Struct, frozen=True, gc=False):
     price: Price
@@ -34,9 +37,14 @@ class Plan(Struct, frozen=True, gc=False):
 class Exposure:
     """A portfolio's orders, indexed as the limits need them."""
 
-    def __init__(self, portfolio: Portfolio, days: Mapping[str, date] | None = None) -> None:
-        """`days` has the date that each game is now on, since a bet outlives a postponement."""
-        self.portfolio, self.days = portfolio, days or {}
+    def __init__(
+        self, portfolio: Portfolio, days: Mapping[str, date] | None = None, elsewhere: Committed | None = None
+    ) -> None:
+        """`days` has the date that each game is now on, since a bet outlives a postponement.
+
+        `elsewhere` is what another ledger, such as one that was lost, has used of the same caps.
+        """
+        self.portfolio, self.days, self.elsewhere = portfolio, days or {}, elsewhere or {}
 
     @cached_property
     def bets(self) -> Mapping[str, list[Position]]:
@@ -63,9 +71,8 @@ class Exposure:
         ]
 
     @cached_property
-    def committed(self) -> Mapping[tuple[Reason, object], Dollars]:
-        """By cap, and by the game or date that the cap is on."""
-        committed: dict[tuple[Reason, object], Dollars] = defaultdict(Dollars)
+    def committed(self) -> Committed:
+        committed = defaultdict(Dollars, self.elsewhere)
         for position in self.portfolio.positions.values():
             moved_to = self.days.get(position.game, position.day)
             for order in position.orders:

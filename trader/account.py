@@ -8,15 +8,20 @@ from msgspec import Struct
 
 from db.ledger import Ledger
 from db.state import Document
-from markets.broker import FillReport, Holding
+from markets.broker import FillReport, Holding, OrderReport
 from markets.contract import Contract, Side
+from markets.fees import unit_cost
+from markets.kalshi.tickers import game_code, game_day
 from markets.money import CASH_STEP, ONE, ZERO, Count, Dollars
 from markets.orders import OrderState
+from markets.skips import Reason
 from strategy import entries
+from strategy.limits import Committed
 from strategy.offer import Offer
 from strategy.position import Position
 from trader.desk import CLIENT_PREFIX, Desk
 from trader.reconcile import READ_LAG, Reading, reconcile
+from wire.clock import eastern_day
 from wire.errors import Problem
 
 
@@ -66,16 +71,20 @@ class Account:
 
     def strange_orders(self) -> dict[str, str]:
         """Stakebook orders that this ledger did not place: their tickers, by client id."""
-        orders = [
-            order
-            for order in self._reading.other_orders
-            if order.client_id.startswith(CLIENT_PREFIX)
-            and (order.remaining or order.created >= self._reading.since)
-        ]
+        orders = [o for o in self._other_ledgers_orders() if o.remaining or o.created >= self._reading.since]
         accepted = self._ledger.find([f"accepted:{order.client_id}" for order in orders])
         return {
             order.client_id: order.ticker for order in orders if f"accepted:{order.client_id}" not in accepted
         }
+
+    def committed_elsewhere(self) -> Committed:
+        """Such orders count toward the caps on a day and a date. Their games are left alone altogether."""
+        committed: dict[tuple[Reason, object], Dollars] = defaultdict(Dollars)
+        for order in self._other_ledgers_orders():
+            amount = (order.filled + order.remaining) * unit_cost(order.price, ONE)
+            committed[Reason.DAY_CAP, eastern_day(order.created)] += amount
+            committed[Reason.DATE_CAP, game_day(order.ticker)] += amount
+        return committed
 
     def cancel_unwanted(self) -> None:
         """The next statement books their end. Where the listing was only stale, the cancel finds nothing."""
@@ -116,7 +125,7 @@ class Account:
 
     def is_operators(self, ticker: str) -> bool:
         """Whether the account holds, bids on or has just traded anything on its game that is not ours."""
-        return _game_code(ticker) in self._occupied
+        return game_code(ticker) in self._occupied
 
     def rules_out(self, offer: Offer) -> bool:
         tickers = [route.contract.ticker for route in offer.routes]
@@ -127,6 +136,9 @@ class Account:
         return sum(
             (order.remaining * order.price for order in resting if order.state is OrderState.RESTING), ZERO
         )
+
+    def _other_ledgers_orders(self) -> list[OrderReport]:
+        return [order for order in self._reading.other_orders if order.client_id.startswith(CLIENT_PREFIX)]
 
     def _difference(self, ticker: str) -> Count:
         held = self._holdings[ticker].count if ticker in self._holdings else ZERO
@@ -161,7 +173,7 @@ class Account:
         tickers += [
             position.ticker for position in self._desk.portfolio.positions.values() if position.exited
         ]
-        return set(map(_game_code, tickers))
+        return set(map(game_code, tickers))
 
     def _book_manual_fills(self) -> None:
         """We enter only markets that the operator is flat in, so their fills since are all that they hold."""
@@ -212,8 +224,3 @@ class Account:
 
 def _signed(side: Side, count: Count) -> Count:
     return count if side is Side.YES else -count
-
-
-def _game_code(ticker: str) -> str:
-    """The part of a ticker that one game has in every series."""
-    return ticker.split("-")[:2][-1]

@@ -12,7 +12,7 @@ from sports.game import Game
 from strategy import entries
 from strategy.entries import Mode
 from strategy.journal import E, Journal
-from strategy.limits import Exposure
+from strategy.limits import Committed, Exposure
 from strategy.portfolio import Portfolio, reported
 from strategy.position import Order, Position
 from strategy.protocol import Protocol, Style
@@ -72,12 +72,12 @@ class Desk:
     def exposure(self) -> Exposure:
         portfolio = self.journal.portfolios.get(self.key)
         if portfolio is not None and portfolio is not self._exposure.portfolio:
-            self._exposure = Exposure(portfolio, self._exposure.days)
+            self._exposure = Exposure(portfolio, self._exposure.days, self._exposure.elsewhere)
         return self._exposure
 
-    def follow(self, games: Iterable[Game]) -> None:
+    def follow(self, games: Iterable[Game], elsewhere: Committed | None = None) -> None:
         """Count open bets toward the dates that their games are now on, as well as their first."""
-        self._exposure = Exposure(self.portfolio, {game.id: game.day for game in games})
+        self._exposure = Exposure(self.portfolio, {game.id: game.day for game in games}, elsewhere)
 
     @property
     def portfolio(self) -> Portfolio:

@@ -43,7 +43,7 @@ class Halt(Struct):
         if self.reason is HaltReason.SETTING:
             cure = "set it to false"
         elif self.reason is HaltReason.STRANGE_ORDER:
-            cure = f"cancel any that rest (this ledger will not, and its caps leave them out), then {cure}"
+            cure = f"cancel any that rest (this ledger will not), then {cure}"
         found = f" ({'; '.join(where)})" if where else ""
         return f"Halt {self.id}: {WORDS[self.reason]}{found}. To trade again, {cure}."
 

@@ -139,11 +139,12 @@ class Tick:
         office, books = self._office, self.board.good_books()
         for desk in office.desks:
             with self._failures.isolate("orders"):
-                desk.follow(self.board.games.values())
+                account = office.account if desk is office.real else None
+                desk.follow(self.board.games.values(), account.committed_elsewhere() if account else None)
                 if desk.broker.observe(books):
                     reconcile(desk)
-                if desk is office.real and office.account:
-                    made = trade(desk, self._offers, self._veto_money, office.account.spoken_for)
+                if account:
+                    made = trade(desk, self._offers, self._veto_money, account.spoken_for)
                 else:
                     made = trade(
                         desk,

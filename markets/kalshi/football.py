@@ -6,18 +6,17 @@ The team codes in tickers are not used: no list of them is published, and they d
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from datetime import date, datetime
-from functools import lru_cache
+from datetime import date
 from typing import NamedTuple
 
 from markets.contract import Contract, Link
+from markets.kalshi.tickers import game_day
 from markets.skips import Reason, Skip
 from sports.football.competitions import COMPETITIONS, Competition
 from sports.football.names import is_listed, plain, standard
 from sports.football.outcomes import BOTH_SCORE, DRAW, over
 from sports.football.records import INTERNATIONAL
 
-_EVENT = re.compile(r"[A-Z0-9]+-(?P<day>\d\d[A-Z]{3}\d\d)[A-Z0-9]+", re.ASCII)
 _TITLE = re.compile(r"(.+?) (?:vs\.?|at) (.+?)(?: Winner\?|:.*)?")
 _REGULATION = "Reg Time: "
 
@@ -106,7 +105,7 @@ def _link(family: str, contract: Contract, meeting: Meeting | Skip) -> Link | Sk
 
 def _find(event: Sequence[Contract], pool: str, meetings: Sequence[Meeting]) -> Meeting | Skip:
     """A match that has moved by more than a day is not linked: its contracts may settle at a fair price."""
-    day, names = _day(event[0].event), _sides(event)
+    day, names = game_day(event[0].event), _sides(event)
     if day is None or len(names) != 2:
         return Skip(Reason.UNKNOWN_TICKER, event[0].event)
     sides = {_key(pool, name) for name in names}
@@ -130,15 +129,6 @@ def _sides(event: Sequence[Contract]) -> list[str]:
     if title := _TITLE.fullmatch(event[0].title):
         return [title[1], title[2]]
     return [each.label.removeprefix(_REGULATION) for each in event if not each.ticker.endswith("-TIE")]
-
-
-@lru_cache(maxsize=1024)
-def _day(event: str) -> date | None:
-    code = _EVENT.fullmatch(event)
-    try:
-        return datetime.strptime(code["day"], "%y%b%d").date() if code else None  # noqa: DTZ007
-    except ValueError:
-        return None
 
 
 def _key(pool: str, name: str) -> str:

@@ -129,6 +129,25 @@ def test_lost_volume_halts_and_resuming_leaves_the_old_orders_alone(rig, tmp_pat
     assert [resume.orders for resume in rig.entries(entries.Resume)] == [1]
 
 
+@pytest.mark.parametrize(
+    ("rule", "hours", "reason"),
+    [("date_cap = 1", 0, Reason.DAY_CAP), ("day_cap = 1", 0, Reason.DATE_CAP), ("", 24, Reason.DATE_CAP)],
+)
+def test_caps_hold_across_a_lost_volume(rig, tmp_path, rule, hours, reason):
+    rig.restart(trader_protocol=rule or None)
+    for size in (1000, 1000, 1):
+        rig.game(0.65, size=size, hours=7 + hours)
+    rig.tick()
+    for _ in range(3):
+        rig.game(0.65, hours=7 + hours)
+    rig.restart(database_url=f"sqlite:///{tmp_path / 'fresh.db'}")
+    rig.tick(hours=hours)
+    rig.daemon.resume()
+    assert reason in rig.tick().skips
+    assert len(rig.exchange.orders) > 3
+    assert 24 < sum(order.filled + order.remaining for order in rig.exchange.orders) * D("0.5175") <= 25
+
+
 def test_halted_daemon_still_settles_and_unsetting_the_flag_resumes(rig):
     game = rig.game()
     rig.tick()
