@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime, timedelta
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from db.database import Database, DatabaseTrouble
 from db.state import Document
@@ -21,7 +22,7 @@ from strategy.position import Order, Position
 from strategy.protocol import Protocol
 from trader.logs import as_problem
 from trader.sport import Family, Progress, Schedule, Sport
-from wire.clock import Clock, is_recent
+from wire.clock import Clock, eastern_day, is_recent
 from wire.errors import FeedError, OutOfTime, Problem, Refused, Unreachable
 
 RELISTED_IN_A_TICK = 4
@@ -87,7 +88,7 @@ class Board:
     def fetch_schedules(self) -> None:
         for sport in self._sports:
             with self._failures.isolate(f"{sport.name} schedule"):
-                self.schedules[sport.name] = schedule = sport.schedule()
+                self.schedules[sport.name] = schedule = self._keep_begun(sport, sport.schedule())
                 self.games |= {game.id: game for game in schedule.games}
                 self.unlinked |= schedule.unreadable
 
@@ -135,6 +136,22 @@ class Board:
 
     def good_books(self) -> Mapping[str, Book]:
         return {ticker: book for ticker, book in self.books.items() if isinstance(book, Book)}
+
+    def _keep_begun(self, sport: Sport, schedule: Schedule) -> Schedule:
+        """A game that was seen under way is never to come again on that date, whatever a stale reply says."""
+        stored = Document(f"begun/{sport.name}", dict[str, date])
+        before, oldest = stored.get(self._database) or {}, eastern_day(self._clock.now()) - timedelta(days=1)
+        seen = {game.id: game.day for game in schedule.games if game.status in (Status.STARTED, Status.FINAL)}
+        begun = {game: day for game, day in (before | seen).items() if day >= oldest}
+        if begun != before:
+            stored.put(self._database, begun)
+        games = [
+            replace(game, status=Status.STARTED)
+            if game.status is Status.SCHEDULED and begun.get(game.id) == game.day
+            else game
+            for game in schedule.games
+        ]
+        return Schedule(games, schedule.unreadable)
 
     def _forecast(self, sport: Sport, family: Family, schedule: Schedule) -> None:
         for game in schedule.games:

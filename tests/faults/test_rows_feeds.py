@@ -80,6 +80,24 @@ def test_game_in_play_is_not_traded_though_its_market_is_active(rig, league_know
     assert rig.entries(entries.Intent) == []
 
 
+def test_game_seen_under_way_is_not_traded_when_a_stale_reply_lists_it_as_to_come(rig):
+    listed = rig.game()
+    listed.game.begin()
+    rig.tick()
+    rig.restart()
+    listed.game.code = "S"
+    rig.tick()
+    assert rig.entries(entries.Intent) == []
+
+
+def test_game_that_began_and_was_then_put_off_to_another_date_is_to_come_again(rig):
+    game = rig.game().game
+    game.begin()
+    assert rig.tick().games == 0
+    game.postpone(game.start + timedelta(days=1))
+    assert rig.tick().games == 1
+
+
 def test_doubleheader_is_two_games_each_with_its_own_market(rig):
     first = rig.game(0.57, hours=1.1, clubs=("MIL", "STL"), number=1)
     second = rig.game(0.41, hours=7.1, clubs=("MIL", "STL"), number=2)
