@@ -1,10 +1,14 @@
 """The one way out to the network: timeouts, a deadline, size limits, retries and pacing."""
 
-from collections.abc import Callable, Mapping, Sequence
+import socket
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
+from weakref import WeakSet
 
 import httpx
 import pydantic
@@ -24,7 +28,7 @@ ATTEMPTS = 4
 
 
 class Network:
-    """One connection pool and one deadline, shared by every service."""
+    """One connection pool and one deadline, shared by every service, for one request at a time."""
 
     def __init__(self, clock: Clock, transport: httpx.BaseTransport | None = None) -> None:
         self.clock = clock
@@ -32,6 +36,7 @@ class Network:
         self.stopping = False
         """Set on a signal to stop: from then on there is no time left."""
         self._transport = transport
+        self._sockets: WeakSet[socket.socket] = WeakSet()
 
     @cached_property
     def client(self) -> httpx.Client:
@@ -43,6 +48,37 @@ class Network:
         if self.deadline is None:
             return float("inf")
         return (self.deadline - self.clock.now()).total_seconds()
+
+    def note_socket(self, event: str, about: Mapping[str, Any]) -> None:
+        """For a request's `trace` extension, which is the only way to httpx's sockets."""
+        if event.endswith((".connect_tcp.complete", ".start_tls.complete")):
+            self._sockets.add(about["return_value"].get_extra_info("socket"))
+
+    @contextmanager
+    def hang_up_after(self, seconds: float) -> Iterator[None]:
+        """httpx times each read, not the reply, so a server that drips bytes would never time out."""
+        late = threading.Event()
+
+        def hang_up() -> None:
+            late.set()
+            for each in list(self._sockets):
+                with suppress(OSError):
+                    each.shutdown(socket.SHUT_RDWR)
+
+        timer = threading.Timer(seconds, hang_up)
+        timer.daemon = True
+        timer.start()
+        try:
+            yield
+        except httpx.HTTPError:
+            if not late.is_set():
+                raise
+        finally:
+            timer.cancel()
+            timer.join()  # Or it might hang up on the next request.
+        # Even with no error: a reply of no stated length looks whole when it is cut short.
+        if late.is_set():
+            raise httpx.ReadTimeout("the reply is too slow")
 
     def close(self) -> None:
         if client := self.__dict__.pop("client", None):
@@ -111,15 +147,19 @@ class Service:
             raise OutOfTime(f"Ran out of time before asking {self.name}")
         url = httpx.URL(self.base_url.rstrip("/") + path if path else self.base_url)
         try:
-            with self.network.client.stream(
-                method,
-                url,
-                params=params,
-                json=json,
-                headers=self.sign(method, url.path) if self.sign else None,
-                timeout=min(self.timeout, left),
-                follow_redirects=self.sign is None and method == "GET",
-            ) as reply:
+            with (
+                self.network.hang_up_after(min(4 * self.timeout, left)),
+                self.network.client.stream(
+                    method,
+                    url,
+                    params=params,
+                    json=json,
+                    headers=self.sign(method, url.path) if self.sign else None,
+                    timeout=min(self.timeout, left),
+                    follow_redirects=self.sign is None and method == "GET",
+                    extensions={"trace": self.network.note_socket},
+                ) as reply,
+            ):
                 self.last_date = reply.headers.get("Date", "")
                 body = self._drain(reply)
         except httpx.HTTPError as error:
@@ -130,16 +170,11 @@ class Service:
         return body
 
     def _drain(self, reply: httpx.Response) -> bytes:
-        # httpx times each read, not the reply, so a server that drips bytes would never time out.
-        clock, body = self.network.clock, bytearray()
-        began = clock.now()
-        declared = int(reply.headers.get("Content-Length", 0))
+        body, declared = bytearray(), int(reply.headers.get("Content-Length", 0))
         for chunk in reply.iter_bytes():
             body += chunk
             if max(declared, len(body)) > self.max_bytes:
                 raise Malformed(f"{self.name} sent a reply over the limit of {self.max_bytes // MEGABYTE} MB")
-            if self.network.seconds_left() <= 0 or (clock.now() - began).total_seconds() > 4 * self.timeout:
-                raise httpx.ReadTimeout("the reply is too slow")
         return bytes(body)
 
 

@@ -28,11 +28,16 @@ def rig(monkeypatch, tmp_path):
     """One game, whose home side the real model favours by about eight points after fees."""
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
     with Rig(clock=SystemClock()) as made:
-        game = made.game(p=None)
-        chance = made.daemon.slate()[0].games[0].line(game.clubs[1]).chance
-        made.quote(game.home, f"{chance - D('0.12'):.2f}", f"{chance - D('0.10'):.2f}")
+        made.game(p=None)
+        underprice(made)
         made.restart(port=0)
         yield made
+
+
+def underprice(rig, size=1000):
+    game = rig.listed[0]
+    chance = rig.daemon.slate()[0].games[0].line(game.clubs[1]).chance
+    rig.quote(game.home, f"{chance - D('0.12'):.2f}", f"{chance - D('0.10'):.2f}", size)
 
 
 def start(rig, *arguments, stdout=subprocess.PIPE, **settings):
@@ -96,6 +101,15 @@ def test_of_two_ticks_at_once_one_trades_and_alerts_and_the_other_says_so(rig):
 def test_exchange_that_never_finishes_an_answer_fails_the_tick(rig, fault):
     rig.kalshi.inject(fault, times=None)
     assert trader(rig, "tick", trader_deadline=2)[0] == 1
+
+
+def test_league_that_drips_its_headers_leaves_time_to_cancel(rig):
+    underprice(rig, size=1)
+    assert trader(rig, "tick")[0] == 0
+    assert [order.state for order in rig.exchange.orders] == ["resting"]
+    rig.mlb.inject(faults.drip(0.2, headers=True), times=None)
+    assert trader(rig, "tick", trader_deadline=30)[0] == 1
+    assert [order.state for order in rig.exchange.orders] == ["cancelled"]
 
 
 @pytest.mark.parametrize("command", ["tick", "run"])

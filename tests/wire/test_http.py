@@ -1,4 +1,5 @@
 import gzip
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import httpx
@@ -7,7 +8,7 @@ import pytest
 
 from tests.trader.simulator.faults import Faulty, drip, hang, lost_reply, status
 from trader.simulator.server import Router, Server
-from wire.clock import ManualClock, SystemClock
+from wire.clock import ManualClock
 from wire.errors import Malformed, OutOfTime, Refused, Unreachable
 from wire.http import MEGABYTE, Network, Pace, Service
 
@@ -68,12 +69,19 @@ def test_no_wait_or_request_goes_past_the_deadline(app, feed):
     assert rule.hits == 2
 
 
-@pytest.mark.parametrize("fault", [hang(), drip(0.01)], ids=["hang", "drip"])
-def test_server_that_hangs_or_drips_is_given_up_on(app, feed, fault):
+@pytest.mark.parametrize("reused", [False, True])
+@pytest.mark.parametrize(
+    "fault", [hang(), drip(0.01), drip(0.01, headers=True)], ids=["hang", "body", "headers"]
+)
+def test_server_that_hangs_or_drips_is_given_up_on_and_can_be_asked_again(app, feed, fault, reused):
+    if reused:
+        feed.get("/a")
     app.inject(fault)
-    feed.network.clock, feed.timeout = SystemClock(), 0.05
+    hasty = replace(feed, timeout=0.05)
     with pytest.raises(Unreachable, match="timed out"):
-        feed.send("GET", "/a")
+        hasty.send("GET", "/a")
+    assert hasty.last_date != "dripped"
+    assert b"/b" in feed.send("GET", "/b")
 
 
 def test_size_limit_applies_after_decompression():

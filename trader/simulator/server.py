@@ -1,8 +1,8 @@
 """Serves simulated services, on loopback or in process.
 
 An app that raises `httpx.TimeoutException` leaves the caller waiting, and one that raises any other
-`httpx.TransportError` drops the connection. A reply with a `drip` extension is sent a byte at a time,
-that many seconds apart.
+`httpx.TransportError` drops the connection. A reply with a `drip` extension has its body sent a byte
+at a time, that many seconds apart; with `drip_headers` too, the whole of it.
 """
 
 import socket
@@ -97,16 +97,19 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _send(self, reply: httpx.Response) -> None:
         body = reply.read()
-        self.send_response_only(reply.status_code)
-        for name, value in reply.headers.items():
-            if name not in ("content-length", "content-encoding", "transfer-encoding"):
-                self.send_header(name, value)
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
+        lines = [f"HTTP/1.1 {reply.status_code} {reply.reason_phrase}", f"Content-Length: {len(body)}"]
+        lines += [
+            f"{name}: {value}"
+            for name, value in reply.headers.items()
+            if name not in ("content-length", "content-encoding", "transfer-encoding")
+        ]
+        whole = "\r\n".join([*lines, "", ""]).encode("latin-1") + body
         if "drip" not in reply.extensions:
-            self.wfile.write(body)
+            self.wfile.write(whole)
             return
-        for byte in body:
+        at_once = 0 if reply.extensions.get("drip_headers") else len(whole) - len(body)
+        self.wfile.write(whole[:at_once])
+        for byte in whole[at_once:]:
             self.wfile.write(bytes([byte]))
             if self.server.stopping.wait(reply.extensions["drip"]):
                 break

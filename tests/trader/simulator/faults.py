@@ -35,12 +35,14 @@ def hang(*, after_work: bool = False) -> Fault:
     return fault
 
 
-def drip(seconds: float = 0.1) -> Fault:
+def drip(seconds: float = 0.1, *, headers: bool = False) -> Fault:
     """Send the true reply a byte at a time. In process, it has no effect."""
 
     def fault(app: App, request: httpx.Request) -> httpx.Response:
         reply = app(request)
-        reply.extensions["drip"] = seconds
+        if headers:
+            reply.headers.update({"Date": "dripped", "Padding": "x" * 2000})
+        reply.extensions |= {"drip": seconds, "drip_headers": headers}
         return reply
 
     return fault
