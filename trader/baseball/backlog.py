@@ -58,6 +58,8 @@ class _Record(Struct, frozen=True):
     """By gamePk."""
     next_ask: dict[int, datetime] = {}
     """When Retrosheet may be asked for a season again."""
+    blank: list[tuple[date, date, datetime]] = []
+    """Spans in which MLB listed no game, and when to ask once more, since a fault would look the same."""
 
 
 _RECORD = Document("baseball/backlog", _Record)
@@ -78,11 +80,14 @@ class Backlog:
             known = _Record(cutoff, cutoff)
         self._next_ask = dict(known.next_ask)
         self.listed = max(known.listed, cutoff)
+        self._blank = list(known.blank)
         self.missing = dict(known.missing)
         self._read_archive()
 
     def save(self) -> None:
-        record = _Record(self._cutoff, self.listed, dict(self.missing), dict(self._next_ask))
+        record = _Record(
+            self._cutoff, self.listed, dict(self.missing), dict(self._next_ask), list(self._blank)
+        )
         if record != self._saved:
             _RECORD.put(self._database, record)
             self._saved = record
@@ -121,16 +126,20 @@ class Backlog:
 
     def list_days(self, last: date, until: datetime | None = None) -> None:
         """Find the finished games of the days that have not been looked at, a quarter of a year at a time."""
+        for blank in list(self._blank):
+            first, end, again = blank
+            if not (_must_wait(again, self._clock.now()) or self._past(until)):
+                self._list(first, end)
+                self._blank.remove(blank)
+                self.save()
         while self.listed < last and not self._past(until):
             first = self.listed + _DAY
             if self._whole.get(first.year, date.min) >= first:
                 self.listed = self._whole[first.year]
                 continue
             end = min(last, first + 90 * _DAY, date(first.year, 12, 31))
-            listing = self._api.schedule(first, end, announced=False)
-            for game, fault in listing.unreadable.items():
-                log.warning("past game unreadable", game=game, fault=fault)
-            self.note(listing.fixtures, first, end)
+            if not self._list(first, end):
+                self._blank.append((first, end, self._clock.now() + _LATER))
             self.save()
 
     def fetch(self, until: datetime | None = None, since: date = date.min) -> Iterator[FeedError | None]:
@@ -160,6 +169,14 @@ class Backlog:
         now, games = self._clock.now(), self.missing.values()
         untried = any(game.overdue(now) and not game.failures for game in games)
         return len(games) if untried or len(games) > FEW else 0
+
+    def _list(self, first: date, last: date) -> bool:
+        """Whether any game was listed."""
+        listing = self._api.schedule(first, last, announced=False)
+        for game, fault in listing.unreadable.items():
+            log.warning("past game unreadable", game=game, fault=fault)
+        self.note(listing.fixtures, first, last)
+        return bool(listing.fixtures)
 
     def _archive(self, pk: str, wanted: Missing) -> None:
         game = self._api.game(pk)

@@ -199,6 +199,19 @@ def test_game_that_turns_up_late_is_folded_in_its_place(world):
     world.assert_ratings_are_the_archive_folded_once()
 
 
+def test_past_days_that_were_listed_as_empty_are_asked_for_once_more(world):
+    game = world.played(20)
+    world.faults.inject(lambda *_: httpx.Response(200, json={"dates": []}), times=None)
+    assert world.tick() == Progress(0, 0)
+    world.faults.heal()
+    world.clock.time += HOUR
+    assert (world.tick(), world.feeds_asked()) == (Progress(1, 1), [game.id])
+    world.league.requests.clear()
+    world.clock.time += HOUR
+    world.tick()
+    assert len(world.league.requests) == 1
+
+
 def test_outage_of_every_feed_stays_behind_and_is_not_hammered(world):
     for club in CLUBS[1:]:
         for days_ago in (10, 11):
