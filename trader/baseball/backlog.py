@@ -126,12 +126,7 @@ class Backlog:
 
     def list_days(self, last: date, until: datetime | None = None) -> None:
         """Find the finished games of the days that have not been looked at, a quarter of a year at a time."""
-        for blank in list(self._blank):
-            first, end, again = blank
-            if not (_must_wait(again, self._clock.now()) or self._past(until)):
-                self._list(first, end)
-                self._blank.remove(blank)
-                self.save()
+        self._list_blanks_again(until)
         while self.listed < last and not self._past(until):
             first = self.listed + _DAY
             if self._whole.get(first.year, date.min) >= first:
@@ -169,6 +164,19 @@ class Backlog:
         now, games = self._clock.now(), self.missing.values()
         untried = any(game.overdue(now) and not game.failures for game in games)
         return len(games) if untried or len(games) > FEW else 0
+
+    def _list_blanks_again(self, until: datetime | None) -> None:
+        """Nearly all are truly blank, so a failure here holds up nothing."""
+        for first, last, again in list(self._blank):
+            if _must_wait(again, self._clock.now()) or self._past(until):
+                continue
+            try:
+                self._list(first, last)
+            except FeedError as error:
+                log.warning("past days not listed again", first=str(first), error=str(error))
+                self._blank = [(*blank[:2], self._clock.now() + _LATER) for blank in self._blank]
+                return
+            self._blank.remove((first, last, again))
 
     def _list(self, first: date, last: date) -> bool:
         """Whether any game was listed."""

@@ -212,6 +212,18 @@ def test_past_days_that_were_listed_as_empty_are_asked_for_once_more(world):
     assert len(world.league.requests) == 1
 
 
+def test_failure_to_list_empty_days_again_holds_up_nothing_and_is_not_hammered(world):
+    world.tick()
+    world.clock.time += HOUR
+    schedule, rule = world.sport.schedule(), world.faults.inject(lambda *_: httpx.Response(404), times=None)
+    for _ in range(2):
+        assert not world.sport.advance(schedule, world.clock.now() + HOUR).behind
+    assert rule.hits == 1
+    world.clock.time += HOUR
+    world.sport.advance(schedule, world.clock.now() + HOUR)
+    assert rule.hits == 2
+
+
 def test_outage_of_every_feed_stays_behind_and_is_not_hammered(world):
     for club in CLUBS[1:]:
         for days_ago in (10, 11):
