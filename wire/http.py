@@ -37,6 +37,7 @@ class Network:
         """Set on a signal to stop: from then on there is no time left."""
         self._transport = transport
         self._sockets: WeakSet[socket.socket] = WeakSet()
+        self._late = False
 
     @cached_property
     def client(self) -> httpx.Client:
@@ -53,36 +54,37 @@ class Network:
         """For a request's `trace` extension, which is the only way to httpx's sockets."""
         if event.endswith((".connect_tcp.complete", ".start_tls.complete")):
             self._sockets.add(about["return_value"].get_extra_info("socket"))
+            if self._late:
+                self._hang_up()
 
     @contextmanager
     def hang_up_after(self, seconds: float) -> Iterator[None]:
         """httpx times each read, not the reply, so a server that drips bytes would never time out."""
-        late = threading.Event()
-
-        def hang_up() -> None:
-            late.set()
-            for each in list(self._sockets):
-                with suppress(OSError):
-                    each.shutdown(socket.SHUT_RDWR)
-
-        timer = threading.Timer(seconds, hang_up)
+        self._late = False
+        timer = threading.Timer(seconds, self._hang_up)
         timer.daemon = True
         timer.start()
         try:
             yield
         except httpx.HTTPError:
-            if not late.is_set():
+            if not self._late:
                 raise
         finally:
             timer.cancel()
             timer.join()  # Or it might hang up on the next request.
         # Even with no error: a reply of no stated length looks whole when it is cut short.
-        if late.is_set():
+        if self._late:
             raise httpx.ReadTimeout("the reply is too slow")
 
     def close(self) -> None:
         if client := self.__dict__.pop("client", None):
             client.close()
+
+    def _hang_up(self) -> None:
+        self._late = True
+        for each in self._sockets.copy():
+            with suppress(OSError):
+                each.shutdown(socket.SHUT_RDWR)
 
 
 @dataclass
@@ -175,6 +177,8 @@ class Service:
             body += chunk
             if max(declared, len(body)) > self.max_bytes:
                 raise Malformed(f"{self.name} sent a reply over the limit of {self.max_bytes // MEGABYTE} MB")
+            if self.network.stopping:
+                raise httpx.ReadTimeout("the process is stopping")
         return bytes(body)
 
 

@@ -1,4 +1,6 @@
 import gzip
+import socket
+import threading
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -82,6 +84,32 @@ def test_server_that_hangs_or_drips_is_given_up_on_and_can_be_asked_again(app, f
         hasty.send("GET", "/a")
     assert hasty.last_date != "dripped"
     assert b"/b" in feed.send("GET", "/b")
+
+
+def test_request_whose_connection_opens_too_late_is_not_sent(app, feed, monkeypatch):
+    look_up, rule = socket.getaddrinfo, app.inject(status(200), path="/late")
+
+    def after_the_timer(*arguments):
+        for thread in set(threading.enumerate()) - before:
+            if isinstance(thread, threading.Timer):
+                thread.join()
+        return look_up(*arguments)
+
+    before = set(threading.enumerate())
+    monkeypatch.setattr(socket, "getaddrinfo", after_the_timer)
+    with pytest.raises(Unreachable, match="timed out"):
+        replace(feed, timeout=0.1).send("POST", "/late", json={})
+    assert rule.hits == 0
+
+
+def test_signal_to_stop_ends_the_reading_of_a_reply(app, feed):
+    def stop(app, request):
+        feed.network.stopping = True
+        return drip(0.001)(app, request)
+
+    app.inject(stop)
+    with pytest.raises(Unreachable):
+        feed.send("GET", "/a")
 
 
 def test_size_limit_applies_after_decompression():
