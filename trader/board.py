@@ -27,6 +27,9 @@ from wire.errors import FeedError, OutOfTime, Problem, Refused, Unreachable
 
 RELISTED_IN_A_TICK = 4
 
+_BEGUN = Document("begun", dict[str, date])
+"""The games of today and yesterday that have been seen under way, each with the date that it then had."""
+
 
 class Failures(list[tuple[str, Problem]]):
     """What went wrong in a tick, each with the step that met it."""
@@ -66,6 +69,7 @@ class Board:
         self._clock, self._failures = clock, failures
         self._exchange_is_down = False
         self._listed: set[str] = set()
+        self._begun: dict[str, date] = {}
         self._objections: dict[str, Reason | None] = {}
         self.schedules: dict[str, Schedule] = {}
         self.games: dict[str, Game] = {}
@@ -86,11 +90,28 @@ class Board:
         return sum(game.status is Status.SCHEDULED and not game.whole_season for game in self.games.values())
 
     def fetch_schedules(self) -> None:
+        self._begun = _BEGUN.get(self._database) or {}
         for sport in self._sports:
             with self._failures.isolate(f"{sport.name} schedule"):
-                self.schedules[sport.name] = schedule = self._keep_begun(sport, sport.schedule())
-                self.games |= {game.id: game for game in schedule.games}
+                schedule = sport.schedule()
+                games = [
+                    replace(game, status=Status.STARTED)
+                    if game.status is Status.SCHEDULED and game.id in self._begun
+                    else game
+                    for game in schedule.games
+                ]
+                self.schedules[sport.name] = Schedule(games, schedule.unreadable)
+                self.games |= {game.id: game for game in games}
                 self.unlinked |= schedule.unreadable
+
+    def remember_begun(self) -> None:
+        """So that a stale schedule cannot make a game in play one to come. Needs the lock."""
+        under_way = (Status.STARTED, Status.FINAL)
+        seen = {game.id: game.day for game in self.games.values() if game.status in under_way}
+        yesterday = eastern_day(self._clock.now()) - timedelta(days=1)
+        begun = {game: day for game, day in (seen | self._begun).items() if day >= yesterday}
+        if begun != self._begun:
+            _BEGUN.put(self._database, begun)
 
     def advance_ratings(self, until: datetime, sports: Iterable[Sport] | None = None) -> None:
         for sport in self._sports if sports is None else sports:
@@ -136,22 +157,6 @@ class Board:
 
     def good_books(self) -> Mapping[str, Book]:
         return {ticker: book for ticker, book in self.books.items() if isinstance(book, Book)}
-
-    def _keep_begun(self, sport: Sport, schedule: Schedule) -> Schedule:
-        """A game that was seen under way is never to come again on that date, whatever a stale reply says."""
-        stored = Document(f"begun/{sport.name}", dict[str, date])
-        before, oldest = stored.get(self._database) or {}, eastern_day(self._clock.now()) - timedelta(days=1)
-        seen = {game.id: game.day for game in schedule.games if game.status in (Status.STARTED, Status.FINAL)}
-        begun = {game: day for game, day in (before | seen).items() if day >= oldest}
-        if begun != before:
-            stored.put(self._database, begun)
-        games = [
-            replace(game, status=Status.STARTED)
-            if game.status is Status.SCHEDULED and begun.get(game.id) == game.day
-            else game
-            for game in schedule.games
-        ]
-        return Schedule(games, schedule.unreadable)
 
     def _forecast(self, sport: Sport, family: Family, schedule: Schedule) -> None:
         for game in schedule.games:

@@ -67,6 +67,7 @@ class Tick:
         self._settle()
         board.fetch_schedules()
         self._cancel(self._why_game_is_off)
+        board.remember_begun()
         self._advance_ratings()
         self._price()
         self._cancel(self._why_unpriced)

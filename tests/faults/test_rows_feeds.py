@@ -1,10 +1,12 @@
 """Faults in books, schedules and the services behind them, each through the tick."""
 
+from contextlib import closing
 from datetime import timedelta
 from decimal import Decimal as D
 
 import pytest
 
+from db.database import Database
 from markets.orders import OrderState
 from markets.skips import Reason
 from strategy import entries
@@ -90,12 +92,20 @@ def test_game_seen_under_way_is_not_traded_when_a_stale_reply_lists_it_as_to_com
     assert rig.entries(entries.Intent) == []
 
 
-def test_game_that_began_and_was_then_put_off_to_another_date_is_to_come_again(rig):
+def test_game_that_began_and_is_listed_for_a_later_date_is_to_come_again_only_after_two_days(rig):
     game = rig.game().game
     game.begin()
-    assert rig.tick().games == 0
-    game.postpone(game.start + timedelta(days=1))
-    assert rig.tick().games == 1
+    rig.tick()
+    game.postpone(game.start + timedelta(days=3))
+    assert [rig.tick(days=days).games for days in (0, 1, 1, 0)] == [0, 0, 0, 1]
+
+
+def test_slate_writes_nothing_when_a_game_has_newly_begun(rig):
+    listed = rig.game()
+    rig.tick()
+    listed.game.begin()
+    with closing(Database(rig.settings["database_url"])) as other, other.lock(), other.writing():
+        assert rig.daemon.slate()[1] == []
 
 
 def test_doubleheader_is_two_games_each_with_its_own_market(rig):
