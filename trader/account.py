@@ -83,7 +83,7 @@ class Account:
         for order in self._other_ledgers_orders():
             amount = (order.filled + order.remaining) * unit_cost(order.price, ONE)
             committed[Reason.DAY_CAP, eastern_day(order.created)] += amount
-            committed[Reason.DATE_CAP, game_day(order.ticker)] += amount
+            committed[Reason.DATE_CAP, game_day(game_code(order.ticker))] += amount
         return committed
 
     def cancel_unwanted(self) -> None:

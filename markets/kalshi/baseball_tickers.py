@@ -5,20 +5,16 @@ from datetime import UTC, date, datetime, time
 from functools import lru_cache
 from typing import NamedTuple
 
+from markets.kalshi.tickers import DAY, game_day
 from markets.skips import Reason, Skip
 from sports.baseball.clubs import BY_ABBREVIATION
 from wire.clock import EASTERN
 
-MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
 CLUB_CODES = {**{club: club for club in BY_ABBREVIATION}, "ARI": "AZ"}
 """Our abbreviations, by Kalshi's."""
 
 _TICKER = re.compile(r"[A-Z0-9]+-(?P<code>[^-]+)-(?P<outcome>.+)")
-_CODE = re.compile(
-    r"(?P<year>\d\d)(?P<month>[A-Z]{3})(?P<day>\d\d)(?P<time>\d{4})?"
-    r"(?P<clubs>[A-Z]{4,8}?)(?:G?(?P<number>[12]))?",
-    re.ASCII,
-)
+_CODE = re.compile(DAY + r"(?P<time>\d{4})?(?P<clubs>[A-Z]{4,8}?)(?:G?(?P<number>[12]))?", re.ASCII)
 
 
 class GameCode(NamedTuple):
@@ -49,11 +45,10 @@ def read_ticker(ticker: str) -> Ticker | Skip:
 
 @lru_cache(maxsize=1024)
 def _read_code(code: str) -> GameCode | Reason:
-    match = _CODE.fullmatch(code)
-    if not match:
+    match, day = _CODE.fullmatch(code), game_day(code)
+    if not (match and day):
         return Reason.UNKNOWN_TICKER
     try:
-        day = date(2000 + int(match["year"]), MONTHS.index(match["month"]) + 1, int(match["day"]))
         clock = time(int(match["time"][:2]), int(match["time"][2:])) if match["time"] else None
     except ValueError:
         return Reason.UNKNOWN_TICKER

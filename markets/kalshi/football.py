@@ -10,13 +10,14 @@ from datetime import date
 from typing import NamedTuple
 
 from markets.contract import Contract, Link
-from markets.kalshi.tickers import game_day
+from markets.kalshi.tickers import DAY, game_day
 from markets.skips import Reason, Skip
 from sports.football.competitions import COMPETITIONS, Competition
 from sports.football.names import is_listed, plain, standard
 from sports.football.outcomes import BOTH_SCORE, DRAW, over
 from sports.football.records import INTERNATIONAL
 
+_EVENT = re.compile(rf"[A-Z0-9]+-(?P<code>{DAY}[A-Z0-9]+)", re.ASCII)
 _TITLE = re.compile(r"(.+?) (?:vs\.?|at) (.+?)(?: Winner\?|:.*)?")
 _REGULATION = "Reg Time: "
 
@@ -105,7 +106,8 @@ def _link(family: str, contract: Contract, meeting: Meeting | Skip) -> Link | Sk
 
 def _find(event: Sequence[Contract], pool: str, meetings: Sequence[Meeting]) -> Meeting | Skip:
     """A match that has moved by more than a day is not linked: its contracts may settle at a fair price."""
-    day, names = game_day(event[0].event), _sides(event)
+    named = _EVENT.fullmatch(event[0].event)
+    day, names = game_day(named["code"]) if named else None, _sides(event)
     if day is None or len(names) != 2:
         return Skip(Reason.UNKNOWN_TICKER, event[0].event)
     sides = {_key(pool, name) for name in names}

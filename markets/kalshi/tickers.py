@@ -1,10 +1,12 @@
 """What the tickers of every sport share: a series, then a game code that begins with the game's date."""
 
 import re
-from datetime import date, datetime
-from functools import lru_cache
+from datetime import date
 
-_DATED = re.compile(r"(?P<day>\d\d[A-Z]{3}\d\d)[A-Z0-9]+", re.ASCII)
+DAY = r"\d\d[A-Z]{3}\d\d"
+"""The pattern of a date such as `26JUL07`."""
+
+_MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
 
 
 def game_code(ticker: str) -> str:
@@ -12,11 +14,11 @@ def game_code(ticker: str) -> str:
     return ticker.split("-")[:2][-1]
 
 
-@lru_cache(maxsize=1024)
-def game_day(ticker: str) -> date | None:
-    """The date that the game was first listed for. A future has none."""
-    code = _DATED.fullmatch(game_code(ticker))
+def game_day(code: str) -> date | None:
+    """The date that a game code was first listed for. A future's has none."""
+    if not re.match(DAY, code, re.ASCII):
+        return None
     try:
-        return datetime.strptime(code["day"], "%y%b%d").date() if code else None  # noqa: DTZ007
+        return date(2000 + int(code[:2]), _MONTHS.index(code[2:5]) + 1, int(code[5:7]))
     except ValueError:
         return None

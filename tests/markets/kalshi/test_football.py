@@ -73,6 +73,7 @@ def test_captured_total_links_when_given_a_followed_series(shared):
         ("match", "draw", {"label": "Tottenham"}, Reason.UNKNOWN_TICKER),
         ("match", "home", {"event": "KXEPLGAME-26MAR19TOTNFO"}, Reason.NO_GAME),
         ("match", "home", {"event": "KXEPLGAME-26FEB31TOTNFO"}, Reason.UNKNOWN_TICKER),
+        ("match", "home", {"event": "KXEPLGAME-26MAR22TOTNFO-1H"}, Reason.UNKNOWN_TICKER),
         ("match", "home", {"series": "KXWCGAME"}, Reason.NO_GAME),
         ("goals", "over", {"strike": Decimal("3.5")}, Reason.UNKNOWN_TICKER),
         ("goals", "over", {"strike_type": "less"}, Reason.UNKNOWN_TICKER),
