@@ -47,19 +47,19 @@ class Listed:
 
 
 class Opinionated:
-    """The real winner family, but with the home side's chance set by the test where it has set one."""
+    """A real family, but with the chances that `opinion` gives for a game, where it gives any."""
 
-    def __init__(self, family, chances):
-        self._family, self._chances = family, chances
+    def __init__(self, family, bet, opinion):
+        self._family, self._bet, self._opinion = family, bet, opinion
 
     def __getattr__(self, name):
         return getattr(self._family, name)
 
     def forecast(self, game):
-        forecasts, chance = self._family.forecast(game), self._chances.get(game.id)
-        if chance is None or not isinstance(forecasts["winner"], Forecast):
-            return forecasts
-        return {"winner": Forecast(chances={game.home: chance, game.away: 1 - chance})}
+        forecasts = self._family.forecast(game)
+        if (chances := self._opinion(game)) and isinstance(forecasts[self._bet], Forecast):
+            return {self._bet: Forecast(chances=chances)}
+        return forecasts
 
 
 class Rig(ExitStack):
@@ -95,7 +95,10 @@ class Rig(ExitStack):
         if self._daemon is None:
             self._daemon = Daemon(Settings(**self.settings), self.clock, self.transport)
             baseball = self._daemon.sports[0]
-            baseball.families = [Opinionated(baseball.families[0], self.chances), *baseball.families[1:]]
+            baseball.families = [
+                Opinionated(baseball.families[0], "winner", self._winner),
+                *baseball.families[1:],
+            ]
         return self._daemon
 
     @property
@@ -120,6 +123,19 @@ class Rig(ExitStack):
 
     def believe(self, listed, p):
         self.chances[str(listed.game.id)] = p
+
+    def _winner(self, game):
+        chance = self.chances.get(game.id)
+        return None if chance is None else {game.home: chance, game.away: 1 - chance}
+
+    def spend_the_days_cap_and_settle(self):
+        """Then list one more game, for a later date."""
+        games = [self.game(0.645, hours=1) for _ in range(5)]
+        self.tick()
+        self.clock.sleep(4 * 3600)
+        for game in games:
+            self.finish(game)
+        self.game(0.645, hours=30)
 
     def quote(self, ticker, bid, ask, size=1000):
         self.exchange.set_book(ticker, book(bid, ask, size))

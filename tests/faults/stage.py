@@ -15,8 +15,7 @@ from db.database import Database
 from markets.contract import Contract, Side
 from markets.kalshi.baseball_runs import TOTAL, TOTAL_SERIES, over
 from strategy.entries import Verdict
-from strategy.forecast import Forecast
-from tests.rig import SHARD, Rig
+from tests.rig import SHARD, Opinionated, Rig
 from trader.gates import VERDICTS
 from trader.simulator.floor import Denial
 from wire.errors import Problem
@@ -47,22 +46,6 @@ class Sent:
     start: datetime
     bet: str
     outcome: object
-
-
-class Ladder:
-    """The real totals family, but with the stage's chances."""
-
-    def __init__(self, family, stage):
-        self._family, self._stage = family, stage
-
-    def __getattr__(self, name):
-        return getattr(self._family, name)
-
-    def forecast(self, game):
-        forecasts = self._family.forecast(game)
-        if not isinstance(forecasts[TOTAL], Forecast):
-            return forecasts
-        return {TOTAL: Forecast(chances={over(runs): self._stage.over(game.id, runs) for runs in RUNGS})}
 
 
 class Stage(Rig):
@@ -103,6 +86,9 @@ class Stage(Rig):
             self._by_ticker[ticker] = listed
             self.tickers[listed.game.id].append(ticker)
 
+    def _totals(self, game):
+        return {over(runs): self.over(game.id, runs) for runs in RUNGS}
+
     def over(self, game, runs):
         """It moves with the home side's chance, so that one change of mind reprices both bets."""
         return min(0.97, max(0.03, self.chances.get(game, 0.5) + (9 - runs) / 10))
@@ -125,7 +111,7 @@ class Stage(Rig):
         if self._daemon is None:
             daemon = super().daemon
             winner, total, *_ = daemon.sports[0].families  # No other family's contracts are listed.
-            daemon.sports[0].families = [winner, Ladder(total, self)]
+            daemon.sports[0].families = [winner, Opinionated(total, TOTAL, self._totals)]
             cleared = Verdict(family=total.name, model=total.model, games=200, cleared=True)
             VERDICTS.put(daemon.database, {total.name: cleared})
             daemon.database.writing = self._around_commits(daemon.database.writing)

@@ -32,12 +32,7 @@ def rig(direct_rig):
 
 
 def test_settled_bets_still_count_toward_the_days_cap(rig):
-    games = [rig.game(0.645, hours=1) for _ in range(5)]
-    rig.tick()
-    rig.clock.sleep(4 * 3600)
-    for game in games:
-        rig.finish(game)
-    rig.game(0.645, hours=30)
+    rig.spend_the_days_cap_and_settle()
     assert rig.tick().skips[Reason.DAY_CAP] == 1
 
 
