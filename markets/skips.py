@@ -68,6 +68,7 @@ class Reason(StrEnum):
     HALTED = "halted", "trading is halted"
     LIVE_OFF = "live_off", "live trading is turned off"
     GATE_CLOSED = "gate_closed", "this family has not cleared its gate for real money"
+    PROMOTED = "promoted", "this family may trade real money, so another portfolio has it"
     UNRECONCILED = "unreconciled", "our records could not be checked against the exchange's"
     EXCHANGE_TROUBLE = "exchange_trouble", "the exchange failed or refused an earlier order in this tick"
     OUT_OF_TIME = "out_of_time", "the tick ran out of time or was told to stop"

@@ -47,6 +47,8 @@ class Style(BaseModel):
     flat_stake: Amount | None = None
     weights: tuple[tuple[Amount, Fraction], ...] = ()
     families: tuple[str, ...] | None = None
+    promoted: bool | None = None
+    """True to trade only what real money may trade, and false to trade only the rest."""
 
     def weight(self, hours: float) -> Decimal:
         """How far to move from the market's probability toward the model's."""
@@ -87,6 +89,10 @@ class Protocol(BaseModel):
         capped = [name for name, style in self.portfolios.items() if style.flat_stake is None]
         if self.live_portfolio not in capped:
             raise ValueError(f"live_portfolio must be a portfolio that has caps: {', '.join(capped)}")
+        if self.portfolios[self.live_portfolio].promoted is False:
+            raise ValueError(
+                f"live_portfolio: {self.live_portfolio} trades only the families that real money may not"
+            )
         return self
 
     def gate(self, style: Style) -> Decimal:
@@ -124,7 +130,19 @@ def load_protocol(overrides: str = "") -> Protocol:
         raise BadInput(f"{source}: " + "; ".join(map(_explain, error.errors()))) from None
     for name in protocol.portfolios.keys() - defaults["portfolios"].keys():
         raise BadInput(f"{source}: {name} is not a portfolio. They are {', '.join(defaults['portfolios'])}.")
-    return protocol
+    return _for_real_money(protocol, changes, defaults)
+
+
+def _for_real_money(protocol: Protocol, changes: dict[str, Any], defaults: dict[str, Any]) -> Protocol:
+    """The live portfolio trades promoted families alone, and obeys a `min_edge` that the operator set."""
+    name = protocol.live_portfolio
+    style = protocol.portfolios[name].model_copy(update={"promoted": True})
+    # A whole copy of the defaults' file sets both keys, and tightens nothing.
+    has_own = "min_edge" in changes.get("portfolios", {}).get(name, {})
+    binds = "min_edge" in changes and (protocol.min_edge > defaults["min_edge"] or not has_own)
+    if binds and protocol.min_edge > protocol.gate(style):
+        style = style.model_copy(update={"min_edge": protocol.min_edge})
+    return protocol.model_copy(update={"portfolios": protocol.portfolios | {name: style}})
 
 
 def _lines(inline: str) -> str:

@@ -80,6 +80,8 @@ def why_cancel(
         return Reason.MOVED
     if any(_is_implausible(route, protocol) for route in offer.routes):
         return Reason.IMPLAUSIBLE_EDGE
+    if not protocol.min_price <= order.price <= protocol.max_price:
+        return Reason.EXTREME_PRICE
     for route in offer.routes:
         if route.contract.ticker != position.ticker or route.side is not position.side:
             continue

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import timedelta
-from functools import cached_property
+from functools import cached_property, partial
 
 import httpx
 import structlog
@@ -18,18 +18,21 @@ from markets.paper import PaperAccount, PaperBroker
 from markets.skips import Reason
 from strategy.entries import HaltReason, Mode
 from strategy.journal import Journal
+from strategy.offer import Offer
 from strategy.protocol import load_protocol
 from trader import registry
 from trader.board import Board, Failures
 from trader.desk import Desk, Scribe
 from trader.execution import trade
 from trader.extras import refresh_extras
+from trader.gates import live_families
 from trader.halts import Halt, is_halted
 from trader.office import Modes, Office, allotment
 from trader.report import Report
+from trader.risk.promoted import promotion_flaw
 from trader.settings import Settings
 from trader.slate import Slate, make_slate
-from trader.sport import Sport
+from trader.sport import Sport, models_of
 from trader.tick import Tick
 from wire.clock import Clock, SystemClock
 from wire.errors import BadInput
@@ -126,6 +129,11 @@ class Daemon:
         journal.seq = head(self.database)[0]
         allotted = allotment(self.settings, journal.portfolios)
         halted = Reason.HALTED if self.settings.trader_halt or is_halted(self.database) else None
+        promoted = live_families(self.database, models_of(self.sports))
+
+        def veto(desk: Desk, offer: Offer) -> Reason | None:
+            return halted or promotion_flaw(offer, desk.style, promoted)
+
         for name in self.protocol.portfolios:
             desk = Desk(
                 Scribe(journal, self.clock, self.modes.paper, self.protocol),
@@ -136,7 +144,7 @@ class Daemon:
             desk.fund(allotted)
             desk.follow(board.games.values())
             desk.broker.observe(board.good_books())
-            decisions[desk.key] = trade(desk, offers, lambda offer: halted)
+            decisions[desk.key] = trade(desk, offers, partial(veto, desk))
         return make_slate(board, offers, decisions), failures
 
     @contextmanager

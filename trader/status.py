@@ -16,7 +16,7 @@ from strategy.portfolio import Portfolio
 from trader.halts import is_halted
 from trader.report import REPORT
 
-_ORDER = {"strict": 0, "loose": 1, "shadow": 2, "early": 3}
+_ORDER = {"strict": 0, "unproven": 1, "loose": 2, "shadow": 3, "early": 4}
 
 
 class HeldPosition(Struct):

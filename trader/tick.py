@@ -19,6 +19,7 @@ from trader.gates import judge_gates, live_families
 from trader.office import Office
 from trader.reconcile import reconcile
 from trader.report import REPORT, Failure, Report, count_skips, explain
+from trader.risk.promoted import promotion_flaw
 from trader.slate import SLATE, make_slate
 from trader.sport import Sport, models_of
 from trader.watch import Watch
@@ -155,14 +156,16 @@ class Tick:
                 self._decisions[desk] = made
 
     def _veto(self, desk: Desk, offer: Offer) -> Reason | None:
-        return self._office.stop(desk) or (Reason.OUT_OF_TIME if self._network.seconds_left() <= 0 else None)
+        if reason := self._office.stop(desk):
+            return reason
+        if self._network.seconds_left() <= 0:
+            return Reason.OUT_OF_TIME
+        return promotion_flaw(offer, desk.style, self._live_families)
 
     def _veto_money(self, offer: Offer) -> Reason | None:
         office = self._office
         if office.real and (reason := self._veto(office.real, offer)):
             return reason
-        if offer.family not in self._live_families or offer.game.whole_season:
-            return Reason.GATE_CLOSED
         if office.account is None or not self._settled:
             return Reason.UNRECONCILED
         return Reason.ACCOUNT if office.account.rules_out(offer) else None

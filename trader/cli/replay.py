@@ -48,13 +48,14 @@ def replay(
     protocol, bankroll = load_protocol(settings.trader_protocol), settings.trader_bankroll or _STAKE
     if portfolio and portfolio not in protocol.portfolios:
         raise BadInput(f"{portfolio!r} is not a portfolio. They are: {', '.join(protocol.portfolios)}.")
+    # A replay trades the families that it is asked for, promoted or not, so `unproven` would repeat `strict`.
+    distinct = [name for name, style in protocol.portfolios.items() if style.promoted is not False]
+    names = [portfolio] if portfolio else distinct
     given = iter(from_files(quotes)[0]) if quotes else None  # An iterator lets go of its list at the end.
     with options.opened() as database:
         board = load_board(database, family, trial, competition)
         seen = board.quotes(database) if given is None else given
-        done = replaying.replay(
-            board, seen, protocol, [portfolio] if portfolio else list(protocol.portfolios), bankroll
-        )
+        done = replaying.replay(board, seen, protocol, names, bankroll)
     if not done.quotes:
         raise BadInput(
             f"There are no quotes for games from {first} to {last}. Run `trader data import quotes FILE`."

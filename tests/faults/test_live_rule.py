@@ -1,0 +1,82 @@
+"""The rule that real money follows is the one that the operator set, and paper's twin follows it too."""
+
+from decimal import Decimal
+
+import pytest
+
+from markets.skips import Reason
+from strategy.entries import Pass
+from strategy.protocol import load_protocol
+from strategy.statement import state_live_rule
+from tests.faults.stage import Stage
+from tests.rig import FEES
+from trader.gates import VERDICTS
+from wire.errors import BadInput
+
+
+@pytest.mark.parametrize("portfolio", ["early", "loose"])
+def test_raised_min_edge_binds_real_money_whichever_portfolio_it_follows(direct_rig, portfolio):
+    direct_rig.game(0.60, hours=30)
+    direct_rig.restart(trader_protocol=f'live_portfolio = "{portfolio}"; min_edge = 0.10')
+    direct_rig.tick()
+    assert not direct_rig.exchange.orders
+
+    direct_rig.restart(trader_protocol=f'live_portfolio = "{portfolio}"')
+    direct_rig.tick()
+    assert len(direct_rig.exchange.orders) == 1
+
+
+@pytest.mark.parametrize(
+    ("overrides", "least"),
+    [
+        ("min_edge = 0.04", "0.04"),
+        ("min_edge = 0.05", "0.05"),
+        ("min_edge = 0.01", "0.02"),
+        ("min_edge = 0.10; portfolios.loose.min_edge = 0.03", "0.10"),
+        ("min_edge = 0.06; portfolios.loose.min_edge = 0.08", "0.08"),
+        ("min_edge = 0.05; portfolios.loose.min_edge = 0.02", "0.02"),  # A copy of the defaults' file.
+    ],
+)
+def test_live_portfolio_asks_for_the_greater_edge_that_the_operator_set(overrides, least):
+    protocol = load_protocol(f'live_portfolio = "loose"; {overrides}')
+    assert protocol.gate(protocol.portfolios["loose"]) == Decimal(least)
+    assert protocol.gate(protocol.portfolios["early"]) == Decimal("0.01")
+
+
+def test_order_resting_above_a_lowered_max_price_is_cancelled(direct_rig):
+    listed = direct_rig.game(0.60, size=2)
+    direct_rig.tick()
+    direct_rig.quote(listed.home, "0.48", "0.52")
+    direct_rig.restart(trader_protocol="max_price = 0.45")
+    direct_rig.tick()
+    assert [(order.filled, order.remaining) for order in direct_rig.exchange.orders] == [(2, 0)]
+
+
+def test_unproven_portfolio_cannot_be_the_live_one():
+    with pytest.raises(BadInput, match="unproven trades only the families that real money may not"):
+        load_protocol('live_portfolio = "unproven"')
+
+
+@pytest.mark.parametrize("twin", ["strict", "loose"])
+def test_paper_twin_holds_what_live_holds_and_other_families_have_their_own_portfolio(twin):
+    with Stage(over_http=False, bankroll=5000) as stage:
+        stage.restart(trader_protocol=f'live_portfolio = "{twin}"')
+        for _ in range(6):
+            listed = stage.game(0.60)
+            stage.list_ladder(listed, FEES)
+            stage.quote(stage.tickers[listed.game.id][3], "0.44", "0.46")
+        VERDICTS.put(stage.daemon.database, {})
+        stage.tick()
+
+        assert stage.held() and stage.held(f"paper/{twin}") == stage.held()
+        assert {position.family for position in stage.portfolio("paper/unproven").open} == {"total"}
+        skipped = {(skip.portfolio, skip.reason) for skip in stage.entries(Pass, mode="paper")}
+        assert (twin, Reason.GATE_CLOSED) in skipped
+
+
+def test_statement_gives_the_live_portfolios_own_edge_window_and_caps_in_dollars():
+    protocol = load_protocol('live_portfolio = "early"; opens_minutes = 1440; game_cap = 0.02')
+    said = state_live_rule(protocol.rules, Decimal(500))
+    assert said.startswith("Portfolio early needs at least 1 point of edge after fees, judged on")
+    assert "in winner only, from 1440 minutes until 10 minutes before the start" in said
+    assert "$10.00 on one game, $125.00 placed in one day" in said
