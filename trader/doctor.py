@@ -21,6 +21,7 @@ from strategy.entries import Deposit
 from strategy.portfolio import Portfolio, apply
 from strategy.position import Position
 from strategy.protocol import load_protocol
+from strategy.statement import state_live_caps, state_live_rule
 from trader.alerts.courier import Alert, Courier, open_address, split_addresses
 from trader.daemon import Daemon
 from trader.gates import live_families
@@ -141,19 +142,13 @@ class Doctor:
             yield Finding("shard funding", Health.OFF, "It needs a key that works.")
 
     def standing(self) -> Iterator[Finding]:
-        """The limits in dollars, and any halt."""
+        """The rule that real money follows, with its caps in dollars, and any halt."""
         settings, protocol, (today, later) = self._settings, self._daemon.protocol, self._bankrolls()
-        bet = min(protocol.game_cap, protocol.day_cap, protocol.date_cap)
-
-        def limits(bankroll: Dollars) -> str:
-            return (
-                f"the bankroll is {dollars(bankroll)}, the largest bet is {dollars(bet * bankroll)} "
-                f"and the daily cap is {dollars(protocol.day_cap * bankroll)}"
-            )
-
         money = "REAL MONEY" if settings.kalshi_env == "prod" else "Kalshi's demo exchange"
-        words = f"Trading {protocol.live_portfolio} on {money if settings.trader_live else 'paper only'}: "
-        words += limits(today) + (f". From tomorrow {limits(later)}." if later != today else ".")
+        words = f"Trading {protocol.live_portfolio} on {money if settings.trader_live else 'paper only'}. "
+        words += state_live_rule(protocol.rules, today)
+        if later != today:
+            words += f" From tomorrow the bankroll changes. {state_live_caps(protocol.rules, later)}"
         yield Finding("limits", Health.OK, words)
         for halt in ACTIVE.get(self._database) or ():
             yield Finding("halt", Health.WARNING, halt.explain())

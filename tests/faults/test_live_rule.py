@@ -10,6 +10,7 @@ from strategy.protocol import load_protocol
 from strategy.statement import state_live_rule
 from tests.faults.stage import Stage
 from tests.rig import FEES
+from tests.trader.web.scene import Visitor
 from trader.gates import VERDICTS
 from wire.errors import BadInput
 
@@ -80,3 +81,12 @@ def test_statement_gives_the_live_portfolios_own_edge_window_and_caps_in_dollars
     assert said.startswith("Portfolio early needs at least 1 point of edge after fees, judged on")
     assert "in winner only, from 1440 minutes until 10 minutes before the start" in said
     assert "$10.00 on one game, $125.00 placed in one day" in said
+
+
+def test_model_page_states_the_rule_that_real_money_follows(direct_rig):
+    direct_rig.restart(trader_protocol='live_portfolio = "loose"; min_edge = 0.08', trader_bankroll=300)
+    direct_rig.tick()
+    with Visitor(direct_rig) as visitor:
+        page = visitor.read("/model")
+    assert "Portfolio loose needs at least 8 points of edge after fees, from listing until 10 minutes" in page
+    assert "On a bankroll of $300.00 its caps are $30.00 on one game, $75.00 placed in one day" in page

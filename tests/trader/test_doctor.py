@@ -35,7 +35,8 @@ def test_sound_live_setup_passes_with_its_limits_and_only_gets(rig):
     status, lines = doctor(rig, "--alert", trader_bankroll=250, trader_alert_urls=receiver.address)
     assert (status, failures(lines), set(rig.exchange.methods)) == (0, set(), {"GET"})
     assert {"settings", "database", "key", "clock", "shard funding", "league feeds", "model"} < lines.keys()
-    assert "the largest bet is $25.00 and the daily cap is $62.50" in lines["limits"]
+    assert "strict needs at least 5 points of edge after fees, from listing until 10" in lines["limits"]
+    assert "its caps are $25.00 on one game, $62.50 placed in one day" in lines["limits"]
     assert len(receiver.about("a test")) == 1
 
 

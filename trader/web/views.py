@@ -13,6 +13,7 @@ from db import chain, schema
 from db.database import Database
 from strategy.entries import Adoption, Deposit, Entry, Mode
 from strategy.portfolio import Portfolio
+from strategy.statement import state_live_rule
 from trader.extras import WALLET, Wallet
 from trader.figures import performance, skill
 from trader.figures.bets import Bet, entries_by_seq, latest_bets, story
@@ -106,6 +107,7 @@ class Model(Struct):
     """Whose bets `edges` are."""
     edges: skill.Edges | None = None
     latest: list[Entry] = []
+    live_rule: str | None = None
 
 
 class Ledger(Struct):
@@ -118,7 +120,7 @@ class Ledger(Struct):
 
 
 def stake(scene: Scene, query: Query) -> Stake:
-    if scene.headline is None:
+    if scene.headline is None or scene.pulse.last_tick is None:
         scene.portfolio(query)
         return Stake([])
     key, history = scene.portfolio(query) or scene.headline.key, scene.history
@@ -168,7 +170,16 @@ def model(scene: Scene, query: Query) -> Model:
         widest,
         skill.edges(history, widest or "", family),
         picks(scene, query, 8).grades,
+        _live_rule(scene),
     )
+
+
+def _live_rule(scene: Scene) -> str | None:
+    """In dollars of the record on the exchange, or of its paper twin until there is one."""
+    if scene.headline is None or scene.pulse.last_tick is None:
+        return None
+    bankroll = scene.headline.bankroll(eastern_day(scene.pulse.last_tick))
+    return state_live_rule(scene.history.protocols[-1].rules, bankroll)
 
 
 def parlay_report(scene: Scene, query: Query) -> list[Parlays]:

@@ -152,9 +152,9 @@ def test_new_settings_are_checked_once_with_the_limits_in_dollars(rig, receiver)
     tick(rig)
     first, second = receiver.about("new settings checked")
     assert "REAL MONEY" in first
-    assert "the largest bet is $10.00 and the daily cap is $25.00" in first
-    assert "daily cap is $20.00. From tomorrow" in second
-    assert "the largest bet is $40.00 and the daily cap is $80.00" in second
+    assert "its caps are $10.00 on one game, $25.00 placed in one day" in first
+    assert "$20.00 placed in one day" in second.partition("From tomorrow")[0]
+    assert "$40.00 on one game, $80.00 placed in one day" in second.partition("From tomorrow")[2]
 
 
 def test_settings_first_met_by_a_failing_tick_are_checked_again_by_a_good_one(rig, receiver):
