@@ -1,9 +1,9 @@
 """The archive: dated records, such as finished games and imported prices, in named collections."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import msgspec
 import sqlalchemy as sa
@@ -14,6 +14,17 @@ from db.database import Database
 T = TypeVar("T")
 
 _TABLE = schema.archive
+
+
+class Revision(NamedTuple):
+    """What a publisher's latest word did to the records that were stored already."""
+
+    corrected: int = 0
+    withdrawn: int = 0
+
+    def __str__(self) -> str:
+        """The end of a line that says what a file gave."""
+        return "".join(f"; {count:,} {name}" for name, count in self._asdict().items() if count)
 
 
 @dataclass(frozen=True)
@@ -32,6 +43,20 @@ class Collection(Generic[T]):
         }
         with database.writing() as connection:
             schema.upsert(connection, _TABLE, list(rows.values()))
+
+    def revise(
+        self, database: Database, old: Mapping[str, T], records: Iterable[tuple[str, date, T]]
+    ) -> Revision:
+        """Store (key, day, record)s in place of the `old` ones. Only what differs is written."""
+        new = {key: (day, record) for key, day, record in records}
+        changed = [(key, day, record) for key, (day, record) in new.items() if old.get(key) != record]
+        withdrawn = [{"gone": key} for key in old if key not in new]
+        with database.writing() as connection:
+            if withdrawn:
+                gone = (_TABLE.c.collection == self.name) & (_TABLE.c.key == sa.bindparam("gone"))
+                connection.execute(_TABLE.delete().where(gone), withdrawn)
+            self.put(database, changed)
+        return Revision(sum(key in old for key, _, _ in changed), len(withdrawn))
 
     def keys(self, database: Database, first: date = date.min, last: date = date.max) -> set[str]:
         return set(self._column(database, _TABLE.c.key, first, last))

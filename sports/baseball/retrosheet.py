@@ -24,12 +24,15 @@ from sports.baseball.records import (
     name_key,
 )
 from wire.errors import Malformed
+from wire.omissions import LeaveOut, refuse
 
 MAX_DOWNLOAD = 32 << 20
 MAX_UNPACKED = 128 << 20
 """Bytes. A season's play-by-play is under 3 MB zipped and 13 MB unpacked."""
 
 _EVENTS = r"\.E[VD][ANFE]$"
+_GAME = re.compile(r"\n(?=id,)")
+_LOG_FIELDS = 161
 _SUSPENDED = re.compile(r"suspended,(\d{8})")
 _REMARK = re.compile(r'\ncom,(?!"?suspended,).*')
 """Free text, whose quotes do not always pair up. One left open would swallow the plays after it."""
@@ -48,9 +51,11 @@ _OUTWARD = {
 class _Logged(NamedTuple):
     """What the game log has and the play-by-play lacks."""
 
-    ended: Mapping[str, date]
+    scores: dict[str, tuple[int, int]]
+    """By game id, the visitors' first."""
+    ended: dict[str, date]
     """By game id, for suspended games."""
-    umpires: Mapping[str, str]
+    umpires: dict[str, str]
     """`name_key` by Retrosheet id."""
 
 
@@ -65,8 +70,8 @@ class _Roster(dict[str, _Player]):
 
     def __init__(self, events: bytes, players: Mapping[str, int]) -> None:
         self._players = players
-        for _, rows in _members(events, r"\.ROS$"):
-            self.update((row[0], self._player(row[0], row[3], row[4])) for row in rows if len(row) > 4)
+        rows = _lines(events, r"\.ROS$")
+        self.update((row[0], self._player(row[0], row[3], row[4])) for row in rows if len(row) > 4)
 
     def __missing__(self, key: str) -> _Player:
         return self._player(key, "R", "R")
@@ -75,62 +80,81 @@ class _Roster(dict[str, _Player]):
         return _Player(self._players.get(key) or _stand_in(key), bats, throws)
 
 
-def read_games(events: bytes, log: bytes, players: Mapping[str, int]) -> list[FinishedGame]:
+def read_games(
+    events: bytes, log: bytes, players: Mapping[str, int], leave_out: LeaveOut = refuse
+) -> list[FinishedGame]:
     """The games in `YYYYeve.zip` or `YYYYpost.zip`, in the order that they ended.
 
     `log` is that year's `glYYYY.zip`, and `players` gives MLBAM ids by Retrosheet id.
     """
-    logged, roster = _read_log(log), _Roster(events, players)
-    games = []
-    for name, rows in _members(events, _EVENTS):
-        starts = [at for at, row in enumerate(rows) if row[0] == "id"]
-        for start, end in zip(starts, [*starts[1:], None], strict=False):
+    logged, roster = _read_log(log, leave_out), _Roster(events, players)
+    games = {}
+    for name, text in _members(events, _EVENTS):
+        for record in _GAME.split("\n" + _REMARK.sub("", text))[1:]:
+            lines = record.splitlines()
             try:
-                games.append(_game(rows[start:end], roster, logged, postseason=name.upper().endswith("E")))
-            except (ValueError, LookupError) as error:
-                raise Malformed(f"Retrosheet's {name} has a bad game, {rows[start][-1]}: {error!r}") from None
+                rows = list(filter(None, csv.reader(lines, strict=True)))
+                game = _game(rows, roster, logged, postseason=name.upper().endswith("E"))
+            except (ValueError, LookupError, csv.Error) as error:
+                leave_out(f"game {lines[0][3:15]} in {name}: {error}")
+            else:
+                games[game.id] = game
     if not games:
-        raise Malformed("A Retrosheet play-by-play archive holds no games.")
-    return sorted(games, key=lambda game: (game.ended, game.id))
+        raise Malformed("A Retrosheet play-by-play archive holds no games that can be read.")
+    regular = {game.id for game in games.values() if not game.matchup.postseason}
+    if regular and logged.scores and regular.isdisjoint(logged.scores):
+        raise Malformed("Retrosheet's game log and its play-by-play are not of the same season.")
+    return sorted(games.values(), key=lambda game: (game.ended, game.id))
 
 
-def read_planned(schedule: bytes) -> Counter[tuple[str, str]]:
+def read_planned(schedule: bytes, leave_out: LeaveOut = refuse) -> Counter[tuple[str, str]]:
     """The games of a `YYYYSKED.zip`, by visitor and host. Only some years' files have a header."""
-    rows = [row for _, rows in _members(schedule, r"\.(csv|txt)$") for row in rows if row[0].isdecimal()]
-    try:
-        return Counter(
-            (BY_RETROSHEET[row[3]].abbreviation, BY_RETROSHEET[row[6]].abbreviation) for row in rows
-        )
-    except LookupError:
-        raise Malformed("Retrosheet's schedule has a row without two clubs that we know.") from None
+    planned: Counter[tuple[str, str]] = Counter()
+    for row in _lines(schedule, r"\.(csv|txt)$"):
+        if row[0].isdecimal():
+            try:
+                planned[BY_RETROSHEET[row[3]].abbreviation, BY_RETROSHEET[row[6]].abbreviation] += 1
+            except LookupError:
+                leave_out(f"a row of {row[0]} in Retrosheet's schedule, without two clubs that we know")
+    return planned
 
 
-def _read_log(log: bytes) -> _Logged:
-    ended, umpires = {}, {}
-    for name, rows in _members(log, r"GL\w+\.TXT$"):
+def _read_log(log: bytes, leave_out: LeaveOut) -> _Logged:
+    logged = _Logged({}, {}, {})
+    for row in _lines(log, r"GL\w+\.TXT$"):
         try:
-            for row in rows:
-                umpires[row[77]] = name_key(row[78]) if row[77] else ""
-                if row[13]:
-                    ended[row[6] + row[0] + row[1]] = date.fromisoformat(row[13][:8])
-        except (ValueError, IndexError) as error:
-            raise Malformed(f"Retrosheet's {name} is not a game log: {error}") from None
-    if not umpires:
+            if len(row) < _LOG_FIELDS or any(row[_LOG_FIELDS:]):
+                raise ValueError(f"it has {len(row)} fields, not {_LOG_FIELDS}")
+            game_id = row[6] + row[0] + row[1]
+            logged.umpires[row[77]] = name_key(row[78]) if row[77] else ""
+            if row[13]:
+                logged.ended[game_id] = date.fromisoformat(row[13][:8])
+            if row[9]:
+                logged.scores[game_id] = int(row[9]), int(row[10])
+        except ValueError as error:
+            leave_out(f"a row of {row[0][:8]} in the game log: {error}")
+    if not logged.umpires:
         raise Malformed("A Retrosheet game log archive holds no games.")
-    return _Logged(ended, umpires)
+    return logged
 
 
-def _members(archive: bytes, pattern: str) -> Iterator[tuple[str, list[list[str]]]]:
-    """The name and rows of each file whose name matches, in either case."""
+def _lines(archive: bytes, pattern: str) -> Iterator[list[str]]:
+    """Each line is read by itself, so a quote that is left open spoils no other."""
+    for _, text in _members(archive, pattern):
+        for line in filter(None, text.splitlines()):
+            yield next(csv.reader([line[: csv.field_size_limit()]]))
+
+
+def _members(archive: bytes, pattern: str) -> Iterator[tuple[str, str]]:
+    """The name and text of each file whose name matches, in either case."""
     try:
         with zipfile.ZipFile(io.BytesIO(archive)) as opened:
             if sum(member.file_size for member in opened.infolist()) > MAX_UNPACKED:
                 raise Malformed(f"A Retrosheet archive unpacks to more than {MAX_UNPACKED >> 20} MB.")
             for name in opened.namelist():
                 if re.search(pattern, name, re.IGNORECASE):
-                    lines = _REMARK.sub("", opened.read(name).decode("latin-1")).splitlines()
-                    yield name, list(filter(None, csv.reader(lines)))
-    except (zipfile.BadZipFile, zlib.error, EOFError, csv.Error) as error:
+                    yield name, opened.read(name).decode("latin-1")
+    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
         raise Malformed(f"A Retrosheet archive cannot be read: {error}") from None
 
 
@@ -153,7 +177,9 @@ def _game(rows: list[list[str]], roster: _Roster, logged: _Logged, *, postseason
         umpire=logged.umpires.get(info.get("umphome", ""), ""),
     )
     away, home = _batting(rows, roster)
-    ended = _resumed(rows) if postseason else logged.ended.get(game_id)
+    if logged.scores.get(game_id, (away.runs, home.runs)) != (away.runs, home.runs):
+        raise ValueError(f"its plays give {away.runs}-{home.runs}, which is not the game log's score")
+    ended = logged.ended.get(game_id) if game_id in logged.scores and not postseason else _resumed(rows)
     return FinishedGame(id=game_id, matchup=matchup, ended=ended or matchup.day, away=away, home=home)
 
 
@@ -174,6 +200,8 @@ def _batting(rows: list[list[str]], roster: _Roster) -> tuple[Batting, Batting]:
     for row in rows:
         kind = row[0]
         if kind == "play":
+            if len(row) != 7:
+                raise ValueError(f"the play {','.join(row)[:60]!r} does not have seven fields")
             _, inning, side, key, _, pitches, text = row
             result, contact, scored = read_play(text)
             runs[side] += scored

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from db.archive import Collection
+from db.archive import Collection, Revision
 from db.database import Database
 from db.state import Document
 from sports.baseball.records import FinishedGame
@@ -12,6 +12,18 @@ GAMES = Collection("baseball/games", FinishedGame)
 
 BIRTHS = Document("baseball/births", dict[int, int])
 """Years of birth by MLBAM id, for fitting. It is stored with each season from Retrosheet."""
+
+REVISIONS = Document("baseball/revisions", int)
+"""How often stored games have been changed. States that were folded before the last time are stale."""
+
+
+def revise(database: Database, old: Iterable[FinishedGame], new: Iterable[FinishedGame]) -> Revision:
+    with database.writing():
+        records = ((game.id, game.ended, game) for game in new)
+        revision = GAMES.revise(database, {game.id: game for game in old}, records)
+        if any(revision):
+            REVISIONS.put(database, (REVISIONS.get(database) or 0) + 1)
+    return revision
 
 
 def store(database: Database, games: Iterable[FinishedGame]) -> None:

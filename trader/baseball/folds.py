@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, Concatenate, Generic, TypeVar, cast
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from db.database import Database
 from db.state import Document
@@ -16,7 +17,7 @@ from strategy.baseball.runs import conditions
 from strategy.baseball.season import standings
 from strategy.baseball.strikeouts import effects
 from strategy.modelfile import Frozen, thaw
-from trader.baseball.archive import GAMES
+from trader.baseball.archive import GAMES, REVISIONS
 from wire.clock import Clock
 
 State = TypeVar("State")
@@ -61,6 +62,7 @@ class _Folded(Struct, frozen=True):
     day: date
     """The day to read the archive from."""
     games: tuple[str, ...] = ()
+    revisions: int = 0
 
 
 _FOLDED = Document("baseball/folded", _Folded)
@@ -94,7 +96,8 @@ class States:
         pending = archived.difference(folded.games)
         if pending and not pending <= GAMES.keys(self._database, folded.day):
             # A game has turned up after later ones were folded, and order matters.
-            folded, pending = self._start_again(), set(archived)
+            folded = self._start_again()
+            pending = archived & GAMES.keys(self._database, folded.day)
         first = folded.day
         while pending:
             batch = [game for game in GAMES.read(self._database, first, first + _BATCH) if game.id in pending]
@@ -112,12 +115,13 @@ class States:
 
     @property
     def _unfolded(self) -> _Folded:
-        return _Folded(tuple(file.checksum for file in self._shipped.values()), self.cutoff + _DAY)
+        checksums = tuple(file.checksum for file in self._shipped.values())
+        return _Folded(checksums, self.cutoff + _DAY, revisions=REVISIONS.get(self._database) or 0)
 
     def _load(self) -> _Folded:
         with self._database.reading():
-            folded = _FOLDED.get(self._database)
-            if folded is None or folded.checksums != self._unfolded.checksums:
+            folded, fresh = _FOLDED.get(self._database), self._unfolded
+            if folded is None or (folded.checksums, folded.revisions) != (fresh.checksums, fresh.revisions):
                 return self._start_again()
             if folded != self._loaded:
                 self._states = {fold.file: fold.stored.get(self._database) for fold in self._folds}
@@ -125,10 +129,11 @@ class States:
             return folded
 
     def _start_again(self) -> _Folded:
-        if self._loaded != self._unfolded:
+        fresh = self._unfolded
+        if self._loaded != fresh:
             self._states = {fold.file: thaw(fold.file, fold.kind).model for fold in self._folds}
-            self._loaded = self._unfolded
-        return self._unfolded
+            self._loaded = fresh
+        return fresh
 
     def _fold(self, before: _Folded, games: Sequence[FinishedGame]) -> _Folded:
         self._loaded = None  # Should this fail, what is in memory is ahead of what is stored.
@@ -137,7 +142,7 @@ class States:
                 if game.ended > self._shipped[fold.file].model.through:
                     read = (self._states[other.file] for other in fold.reads)
                     fold.update(self._states[fold.file], game, *read)
-        after = _Folded(before.checksums, games[-1].ended, (*before.games, *(game.id for game in games)))
+        after = replace(before, day=games[-1].ended, games=(*before.games, *(game.id for game in games)))
         with self._database.writing():
             for fold in self._folds:
                 fold.stored.put(self._database, self._states[fold.file])

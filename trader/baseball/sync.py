@@ -28,8 +28,13 @@ def sync(
     if not _EARLIEST_YEAR <= first_year <= today.year:
         raise BadInput(f"--from must be a year from {_EARLIEST_YEAR} to {today.year}")
     seasons = Seasons(settings, network, database)
+    failures = {}
     for year in range(first_year, last_complete_season(today) + 1):
-        report(f"Retrosheet {year}: {_sync_season(seasons, year)}")
+        try:
+            report(f"Retrosheet {year}: {seasons.fetch(year) or 'not published'}")
+        except FeedError as error:
+            failures[year] = error
+            report(f"Retrosheet {year}: left out. {error}")
     api = StatsApi(network, settings.mlb_base_url)
     backlog = Backlog(database, network.clock, api, seasons, States(database).cutoff)
     try:
@@ -41,16 +46,9 @@ def sync(
         raise FeedError(
             f"{error}. What Retrosheet gave is kept, as is each game fetched: run this again for the rest."
         ) from None
-
-
-def _sync_season(seasons: Seasons, year: int) -> str:
-    if year in seasons.archived():
-        return "already in the archive"
-    games = seasons.fetch(year)
-    if not games:
-        return "not published"
-    postseason = any(game.matchup.postseason for game in games)
-    return f"{len(games):,} games" + ("" if postseason else "; the postseason is not published")
+    if failures:
+        year, cause = next(iter(failures.items()))
+        raise FeedError(f"Retrosheet seasons left out: {len(failures)}, first {year}. {cause}")
 
 
 def _sync_games(backlog: Backlog, since: date, report: Report) -> None:

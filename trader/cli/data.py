@@ -9,7 +9,7 @@ import typer
 
 from trader.cli import options
 from trader.registry import IMPORTS, SYNCS, load
-from wire.errors import BadInput
+from wire.errors import BadInput, FeedError
 
 app = typer.Typer(help="Download or import history.", no_args_is_help=True)
 
@@ -35,11 +35,17 @@ def sync(
     settings, report = load_settings(), partial(typer.echo, err=True)
     listed = [series for family in kalshi or () for series in find_study(family).series]
     with options.opened() as database, closing(Network(SystemClock())) as network:
+        failures = []
         for sport in settings.trader_sports:
-            load(SYNCS, sport)(settings, network, database, first_year, report)
+            try:
+                load(SYNCS, sport)(settings, network, database, first_year, report)
+            except FeedError as error:
+                failures.append(str(error).rstrip("."))
         client = KalshiClient(network, settings.kalshi_url)
         for series in listed:
             sync_series(client, database, series, first_year, report)
+    if failures:
+        raise FeedError(f"{'. '.join(failures)}. The rest of the archive is up to date.")
     typer.echo("The archive is up to date.")
 
 

@@ -62,6 +62,7 @@ def log():
         '"20310826,,0,0,4"',
         ("ump1", "J.R. Núñez"),
     )
+    row[9:11] = "2", "0"
     return zipped({"GL2031.TXT": ",".join(row).encode("latin-1")})
 
 
@@ -150,7 +151,7 @@ def test_unknown_players_park_and_club_do_not_lose_the_game():
         (zipped({"TEAM2031": ""}), log(), "no games"),
         (zipped({"2031BOS.EVA": GAME + "\r\nplay,2,0,0bat4,00,X,ZZ"}), log(), "BOS203106262"),
         (zipped({"2031BOS.EVA": GAME + "\r\nplay,2,0"}), log(), "BOS203106262"),
-        (zipped({"2031BOS.EVA": GAME}), zipped({"gl2031.txt": "a,b"}), "not a game log"),
+        (zipped({"2031BOS.EVA": GAME}), zipped({"gl2031.txt": "a,b"}), "2 fields"),
         (zipped({"2031BOS.EVA": GAME}), zipped({"readme.txt": ""}), "no games"),
     ],
     ids=["a page", "cut short", "no events", "unknown play", "short play", "short log row", "no log"],

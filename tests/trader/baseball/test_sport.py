@@ -281,14 +281,14 @@ def test_off_season_is_caught_up_in_and_retrosheet_is_asked_once(world):
     assert world.objection(coming) is None
 
 
-def test_published_season_comes_from_retrosheet_but_for_its_postseason_and_what_is_held(world):
+def test_published_season_comes_from_retrosheet_but_for_its_postseason(world):
     held, published, postseason = world.played(1), world.played(-30), world.played(-95)
     world.tick()
     world.publish(YEAR, held.matchup.day, published.matchup.day)
     world.clock.time = datetime(YEAR + 1, 3, 1, tzinfo=UTC)
     assert world.tick() == Progress(3, 3)
     assert world.feeds_asked() == [held.id, postseason.id]
-    assert GAMES.read(world.database)[0] == held.result
+    assert GAMES.read(world.database)[0].home.runs == 0 != held.result.home.runs
     world.assert_ratings_are_the_archive_folded_once()
 
 
@@ -313,7 +313,7 @@ def test_new_shipped_ratings_are_refolded_from_the_archive(world, monkeypatch, t
     world.assert_ratings_are_the_archive_folded_once()
 
 
-def test_sync_is_cached_asks_mlb_for_no_old_season_and_spares_the_tick_its_work(world):
+def test_sync_asks_mlb_for_no_old_season_and_spares_the_tick_its_work(world):
     old = world.league.add("BOS", "NYY", datetime.combine(date(YEAR - 2, 7, 1), time(23), UTC))
     old.finish(1, 2)
     recent = world.played(20)
@@ -321,11 +321,11 @@ def test_sync_is_cached_asks_mlb_for_no_old_season_and_spares_the_tick_its_work(
     world.sync(YEAR - 2)
     assert world.lines == [
         f"Retrosheet {YEAR - 2}: not published",
-        f"Retrosheet {YEAR - 1}: 1 games; the postseason is not published",
+        f"Retrosheet {YEAR - 1}: 1 games; no postseason",
         "MLB: 1 of 1 games",
     ]
     world.sync(YEAR - 1)
-    assert world.lines == [f"Retrosheet {YEAR - 1}: already in the archive", "MLB: no new games"]
+    assert world.lines == [f"Retrosheet {YEAR - 1}: 1 games; no postseason", "MLB: no new games"]
     assert world.tick() == Progress(1, 1)
     assert world.feeds_asked() == [recent.id]
 
