@@ -41,7 +41,8 @@ class Network:
 
     @cached_property
     def client(self) -> httpx.Client:
-        return httpx.Client(transport=self._transport, headers={"User-Agent": "stakebook"})
+        # The User-Agent stays httpx's own: ESPN answers 403 to a bare product name, and to a browser's.
+        return httpx.Client(transport=self._transport)
 
     def seconds_left(self) -> float:
         if self.stopping:

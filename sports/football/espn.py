@@ -1,7 +1,7 @@
 """ESPN's site API: fixtures, kick-off times, results and posted elevens."""
 
 from collections.abc import Mapping
-from datetime import date
+from datetime import date, timedelta
 from typing import Any, Literal, NamedTuple
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, NonNegativeInt, ValidationError
@@ -16,6 +16,9 @@ from wire.http import Service, fault
 
 REGULATION_SECONDS = 5400
 """The clock stops here through stoppage time."""
+
+_LIMIT = 500
+"""Asked for 600 or more, ESPN cuts its list short and does not say so."""
 
 _AFTER_EXTRA_TIME = ("STATUS_FINAL_AET", "STATUS_FINAL_PEN")
 _STATUSES = {
@@ -84,8 +87,11 @@ class _Contest(_Wire):
     details: list[_Incident] = []
 
 
-class _Event(_Id):
+class _Dated(_Wire):
     date: AwareDatetime
+
+
+class _Event(_Id, _Dated):
     competitions: tuple[_Contest]
 
 
@@ -114,13 +120,19 @@ class Scoreboard(NamedTuple):
 
 
 def scoreboard(service: Service, competition: Competition, first: date, last: date) -> Scoreboard:
+    """ESPN refuses a range of dates, and can answer a single day with nothing, so whole months are read."""
     path = f"/sports/soccer/{competition.espn}/scoreboard"
-    reply = service.read(_Scoreboard, path, {"dates": f"{first:%Y%m%d}-{last:%Y%m%d}", "limit": 200})
+    months = sorted({f"{first + timedelta(days=n):%Y%m}" for n in range((last - first).days + 1)})
+    events = {
+        f"espn-{event.get('id')}": event
+        for month in months
+        for event in service.read(_Scoreboard, path, {"dates": month, "limit": _LIMIT}).events
+    }
     fixtures, unreadable = [], {}
-    for event in reply.events:
-        game = f"espn-{event.get('id')}"
+    for game, event in events.items():
         try:
-            fixtures.append(_fixture(game, _Event.model_validate(event), competition))
+            if first <= eastern_day(_Dated.model_validate(event).date) <= last:
+                fixtures.append(_fixture(game, _Event.model_validate(event), competition))
         except ValueError as error:
             unreadable[game] = fault(error) if isinstance(error, ValidationError) else str(error)
     return Scoreboard(fixtures, unreadable)

@@ -1,5 +1,6 @@
 """ESPN, football-data and the international results, for synthetic matches. Mount it at `/football`."""
 
+import re
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from decimal import Decimal
@@ -17,6 +18,8 @@ MOUNT = "/football"
 _SEASON = "Div,Date,HomeTeam,AwayTeam,FTHG,FTAG,HC,AC,HY,AY,HR,AR,PSCH,PSCD,PSCA"
 _RESULTS = "date,home_team,away_team,home_score,away_score,tournament,neutral"
 _SCORERS = "date,home_team,away_team,team,minute"
+_WELCOME = re.compile(r"^(python-httpx|python-requests|curl)/|\(\+https://")
+"""The User-Agents that ESPN is reported to serve."""
 
 
 @dataclass
@@ -117,11 +120,18 @@ class Feeds:
         if path in self.files:
             return httpx.Response(200, text="\r\n".join([*self.files[path], ""]))
         own = [each for each in self.kickoffs if f"/{each.competition.espn}/" in path]
+        if path.startswith("/sports/") and not _WELCOME.search(request.headers.get("User-Agent", "")):
+            return httpx.Response(403, html="<H1>Access Denied</H1>")
         if path.endswith("/scoreboard"):
-            first, last = map(date.fromisoformat, query["dates"].split("-"))
-            return httpx.Response(
-                200,
-                json={"events": [each.event() for each in own if first <= eastern_day(each.start) <= last]},
-            )
+            return _scoreboard(own, query)
         asked = [each for each in own if str(each.id) == query.get("event")]
         return httpx.Response(200, json=asked[0].summary()) if asked else httpx.Response(404)
+
+
+def _scoreboard(kickoffs: list[Kickoff], query: httpx.QueryParams) -> httpx.Response:
+    """`dates` is a year, a month or a day. A limit of 600 or more gets 25 events, with no error."""
+    dates, limit = query["dates"], int(query.get("limit", 100))
+    if not dates.isdecimal():
+        return httpx.Response(400, json={"code": 400, "message": "Failed to get events endpoint."})
+    events = [each.event() for each in kickoffs if f"{eastern_day(each.start):%Y%m%d}".startswith(dates)]
+    return httpx.Response(200, json={"events": events[: limit if limit < 600 else 25]})

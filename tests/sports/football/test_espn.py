@@ -18,7 +18,7 @@ def capture(shared, name):
 
 
 def board(reply, competition="FIFA World Cup"):
-    return espn.scoreboard(service(reply), COMPETITIONS[competition], date(2026, 6, 1), date(2026, 8, 31))
+    return espn.scoreboard(service(reply), COMPETITIONS[competition], date(2026, 5, 1), date(2026, 8, 31))
 
 
 def test_world_cup_keeps_ninety_minutes_apart_from_extra_time_and_shoot_outs(shared):
