@@ -4,8 +4,7 @@ import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, nullcontext
-from functools import partial
-from typing import Any, TypeVarTuple
+from typing import Any, NamedTuple, TypeVarTuple
 
 import sqlalchemy as sa
 import tenacity
@@ -29,8 +28,16 @@ class Busy(Problem):
     code = "busy"
 
 
+class _AdvisoryLock(NamedTuple):
+    holder: sa.Connection
+    """Its open transaction holds the lock, and does nothing else."""
+    timeouts: str
+    """SQL that bounds how long a transaction may wait, or be left open."""
+
+
 class _Held(threading.local):
     locked: sa.Connection | None = None
+    advisory: _AdvisoryLock | None = None
     open: sa.Connection | None = None
 
 
@@ -53,8 +60,12 @@ class Database:
 
     @contextmanager
     def writing(self) -> Iterator[sa.Connection]:
+        """Under the lock, it commits only if the session that holds the lock still answers."""
+        outermost = self._held.open is None
         with self._transaction("BEGIN IMMEDIATE" if self._sqlite else "BEGIN") as connection:
             yield connection
+            if outermost and self._held.advisory:
+                self._held.advisory.holder.exec_driver_sql("SELECT 1")
 
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
@@ -78,9 +89,8 @@ class Database:
     def lock(self, seconds: float = 3600, *, wait: float = 0) -> Iterator[None]:
         """Be the only ticker, or raise `Busy` after waiting that many seconds for it.
 
-        The lock dies with its process, or after `seconds` of silence.
-        All work inside it goes through one connection. On PostgreSQL that session holds the lock, so
-        a commit proves that the lock is still ours.
+        The lock dies with its process, or on PostgreSQL after `seconds` without a write.
+        All work inside it goes through one connection.
         """
         patience = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type(Busy),
@@ -89,17 +99,18 @@ class Database:
             reraise=True,
         )
         with _explained(), self.engine.connect() as connection, ExitStack() as held:
-            take = (
-                partial(_file_lock, self.engine.url)
-                if self._sqlite
-                else partial(_advisory_lock, connection, seconds)
-            )
-            patience(lambda: held.enter_context(take()))
+            if self._sqlite:
+                patience(lambda: held.enter_context(_file_lock(self.engine.url)))
+            else:
+                self._held.advisory = patience(
+                    lambda: held.enter_context(_advisory_lock(self.engine, seconds))
+                )
             self._held.locked = connection
             try:
                 yield
             finally:
                 self._held.locked = None
+                self._held.advisory = None
 
     @property
     def _snapshot(self) -> str:
@@ -118,7 +129,7 @@ class Database:
             nullcontext(held.locked) if held.locked else self.engine.connect() as connection,
             connection.begin(),
         ):
-            connection.exec_driver_sql(begin)
+            connection.exec_driver_sql(f"{begin}; {held.advisory.timeouts}" if held.advisory else begin)
             held.open = connection
             try:
                 yield connection
@@ -159,7 +170,10 @@ def _engine(text: str) -> sa.Engine:
     if url.get_backend_name() in ("postgres", "postgresql"):
         # The driver is in autocommit so that `_transaction` can choose how each one begins.
         options = {"connect_timeout": _PATIENCE, "client_encoding": "utf8", "autocommit": True}
-        url = url.set(drivername="postgresql+psycopg")
+        # Behind a pooler each transaction may get another session, which lacks our prepared statements.
+        options["prepare_threshold"] = None
+        # Supabase adds this to its pooled address, for another driver's sake.
+        url = url.set(drivername="postgresql+psycopg").difference_update_query(["pgbouncer"])
         return sa.create_engine(url, connect_args=options, pool_pre_ping=True, hide_parameters=True)
     if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
         raise BadInput(
@@ -205,20 +219,17 @@ def _file_lock(url: sa.URL) -> Iterator[None]:
 
 
 @contextmanager
-def _advisory_lock(connection: sa.Connection, seconds: float) -> Iterator[None]:
-    with connection.begin():
-        if not connection.scalar(sa.select(sa.func.pg_try_advisory_lock(_TICK_LOCK))):
+def _advisory_lock(engine: sa.Engine, seconds: float) -> Iterator[_AdvisoryLock]:
+    """The lock and the timeouts last for a transaction, since a pooler lends a session for no longer."""
+    timeouts = (
+        f"SET LOCAL idle_in_transaction_session_timeout = '{seconds:.0f}s'; "
+        f"SET LOCAL lock_timeout = '{_PATIENCE}s'"
+    )
+    with engine.connect() as holder:
+        holder.exec_driver_sql(f"BEGIN; {timeouts}")
+        if not holder.scalar(sa.select(sa.func.pg_try_advisory_xact_lock(_TICK_LOCK))):
             raise Busy("Another tick holds the lock")
-    try:
-        with connection.begin():
-            for limit in ("idle_session_timeout", "idle_in_transaction_session_timeout"):
-                connection.execute(sa.select(sa.func.set_config(limit, f"{seconds:.0f}s", False)))
-            connection.execute(sa.select(sa.func.set_config("lock_timeout", f"{_PATIENCE}s", False)))
-        yield
-    finally:
-        if not connection.invalidated:
-            with connection.begin():
-                connection.exec_driver_sql("SELECT pg_advisory_unlock_all(); RESET ALL")
+        yield _AdvisoryLock(holder, timeouts)
 
 
 @contextmanager

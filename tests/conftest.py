@@ -16,6 +16,7 @@ from trader.settings import Settings
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 IN_CI = os.environ.get("CI") == "true"
 POSTGRES = os.environ.get("TEST_POSTGRES_URL")
+PGBOUNCER = os.environ.get("TEST_PGBOUNCER_URL")
 CLOSED_PORT = "http://127.0.0.1:9"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -86,12 +87,23 @@ def postgres_url():
     server.dispose()
 
 
-@pytest.fixture(params=["sqlite", pytest.param("postgres", marks=pytest.mark.slow)])
+@pytest.fixture
+def pgbouncer_url(postgres_url):
+    """The same, through the PgBouncer in transaction mode that TEST_PGBOUNCER_URL names."""
+    if not PGBOUNCER:
+        absent("TEST_PGBOUNCER_URL")
+    pooled = sa.make_url(PGBOUNCER).set(database=sa.make_url(postgres_url).database)
+    return pooled.render_as_string(hide_password=False)
+
+
+@pytest.fixture(
+    params=["sqlite", *(pytest.param(kind, marks=pytest.mark.slow) for kind in ("postgres", "pgbouncer"))]
+)
 def database_url(request):
     """Runs the test on each kind of database."""
-    return (
-        os.environ["DATABASE_URL"] if request.param == "sqlite" else request.getfixturevalue("postgres_url")
-    )
+    if request.param == "sqlite":
+        return os.environ["DATABASE_URL"]
+    return request.getfixturevalue(f"{request.param}_url")
 
 
 @pytest.fixture
