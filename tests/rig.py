@@ -124,6 +124,27 @@ class Rig(ExitStack):
     def believe(self, listed, p):
         self.chances[str(listed.game.id)] = p
 
+    def relist(self, listed):
+        """The league drops the game's id and lists it under a new one. Its tickers stay."""
+        self.league.games.pop(listed.game.pk)
+        self._renumber(listed, listed.game.pk + 1_000_000, self.chances[listed.game.id])
+
+    def swap_ids(self, first, second):
+        """Each game takes the other's league id, as a doubleheader's two can."""
+        swapped = [(a, b.game.pk, self.chances[a.game.id]) for a, b in ((first, second), (second, first))]
+        for listed, pk, chance in swapped:
+            self._renumber(listed, pk, chance)
+
+    def _renumber(self, listed, pk, chance):
+        listed.game.pk = pk
+        self.league.games[pk] = listed.game
+        self.believe(listed, chance)
+
+    def lag_records(self, minutes, *, admitted=True):
+        """Unless the lag is admitted, `user_data_timestamp` says that the records are up to date."""
+        self.exchange.read_lag = timedelta(minutes=minutes)
+        self.exchange.freshness_error = timedelta(0) if admitted else self.exchange.read_lag
+
     def _winner(self, game):
         chance = self.chances.get(game.id)
         return None if chance is None else {game.home: chance, game.away: 1 - chance}

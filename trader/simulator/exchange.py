@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from email.utils import format_datetime
@@ -63,6 +64,9 @@ class Exchange(Floor):
         super().__init__(clock)
         self.keys = Keys()
         self.page_size = 1000
+        self.freshness_error = timedelta(0)
+        """How much newer than they are the account's records are said to be. It may be negative."""
+        self._delayed: list[tuple[datetime, bytes]] = []
         self.archive_after = timedelta(days=60)
         self.archive_orders_after = timedelta(days=14)
         self.requests: deque[httpx.Request] = deque(maxlen=10_000)
@@ -77,7 +81,7 @@ class Exchange(Floor):
             "GET /markets/{}/orderbook": self._orderbook,
             "GET (/historical|/series/[^/]+)/markets/{}/candlesticks": self._candles,
             "GET /exchange/status": self._status,
-            "GET /exchange/user_data_timestamp": lambda call: {"as_of_time": call.now - self.read_lag},
+            "GET /exchange/user_data_timestamp": self._freshness,
             "GET /historical/cutoff": self._cutoff,
             "GET /(portfolio|historical)/orders": self._orders,
             "GET /portfolio/orders/{}": self._one_order,
@@ -93,6 +97,7 @@ class Exchange(Floor):
 
     def __call__(self, request: httpx.Request) -> httpx.Response:
         with self.turn() as now:
+            self._take_delayed(now)
             self.requests.append(request)
             self.methods[request.method] += 1
             try:
@@ -109,6 +114,18 @@ class Exchange(Floor):
                 status, body = 400, {"msg": f"Parameter validation failed: {error}"}
         headers = {"Content-Type": "application/json", "Date": format_datetime(now, usegmt=True)}
         return httpx.Response(status, headers=headers, content=msgspec.json.encode(body))
+
+    def delay(self, create: httpx.Request, by: timedelta) -> None:
+        """Hold a create back. It reaches the book just ahead of the first request after that long."""
+        with self.turn() as now:
+            self._delayed.append((now + by, create.content))
+
+    def _take_delayed(self, now: datetime) -> None:
+        due = [body for at, body in self._delayed if at <= now]
+        self._delayed = [(at, body) for at, body in self._delayed if at > now]
+        for body in due:
+            with suppress(Denial):
+                self._create(Call(now, httpx.QueryParams(), body, "", archived=False))
 
     def _route(self, request: httpx.Request, now: datetime) -> Json:
         path = request.url.path.removeprefix(PREFIX)
@@ -206,6 +223,9 @@ class Exchange(Floor):
         ]
         shards = [{"exchange_index": shard, "description": "", **flags[shard]} for shard in SHARDS]
         return {**flags[0], "exchange_index_statuses": shards}
+
+    def _freshness(self, call: Call) -> Json:
+        return {"as_of_time": call.now - self.read_lag + self.freshness_error}
 
     def _cutoff(self, call: Call) -> Json:
         return {

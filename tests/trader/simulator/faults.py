@@ -5,6 +5,7 @@ import random
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any, TypeAlias
 
 import httpx
@@ -31,6 +32,16 @@ def hang(*, after_work: bool = False) -> Fault:
         if after_work:
             app(request)
         raise httpx.ReadTimeout("no answer")
+
+    return fault
+
+
+def late_create(minutes: float) -> Fault:
+    """For the exchange: the create is answered with a 504, and reaches the book that much later."""
+
+    def fault(exchange: Any, request: httpx.Request) -> httpx.Response:
+        exchange.delay(request, timedelta(minutes=minutes))
+        return httpx.Response(504)
 
     return fault
 
