@@ -67,7 +67,7 @@ def test_futures_trade_on_paper_only_under_one_games_cap_from_one_simulation_a_d
     for _ in range(len(SERIES) // 4):
         report = season.tick()
     assert (report.skips, season.exchange.orders) == ({Reason.GATE_CLOSED: 5}, [])
-    assert 9 < sum(order.commitment for order in season.orders("paper/strict")) <= 10
+    assert 9 < sum(order.commitment for order in season.orders("paper/unproven")) <= 10
     assert playoffs in season.held("paper/shadow")
     assert SIMULATION.get(season.daemon.database).at == simulation.at
     (listed,) = [game for game in SLATE.get(season.daemon.database).games if game.whole_season]

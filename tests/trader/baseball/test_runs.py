@@ -64,7 +64,7 @@ def test_each_ladder_trades_on_paper_at_once_on_its_best_strike_alone_and_settle
     tickers = offer(rig, game, discounts)
     assert not rig.tick().failures
     over, visitors = tickers["", 9], tickers["BOS", 2]
-    for portfolio in ("paper/strict", "paper/loose", "paper/shadow"):
+    for portfolio in ("paper/unproven", "paper/loose", "paper/shadow"):
         assert {ticker: count > 0 for ticker, count in rig.held(portfolio).items()} == {
             over: True,
             visitors: False,
@@ -87,7 +87,7 @@ def test_each_ladder_trades_on_paper_at_once_on_its_best_strike_alone_and_settle
     rig.exchange.settle(over, 1)
     rig.exchange.settle(visitors, 0)
     rig.tick(hours=11)
-    paper = rig.verify().portfolios["paper/strict"]
+    paper = rig.verify().portfolios["paper/unproven"]
     assert not paper.open and paper.cash > paper.allotted
 
 
@@ -96,10 +96,10 @@ def test_winner_total_and_run_line_share_one_games_cap(rig):
     listed = rig.game(p=0.65, clubs=("BOS", "NYY"))
     offer(rig, listed.game, {("", 8): "0.14", ("NYY", 2): "0.13"})
     rig.tick()
-    positions = rig.portfolio("paper/strict").open
+    positions = rig.portfolio("paper/loose").open
     assert [position.ticker.partition("-")[0] for position in positions] == ["KXMLBGAME", "KXMLBTOTAL"]
     assert 99 < sum(position.outlay for position in positions) <= 100
-    assert bet(rig, "spread").decisions["paper/strict"].reason is Reason.GAME_CAP
+    assert bet(rig, "spread").decisions["paper/loose"].reason is Reason.GAME_CAP
 
 
 @pytest.mark.parametrize(("discount", "bought"), [("0.0625", False), ("0.0725", True), ("-0.0825", True)])
@@ -107,7 +107,7 @@ def test_over_needs_no_more_edge_than_an_under(rig, discount, bought):
     """The fee is 1.75 points, and buying NO also pays the spread of 1."""
     offer(rig, rig.game(p=0.5, clubs=("BOS", "NYY")).game, {("", 9): discount})
     rig.tick()
-    assert bool(rig.held("paper/strict")) is bought
+    assert bool(rig.held("paper/unproven")) is bought
 
 
 def test_game_without_a_starter_is_not_priced(rig):

@@ -66,23 +66,23 @@ def test_ladder_trades_on_paper_at_once_on_its_best_strike_alone_and_settles(rig
     game, tickers = list_ladder(rig, {3: "0.09", 4: "0.14", 5: "0.09"})
     rig.tick()
     assert not rig.tick().failures
-    for portfolio in ("paper/strict", "paper/loose", "paper/shadow"):
+    for portfolio in ("paper/unproven", "paper/loose", "paper/shadow"):
         assert list(rig.held(portfolio)) == [tickers[4]]
     assert ladder(rig).decisions["live"].reason is Reason.GATE_CLOSED
     assert not rig.exchange.orders
     assert [line.outcome for line in ladder(rig).lines] == [f"José Peña {n}+ strikeouts" for n in tickers]
 
-    held = rig.held("paper/strict")
+    held = rig.held("paper/unproven")
     rig.quote(tickers[4], "0.02", "0.98")
     rig.tick()
-    assert rig.held("paper/strict") == held
-    assert ladder(rig).decisions["paper/strict"].reason is Reason.OTHER_SIDE
+    assert rig.held("paper/unproven") == held
+    assert ladder(rig).decisions["paper/unproven"].reason is Reason.OTHER_SIDE
 
     game.begin()
     game.finish(1, 2)
     rig.exchange.settle(tickers[4], 1)
     rig.tick(hours=11)
-    paper = rig.verify().portfolios["paper/strict"]
+    paper = rig.verify().portfolios["paper/unproven"]
     assert not paper.open and paper.cash > paper.allotted
 
 
@@ -95,10 +95,11 @@ def test_live_order_needs_this_models_gate_and_a_newcomer_gets_half_the_stake(ri
     )
     VERDICTS.put(rig.daemon.database, {family.name: verdict})
     rig.tick()
-    [order] = rig.orders("paper/strict")
+    paper = "paper/strict" if same_model else "paper/unproven"
+    [order] = rig.orders(paper)
     kelly = (order.probability - order.cost) / (1 - order.cost)
     half = int(kelly / 4 / 2 * 100 / order.cost)
-    assert rig.held("paper/strict") == {tickers[4]: half}
+    assert rig.held(paper) == {tickers[4]: half}
     assert rig.exchange.positions == ({tickers[4]: half} if same_model else {})
 
 

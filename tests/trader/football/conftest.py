@@ -78,7 +78,7 @@ class Ground(ExitStack):
             match, name, round(self.chances(match, bet)[outcome or match.home], 2) - Decimal("0.10")
         )
 
-    def portfolio(self, key="paper/strict"):
+    def portfolio(self, key="paper/unproven"):
         return load_portfolios(self.daemon.database)[key]
 
 

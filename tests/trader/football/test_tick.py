@@ -40,7 +40,7 @@ def test_new_user_gets_a_named_skip_then_forecasts_then_a_paper_bet_that_settles
     ground.exchange.settle(ticker, 1)
     assert not ground.tick(hours=11).failures
     assert (
-        verify_stored(ground.daemon.database).portfolios["paper/strict"].profit
+        verify_stored(ground.daemon.database).portfolios["paper/unproven"].profit
         == position.count - position.outlay
         > 0
     )

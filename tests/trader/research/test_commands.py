@@ -76,7 +76,7 @@ def test_count_is_scored_at_the_books_line_without_pushes_and_written_with_its_p
         (f"research walk-forward winner {SPAN} --against close", "There are: coin"),
         (f"research compare winner {SPAN}", "--forecasts or --model"),
         (f"research replay {SPAN}", "data import markets"),
-        (f"research replay {SPAN} --portfolio bold", "strict, loose"),
+        (f"research replay {SPAN} --portfolio bold", "strict, unproven, loose"),
     ],
 )
 def test_mistake_exits_2_and_says_what_to_do(trader, line, words):
