@@ -40,5 +40,5 @@ bench: $(READY)
 # Needs uv.
 LOCK := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
 lock:
-	$(LOCK) -o requirements.lock
-	$(LOCK) --extra dev --constraint requirements.lock -o requirements-dev.lock
+	$(LOCK) --extra almanac -o requirements.lock
+	$(LOCK) --extra almanac --extra dev --constraint requirements.lock -o requirements-dev.lock

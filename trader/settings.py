@@ -28,6 +28,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from trader.logs import conceal
 from trader.registry import SPORTS
 from wire.errors import BadInput
+from wire.paths import user_path
 
 ENV_FILE = Path(".env")
 KALSHI_URLS = {
@@ -82,6 +83,7 @@ class Settings(BaseModel):
     trader_host: str = "127.0.0.1"
     trader_show_balance: bool = False
     trader_witness_url: Url | None = None
+    trader_almanac: str = ""
     database_url: Annotated[SecretStr, AfterValidator(_database_address)] | None = None
     port: int = Field(8000, ge=0, le=65_535)
     kalshi_env: Annotated[Literal["prod", "demo"], Lowered] = "prod"
@@ -120,6 +122,10 @@ class Settings(BaseModel):
         if self.database_url:
             return self.database_url.get_secret_value()
         return f"sqlite:///{data_folder() / 'stakebook.db'}"
+
+    @property
+    def almanac(self) -> Path:
+        return user_path(self.trader_almanac) if self.trader_almanac else data_folder() / "almanac"
 
 
 def data_folder() -> Path:

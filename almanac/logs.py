@@ -1,0 +1,126 @@
+"""Retrosheet's game logs, a row for each game. Its guide, `glfields.txt`, numbers the 161 fields from 1."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from almanac.franchises import FRANCHISES
+from almanac.store import Store, write_table
+from sports.baseball.retrosheet_zips import unpack
+from wire.errors import FeedError, Malformed
+
+FIRST_YEAR = 1901
+REGULAR = "regular"
+ROUNDS = {"ws": "World Series", "lc": "League Championship", "dv": "Division Series", "wc": "Wild Card"}
+BOX_SCORE = (
+    *("at_bats", "hits", "doubles", "triples", "homers", "rbi", "sacrifice_hits", "sacrifice_flies"),
+    *("hit_by_pitch", "walks", "intentional_walks", "strikeouts", "stolen_bases", "caught_stealing"),
+    *("grounded_into_double_plays", "interference", "left_on_base"),
+    *("pitchers", "earned_runs", "team_earned_runs", "wild_pitches", "balks"),
+    *("putouts", "assists", "errors", "passed_balls", "double_plays", "triple_plays"),
+)
+"""Each is a column after `away_` and after `home_`: that club's batting, then its pitching and fielding."""
+_FIELDS = {str(number): pl.String for number in range(1, 162)}
+
+
+def load_logs(store: Store, *, postseason: bool = False) -> pl.DataFrame:
+    """Every game from 1901 in order of date, downloading the seasons that are not yet stored."""
+    stored = []
+    for year in range(FIRST_YEAR, store.last_year + 1):
+        path = store.part("logs", str(year))
+        if not path.exists() and (archive := store.download(f"/gamelogs/gl{year}.zip")):
+            games = read_log(archive, REGULAR)
+            write_table(games, path)
+            store.report(f"Game log {year}: {games.height:,} games")
+        if path.exists():
+            stored.append(path)
+    if not stored:
+        raise FeedError("Retrosheet has no game logs at RETROSHEET_BASE_URL. Check that setting.")
+    logs = [pl.read_parquet(stored), *(_postseason(store) if postseason else ())]
+    return pl.concat(logs).unique("id", keep="first", maintain_order=True).sort("date", "id")
+
+
+def _postseason(store: Store) -> Iterator[pl.DataFrame]:
+    """A round has one file for all years, so it is fetched every time."""
+    for code in ROUNDS:
+        if archive := store.download(f"/gamelogs/gl{code}.zip"):
+            yield read_log(archive, code).filter(pl.col("year") >= FIRST_YEAR)
+
+
+def read_log(archive: bytes, round_: str) -> pl.DataFrame:
+    """A row without a date, two clubs and a score is left out. A count that is not known is null."""
+    lines = [
+        line
+        for _, text in unpack(archive, r"GL\w+\.TXT$")
+        for line in text.splitlines()
+        if line.count('"') % 2 == 0  # A quote left open would swallow the rows after it.
+    ]
+    try:
+        fields = pl.read_csv("\n".join(lines).encode(), has_header=False, schema=_FIELDS)
+    except pl.exceptions.PolarsError as error:
+        raise Malformed(f"A Retrosheet game log cannot be read: {str(error).splitlines()[0]}") from None
+    games = fields.lazy().select(**_game(round_), **_club("away", 0), **_club("home", 1)).collect()
+    games = games.drop_nulls(["id", "date", "away", "home", "away_runs", "home_runs"])
+    if games.is_empty():
+        raise Malformed("A Retrosheet game log archive holds no games.")
+    return games
+
+
+def _text(field: int) -> pl.Expr:
+    text = pl.col(str(field))
+    return pl.when(~text.is_in(["", "(none)"])).then(text)
+
+
+def _count(field: int, kind: type[pl.DataType] = pl.Int16) -> pl.Expr:
+    count = pl.col(str(field)).cast(kind, strict=False)
+    return pl.when(count >= 0).then(count)
+
+
+def _day(text: pl.Expr) -> pl.Expr:
+    return text.str.head(8).str.to_date("%Y%m%d", strict=False)
+
+
+def _game(round_: str) -> dict[str, pl.Expr]:
+    attendance = _count(18, pl.Int32)
+    return {
+        "id": pl.concat_str(_text(7), _text(1), _text(2)),
+        "date": _day(_text(1)),
+        "year": _day(_text(1)).dt.year().cast(pl.Int16),
+        "number": _count(2, pl.Int8),
+        "round": pl.lit(round_),
+        "outs": _count(12),
+        "night": _text(13) == "N",
+        "completed": _day(_text(14)),
+        "forfeit": _text(15),
+        "protest": _text(16),
+        "park": _text(17),
+        # Nought stands for unknown, and for one half of a doubleheader with a single gate.
+        "attendance": pl.when(attendance > 0).then(attendance),
+        "minutes": pl.when(_count(19) > 0).then(_count(19)),
+        "home_bats_first": _text(160).str.contains("HTBF").fill_null(False),
+        "plate_umpire": _text(78),
+        "plate_umpire_name": _text(79),
+        "first_umpire": _text(80),
+        "second_umpire": _text(82),
+        "third_umpire": _text(84),
+        "winning_pitcher": _text(95),
+        "losing_pitcher": _text(97),
+    }
+
+
+def _club(side: str, place: int) -> dict[str, pl.Expr]:
+    club, line = _text(4 + 3 * place), _text(20 + place)
+    innings = line.str.extract_all(r"\(\d+\)|\d").list.eval(pl.element().str.strip_chars("()").cast(pl.Int8))
+    columns = {
+        "franchise": club.replace(FRANCHISES),
+        "league": _text(5 + 3 * place),
+        "game_number": _count(6 + 3 * place),
+        "runs": _count(10 + place),
+        "line": line,
+        "innings": innings,
+        "manager": _text(90 + 2 * place),
+        "starter": _text(102 + 2 * place),
+        "starter_name": _text(103 + 2 * place),
+        **{name: _count(22 + len(BOX_SCORE) * place + at) for at, name in enumerate(BOX_SCORE)},
+    }
+    return {side: club} | {f"{side}_{name}": column for name, column in columns.items()}

@@ -1,0 +1,26 @@
+"""The zips that Retrosheet publishes."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+
+from wire.errors import Malformed
+
+MAX_DOWNLOAD = 32 << 20
+MAX_UNPACKED = 128 << 20
+"""Bytes. A season's play-by-play is under 3 MB zipped and 13 MB unpacked."""
+
+
+def unpack(archive: bytes, pattern: str) -> Iterator[tuple[str, str]]:
+    """The name and text of each file whose name matches, in either case."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(archive)) as opened:
+            if sum(member.file_size for member in opened.infolist()) > MAX_UNPACKED:
+                raise Malformed(f"A Retrosheet archive unpacks to more than {MAX_UNPACKED >> 20} MB.")
+            for name in opened.namelist():
+                if re.search(pattern, name, re.IGNORECASE):
+                    yield name, opened.read(name).decode("latin-1")
+    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+        raise Malformed(f"A Retrosheet archive cannot be read: {error}") from None
