@@ -106,6 +106,9 @@ class Broker(Protocol):
     def balances(self) -> Mapping[int, Dollars] | None:
         """Cash by shard, before resting orders. None where cash is no limit."""
 
+    def notices(self) -> Sequence[str]:
+        """What the operator must do to go on trading. Never raises a `Problem`."""
+
     def observe(self, books: Mapping[str, Book]) -> bool:
         """Show the broker this tick's books. True if they are known to have filled an order."""
 

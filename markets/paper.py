@@ -65,6 +65,9 @@ class PaperBroker:
     def balances(self) -> None:
         return None
 
+    def notices(self) -> list[str]:
+        return []
+
     def observe(self, books: Mapping[str, Book]) -> bool:
         account, now = self._account, self._clock.now()
         self._books.update(books)

@@ -211,7 +211,8 @@ class Doctor:
             )
         self._balances = self._daemon.broker.balances()
         try:
-            may_trade = self._daemon.client.may_trade(settings.kalshi_api_key_id.get_secret_value())
+            key = self._daemon.client.keys().find(self._daemon.client.key_id)
+            may_trade = key.may_trade if key else None
         except Problem:
             may_trade = None
         if may_trade is False:

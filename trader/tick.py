@@ -75,6 +75,8 @@ class Tick:
         self._allow(ACTING)
         self._trade()
         self._record()
+        if office.account:
+            office.headline.warnings += office.headline.broker.notices()
         self._report()
         self._catch_up()
         self._refresh()

@@ -1,4 +1,4 @@
-"""Real orders, in the primary subaccount of the key's account."""
+"""Real orders, in the primary subaccount or in the one that the key is locked to."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime, timedelta
@@ -10,6 +10,7 @@ from markets.book import Book
 from markets.broker import FillReport, Holding, OrderReport, OrderRequest, Rejected, Statement
 from markets.contract import Side
 from markets.kalshi import replies
+from markets.kalshi.attestation import reminder
 from markets.kalshi.client import KalshiClient
 from markets.kalshi.refusals import Cause, Refusal
 from markets.kalshi.replies import Unreadable
@@ -92,12 +93,12 @@ class KalshiBroker:
         if cutoff and since <= cutoff.trades_created_ts:
             fills += self._fills("/historical/fills", recent)
         unreadable: dict[str, str] = {}
-        listed = list(_read(replies.Order, orders, unreadable))
+        listed = list(self._read(replies.Order, orders, unreadable))
         # A fill's time is optional. Dated now, it would be news in every statement.
         placed = {row.order_id: row.created_time for row in listed}
         reports = {
             row.fill_id: _fill_report(row, row.created_time or placed.get(row.order_id) or since)
-            for row in _read(replies.Fill, reversed(fills), unreadable)
+            for row in self._read(replies.Fill, reversed(fills), unreadable)
         }
         return Statement(
             as_of=as_of.astimezone(UTC),
@@ -105,7 +106,7 @@ class KalshiBroker:
             fills=sorted(reports.values(), key=lambda fill: fill.at),
             holdings={
                 row.ticker: Holding(row.position_fp, row.last_updated_ts)
-                for row in _read(replies.Position, positions, unreadable)
+                for row in self._read(replies.Position, positions, unreadable)
             },
             unreadable=unreadable,
         )
@@ -124,6 +125,10 @@ class KalshiBroker:
             for shard in SHARDS
         }
 
+    def notices(self) -> list[str]:
+        words = reminder(self.client.attested_until(), self.client.clock.now())
+        return [words] if words else []
+
     def observe(self, books: Mapping[str, Book]) -> bool:
         """The exchange matches orders itself, and the next statement shows the fills."""
         return False
@@ -132,6 +137,19 @@ class KalshiBroker:
         """What the whole account was paid in each market, to the cent. Kalshi drops old rows."""
         pages = self.client.pages(replies.Settlements, "/portfolio/settlements", _after(since))
         return {row.ticker: row.revenue * CENT for page in pages for row in page.settlements}
+
+    def _read(
+        self, kind: type[Row], rows: Iterable[Row | Unreadable], unreadable: dict[str, str]
+    ) -> Iterator[Row]:
+        """Our subaccount's rows. What is wrong with an unreadable one goes in `unreadable`, by ticker."""
+        for row in rows:
+            if isinstance(row, Unreadable):
+                fault = f"Kalshi sent an unreadable {kind.__name__.lower()}: {row.why(kind)}"
+                if not row.name("ticker"):
+                    raise Malformed(fault)
+                unreadable[row.name("ticker")] = fault
+            elif self.client.locked or not getattr(row, "subaccount_number", None):
+                yield row
 
     def _cutoff(self, *, needed: bool) -> replies.Cutoff | None:
         try:
@@ -146,18 +164,6 @@ class KalshiBroker:
 
     def _fills(self, path: str, query: Params) -> list[replies.Fill | Unreadable]:
         return [row for page in self.client.pages(replies.Fills, path, query) for row in page.fills]
-
-
-def _read(kind: type[Row], rows: Iterable[Row | Unreadable], unreadable: dict[str, str]) -> Iterator[Row]:
-    """The primary subaccount's rows. What is wrong with any other goes in `unreadable`, by ticker."""
-    for row in rows:
-        if isinstance(row, Unreadable):
-            fault = f"Kalshi sent an unreadable {kind.__name__.lower()}: {row.why(kind)}"
-            if not row.name("ticker"):
-                raise Malformed(fault)
-            unreadable[row.name("ticker")] = fault
-        elif not getattr(row, "subaccount_number", None):
-            yield row
 
 
 def _order_body(request: OrderRequest) -> dict[str, object]:

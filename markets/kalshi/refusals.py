@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from pydantic import ValidationError
 
+from markets.kalshi.attestation import RENEW
 from markets.kalshi.replies import Shape
 from wire.errors import Refused
 
@@ -15,6 +16,8 @@ class Cause(StrEnum):
     BAD_KEY = "bad_key"
     NO_PERMISSION = "no_permission"
     REGION_BLOCK = "region_block"
+    ATTESTATION_LAPSED = "attestation_lapsed"
+    LOCKED_KEY = "locked_key"
     ACCOUNT_BLOCKED = "account_blocked"
     MAINTENANCE = "maintenance"
     RATE_LIMITED = "rate_limited"
@@ -31,7 +34,10 @@ ADVICE = {
     Cause.BAD_KEY: "it does not accept the API key; check that KALSHI_API_KEY_ID and the private key are a"
     " pair, and that KALSHI_ENV names the exchange that issued them",
     Cause.NO_PERMISSION: "the API key lacks permission; make one that may read and trade",
-    Cause.REGION_BLOCK: "it blocks this location or region; run from a place where Kalshi lets you trade",
+    Cause.REGION_BLOCK: "it blocks this location or region; check that the account's location attestation"
+    " is current, and that this machine is in a place where Kalshi lets you trade",
+    Cause.ATTESTATION_LAPSED: f"the account's location attestation has lapsed; {RENEW}",
+    Cause.LOCKED_KEY: "the API key is locked to one subaccount, and such a key may not ask for this",
     Cause.ACCOUNT_BLOCKED: "trading is blocked for this account; ask Kalshi's support why",
     Cause.MAINTENANCE: "it is paused or down for maintenance (Thursdays 03:00-05:00 US Eastern);"
     " a later tick will carry on",
@@ -46,6 +52,8 @@ ADVICE = {
 # Matched anywhere in the error's words, since two of Kalshi's four error shapes have no code.
 BY_WORDS = {
     "header_timestamp": Cause.CLOCK_SKEW,
+    "subaccount_is_restricted": Cause.LOCKED_KEY,
+    "restricted_to_a_single_sub": Cause.LOCKED_KEY,
     "permission_denied": Cause.NO_PERMISSION,
     "trading_blocked": Cause.ACCOUNT_BLOCKED,
     "is_paused": Cause.MAINTENANCE,
@@ -87,11 +95,12 @@ def complaint(body: bytes) -> str:
 class Refusal(Refused):
     """Its `code` is its cause."""
 
-    def __init__(self, path: str, status: int, body: bytes) -> None:
+    def __init__(self, path: str, status: int, body: bytes, cause: Cause | None = None) -> None:
+        """`cause` is for one that the reply does not show."""
         words = complaint(body)
         plain = words.lower().replace(" ", "_")
         named = (cause for word, cause in BY_WORDS.items() if word in plain)
-        self.cause = next(named, BY_STATUS.get(status, Cause.OTHER))
+        self.cause = cause or next(named, BY_STATUS.get(status, Cause.OTHER))
         self.code = self.cause.value
         if self.cause in ADVICE:
             message = f"Kalshi refused {path} (HTTP {status}) because {ADVICE[self.cause]}"

@@ -262,10 +262,21 @@ class Cancelled(Reply):
 class Key(Shape):
     api_key_id: str
     scopes: list[str]
+    subaccount: int | None = None
+    """The only one that it may use, if it is locked to one."""
+
+    @property
+    def may_trade(self) -> bool:
+        return not {"write", "write::trade"}.isdisjoint(self.scopes)
 
 
 class Keys(Reply):
     api_keys: list[Key]
+    attested_until: AwareDatetime | None = Field(None, alias="api_key_region_expiration_ts")
+    """When the location attestation lapses. None if the account has never attested."""
+
+    def find(self, key_id: str) -> Key | None:
+        return next((key for key in self.api_keys if key.api_key_id == key_id), None)
 
 
 class Range(Shape):

@@ -89,7 +89,7 @@ class Exchange(Floor):
             "GET /portfolio/positions": self._positions,
             "GET /portfolio/settlements": self._settlements,
             "GET /portfolio/balance": self._balance,
-            "GET /api_keys": self._api_keys,
+            "GET /api_keys": lambda call: self.keys.listing(),
             "POST /portfolio/events/orders": self._create,
             "DELETE /portfolio/events/orders/{}": self._delete,
         }
@@ -249,11 +249,11 @@ class Exchange(Floor):
             and status in (None, shapes.STATUSES[order.report.state])
             and ticker in (None, order.report.ticker)
         ]
-        return self._page(call, "orders", wanted, shapes.order)
+        return self._page(call, "orders", wanted, lambda order: shapes.order(order, self._subaccount))
 
     def _one_order(self, call: Call) -> Json:
         if order := self._records(call).orders.get(call.name):
-            return {"order": shapes.order(order)}
+            return {"order": shapes.order(order, self._subaccount)}
         raise Denial(404, "not_found")
 
     def _fills(self, call: Call) -> Json:
@@ -266,7 +266,9 @@ class Exchange(Floor):
             and ticker in (None, fill.ticker)
             and order_id in (None, fill.order_id)
         ]
-        return self._page(call, "fills", wanted, lambda fill: shapes.fill(fill, self._shard(fill.ticker)))
+        return self._page(
+            call, "fills", wanted, lambda fill: shapes.fill(fill, self._shard(fill.ticker), self._subaccount)
+        )
 
     def _positions(self, call: Call) -> Json:
         held = list(self._records(call).positions.values())
@@ -281,20 +283,17 @@ class Exchange(Floor):
     def _balance(self, call: Call) -> Json:
         records, asked = self._records(call), call.query.get("exchange_index")
         total = sum((cash for shard, cash in records.cash.items() if asked in (None, str(shard))), ZERO)
-        return {
+        balance: Json = {
             "balance": int(total * 100),
             "balance_dollars": f"{total:.4f}",
-            "balance_breakdown": [
-                {"exchange_index": s, "balance": f"{c:.4f}"} for s, c in records.cash.items()
-            ],
             "portfolio_value": int(sum(held.cost for held in records.positions.values()) * 100),
             "updated_ts": int(call.now.timestamp()),
         }
-
-    def _api_keys(self, call: Call) -> Json:
-        return {
-            "api_keys": [{"api_key_id": k, "name": k, "scopes": ["read", "write"]} for k in self.keys.public]
-        }
+        if self.keys.subaccount is None:
+            balance["balance_breakdown"] = [
+                {"exchange_index": shard, "balance": f"{cash:.4f}"} for shard, cash in records.cash.items()
+            ]
+        return balance
 
     def _create(self, call: Call) -> Json:
         new = msgspec.json.decode(call.body, type=NewOrder)
@@ -322,6 +321,10 @@ class Exchange(Floor):
             "reduced_by": f"{removed:.2f}",
             "ts_ms": int(call.now.timestamp() * 1000),
         }
+
+    @property
+    def _subaccount(self) -> int:
+        return self.keys.subaccount or 0
 
     def _records(self, call: Call) -> Records:
         return self.account.as_of(call.now - self.read_lag)

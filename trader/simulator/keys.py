@@ -1,7 +1,8 @@
-"""The API keys that the simulated exchange has issued, and its check of a request's signature."""
+"""The API keys that the simulated exchange has issued, and what each may do."""
 
 import base64
-from datetime import datetime
+import re
+from datetime import UTC, datetime
 
 import httpx
 from cryptography.exceptions import InvalidSignature
@@ -11,11 +12,23 @@ from cryptography.hazmat.primitives.asymmetric import ed25519, padding, rsa
 from trader.simulator.floor import Denial
 
 TOLERATED_SKEW_MS = 10_000
+OPEN_TO_LOCKED_KEYS = re.compile(r"/portfolio/|/historical/(orders|fills)")
+"""Kalshi lists what such a key may do, and the simulator refuses it all else."""
 
 
 class Keys:
     def __init__(self) -> None:
         self.public: dict[str, ed25519.Ed25519PublicKey | rsa.RSAPublicKey] = {}
+        self.subaccount: int | None = None
+        """Locks every key to this subaccount, which is then the one that is simulated."""
+        self.attested_until: datetime | None = datetime(2100, 1, 1, tzinfo=UTC)
+        """None for an account that has never attested its location."""
+
+    def listing(self) -> dict[str, object]:
+        keys = [{"api_key_id": key, "name": key, "scopes": ["read", "write"]} for key in self.public]
+        if self.attested_until is None:
+            return {"api_keys": keys}
+        return {"api_keys": keys, "api_key_region_expiration_ts": int(self.attested_until.timestamp())}
 
     def issue(self, key_id: str, key: ed25519.Ed25519PrivateKey | rsa.RSAPrivateKey | None = None) -> str:
         """Register a key, by default a new Ed25519 one, and give its PEM text."""
@@ -25,6 +38,18 @@ class Keys:
         return key.private_bytes(*form).decode()
 
     def check(self, request: httpx.Request, now: datetime) -> None:
+        self._check_signature(request, now)
+        if self.subaccount is not None:
+            if not OPEN_TO_LOCKED_KEYS.search(request.url.path):
+                raise Denial(
+                    403, "this_API_key_is_restricted_to_a_single_sub-account_and_cannot_access_this_endpoint"
+                )
+            if request.url.params.get("subaccount") not in (None, str(self.subaccount)):
+                raise Denial(403, "subaccount_is_restricted_by_API_key")
+        if request.method == "POST" and self.attested_until and self.attested_until <= now:
+            raise Denial(403, "This_market_is_not_available_from_your_location")
+
+    def _check_signature(self, request: httpx.Request, now: datetime) -> None:
         key_id, timestamp, signature = (
             request.headers.get(f"KALSHI-ACCESS-{name}") for name in ("KEY", "TIMESTAMP", "SIGNATURE")
         )

@@ -121,9 +121,9 @@ def candle(end: int, quotes: list[tuple[Price, Price]], *, archived: bool) -> Js
 
 
 @lru_cache(maxsize=4096)
-def order(placed: Order) -> Raw:
+def order(placed: Order, subaccount: int) -> Raw:
     report = placed.report
-    row = _direction(report.side, report.price) | {
+    row = _direction(report.side, report.price, subaccount) | {
         "order_id": report.id,
         "user_id": "simulated",
         "client_order_id": report.client_id,
@@ -162,8 +162,8 @@ def created(placed: Order) -> Json:
 
 
 @lru_cache(maxsize=4096)
-def fill(report: FillReport, shard: int) -> Raw:
-    row = _direction(report.side, report.price) | {
+def fill(report: FillReport, shard: int, subaccount: int) -> Raw:
+    row = _direction(report.side, report.price, subaccount) | {
         **dict.fromkeys(("fill_id", "trade_id"), report.id),
         **dict.fromkeys(("ticker", "market_ticker"), report.ticker),
         "order_id": report.order_id,
@@ -206,13 +206,13 @@ def settlement(paid: Settlement) -> Json:
     return row
 
 
-def _direction(side: Side, price: Price) -> Json:
+def _direction(side: Side, price: Price, subaccount: int) -> Json:
     return {
         "outcome_side": side,
         "book_side": "bid" if side is Side.YES else "ask",
         "yes_price_dollars": f"{side.price(price):.4f}",
         "no_price_dollars": f"{ONE - side.price(price):.4f}",
-        "subaccount_number": 0,
+        "subaccount_number": subaccount,
     }
 
 

@@ -56,7 +56,7 @@ def test_order_stopped_by_the_operators_own_is_dead_on_arrival_and_theirs_stands
     ],
 )
 def test_definite_refusal_is_a_rejection_with_a_code_of_ours(scene, code, body, cause, general):
-    rule = scene.faults.inject(status(code, body), times=None)
+    rule = scene.faults.inject(status(code, body), "POST", times=None)
     with pytest.raises(Rejected) as caught:
         scene.broker.place(order())
     assert (caught.value.code, caught.value.general, rule.hits) == (cause, general, 1)

@@ -37,7 +37,7 @@ def test_200_with_an_error_beside_an_empty_list_is_not_an_empty_list(scene):
     [
         (403, {"error": {"code": "Trading is not available in Nevada"}}, "location or region", 1),
         (403, b"<html>Forbidden</html>", "location or region", 1),
-        (403, {"error": {"code": "permission_denied"}}, "lacks permission", 1),
+        (403, {"error": {"code": "permission_denied"}}, "lacks permission", 2),  # Signed, then unsigned.
         (410, {"error": {"code": "deprecated_v1_order_endpoint"}}, "upgrade", 1),
         (429, {"error": "too many requests"}, "rate limit", 4),
         (503, b"", "maintenance", 4),
@@ -80,9 +80,9 @@ def test_without_a_key_nothing_is_sent_to_the_account(scene):
 
 
 def test_scopes_tell_whether_a_key_may_trade(scene):
-    assert (scene.client.may_trade("key-1"), scene.client.may_trade("unlisted")) == (True, None)
+    assert (scene.client.keys().find("key-1").may_trade, scene.client.keys().find("unlisted")) == (True, None)
     scene.faults.inject(rewrite(lambda body: body["api_keys"][0].update(scopes=["read"])))
-    assert scene.client.may_trade("key-1") is False
+    assert scene.client.keys().find("key-1").may_trade is False
 
 
 def test_repeated_cursor_ends_a_public_listing_but_fails_the_accounts(scene):

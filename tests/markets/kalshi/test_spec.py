@@ -76,7 +76,7 @@ def traffic(spec):
     for path in (f"/markets/{HOME}", f"/markets/{HOME}/orderbook", f"/portfolio/orders/{resting.id}"):
         scene.client.read(Reply, path)
     broker.balances()
-    scene.client.may_trade("key-1")
+    scene.client.keys()
     exchange.settle(HOME, Decimal("0.47"))
     broker.settlements(START)
     for days in (0, 90):
