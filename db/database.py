@@ -28,6 +28,14 @@ class Busy(Problem):
     code = "busy"
 
 
+class NoDatabase(BadInput):
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            f"There is no Stakebook database at {name}. Check DATABASE_URL. "
+            "The first `trader tick` or `trader data sync` makes one."
+        )
+
+
 class _AdvisoryLock(NamedTuple):
     holder: sa.Connection
     """Its open transaction holds the lock, and does nothing else."""
@@ -44,11 +52,12 @@ class _Held(threading.local):
 class Database:
     """Opening it brings the schema up to date. Transactions nest: the outermost one commits."""
 
-    def __init__(self, url: str) -> None:
-        self.engine = _engine(url)
+    def __init__(self, url: str, *, create: bool = True) -> None:
+        """Without `create`, raises `NoDatabase` where there is none yet, and leaves no trace."""
+        self.engine = _engine(url, create)
         self._sqlite = self.engine.dialect.name == "sqlite"
         self._held = _Held()
-        self._migrate()
+        self._migrate(create)
 
     @property
     def name(self) -> str:
@@ -136,10 +145,14 @@ class Database:
             finally:
                 held.open = None
 
-    def _migrate(self) -> None:
+    def _migrate(self, create: bool) -> None:
         with self.reading() as connection:
-            if _revision(connection) == REVISION:
-                return
+            found = _revision(connection)
+        if found == REVISION:
+            return
+        if found is None and not create:
+            self.close()
+            raise NoDatabase(self.name)
         from alembic import command, config
 
         with self.writing() as connection:
@@ -162,7 +175,7 @@ def _revision(connection: sa.Connection) -> str | None:
     return found
 
 
-def _engine(text: str) -> sa.Engine:
+def _engine(text: str, create: bool) -> sa.Engine:
     try:
         url = sa.make_url(text)
     except (sa.exc.ArgumentError, ValueError):
@@ -181,15 +194,18 @@ def _engine(text: str) -> sa.Engine:
         )
     path = user_path(str(url.database)).resolve()
     try:
+        if not (create or path.is_file()):
+            raise NoDatabase(str(path))
         path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise BadInput(f"DATABASE_URL: cannot make the folder {path.parent}: {error.strerror}") from None
+        raise BadInput(f"DATABASE_URL: cannot use the folder {path.parent}: {error.strerror}") from None
     engine = sa.create_engine(
         url.set(database=str(path)),
         connect_args={"timeout": _PATIENCE, "isolation_level": None},
         hide_parameters=True,
     )
-    sa.event.listen(engine, "connect", _prepare_sqlite)
+    if create:  # A reader must not write to a file that may not be ours. WAL mode outlasts a connection.
+        sa.event.listen(engine, "connect", _prepare_sqlite)
     return engine
 
 

@@ -139,6 +139,11 @@ def head(database: Database) -> tuple[int, str]:
     return (last.seq, last.hash) if last else (0, chain.GENESIS)
 
 
+def hash_of(database: Database, seq: int) -> str | None:
+    with database.reading() as connection:
+        return connection.scalar(sa.select(_LEDGER.c.hash).where(_LEDGER.c.seq == seq))
+
+
 def load_portfolios(database: Database) -> dict[str, Portfolio]:
     with database.reading() as connection:
         portfolios = {

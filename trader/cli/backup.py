@@ -36,7 +36,10 @@ def restore(
     """Load a backup into a database of either kind that has no ledger yet."""
     from db import backup
 
-    with file.open("rb") if file else nullcontext(_piped(sys.stdin.buffer)) as source, opened() as database:
+    with (
+        file.open("rb") if file else nullcontext(_piped(sys.stdin.buffer)) as source,
+        opened(create=True) as database,
+    ):
         loaded = backup.restore(database, source)
     typer.echo(f"Restored {loaded.rows:,} rows. Head {loaded.seq}:{loaded.hash}")
 

@@ -34,7 +34,7 @@ def sync(
 
     settings, report = load_settings(), partial(typer.echo, err=True)
     listed = [series for family in kalshi or () for series in find_study(family).series]
-    with options.opened() as database, closing(Network(SystemClock())) as network:
+    with options.opened(create=True) as database, closing(Network(SystemClock())) as network:
         failures = []
         for sport in settings.trader_sports:
             try:
@@ -57,6 +57,6 @@ def import_(
     """Read files into the archive: all of their rows, or none. Importing twice changes nothing."""
     if kind not in IMPORTS:
         raise BadInput(f"{kind!r} is not a kind of import. They are: {', '.join(IMPORTS)}.")
-    with options.opened() as database, database.writing():
+    with options.opened(create=True) as database, database.writing():
         stored = load(IMPORTS, kind)(database, files)
     typer.echo(stored)

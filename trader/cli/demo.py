@@ -63,9 +63,8 @@ def _show(listening: "Settings | None") -> None:
     with closing(Database(f"sqlite:///{DATABASE}")) as database:
         report = REPORT.get(database)
         clock = ManualClock(report.at) if report else SystemClock()
-        publish(Settings(), database, clock, FOLDER / "site")
+        publish(Settings(), database, clock, FOLDER / "site", replace=True)
         typer.echo(f"The site's pages: {(FOLDER / 'site' / INDEX).resolve()}")
         if listening:
-            server.serve(
-                Settings(trader_host=listening.trader_host, port=listening.port), database, clock, announce
-            )
+            settings = Settings(trader_host=listening.trader_host, port=listening.port)
+            server.serve(settings, database, clock, announce, server.stop_signal())

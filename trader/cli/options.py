@@ -1,7 +1,7 @@
 """Arguments and options that commands share."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -56,11 +56,29 @@ Plot = Annotated[
 
 
 @contextmanager
-def opened() -> Iterator["Database"]:
+def opened(*, create: bool = False) -> Iterator["Database"]:
+    """A command that only reads must not make a database, or a mistyped path would pass for an empty one."""
     from db.database import Database
     from trader.settings import load_settings
 
-    with closing(Database(load_settings().database)) as database:
+    with closing(Database(load_settings().database, create=create)) as database:
+        yield database
+
+
+@contextmanager
+def opened_or_empty() -> Iterator["Database"]:
+    """For commands that have an answer before the first tick. The empty database is a temporary one."""
+    from tempfile import TemporaryDirectory
+
+    from db.database import Database, NoDatabase
+
+    with ExitStack() as held:
+        try:
+            database = held.enter_context(opened())
+        except NoDatabase as missing:
+            typer.echo(str(missing), err=True)
+            folder = held.enter_context(TemporaryDirectory())
+            database = held.enter_context(closing(Database(f"sqlite:///{folder}/empty.db")))
         yield database
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from trader.cli.options import AsJson, opened
+from trader.cli.options import AsJson, opened, opened_or_empty
 
 
 def serve() -> None:
@@ -14,12 +14,33 @@ def serve() -> None:
     from trader.web import server
     from wire.clock import SystemClock
 
-    with opened() as database:
-        server.serve(load_settings(), database, SystemClock(), announce)
+    settings, stopped = load_settings(), server.stop_signal()
+    # Beside a cron, the site may start before the first tick has made the database.
+    if not _database_exists():
+        with opened_or_empty() as database, server.serving(settings, database, SystemClock()) as url:
+            announce(url)
+            while not (stopped.wait(1) or _database_exists()):
+                pass
+    if not stopped.is_set():
+        with opened() as database:
+            server.serve(settings, database, SystemClock(), announce, stopped)
+
+
+def _database_exists() -> bool:
+    from db.database import NoDatabase
+
+    try:
+        with opened():
+            return True
+    except NoDatabase:
+        return False
 
 
 def publish(
     folder: Annotated[Path, typer.Argument(metavar="DIR", file_okay=False, show_default=False)],
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Even if DIR has the site of another ledger, or a longer one.")
+    ] = False,
 ) -> None:
     """Write the site to DIR as static files, for any host. Other files there are left alone."""
     from trader.settings import load_settings
@@ -27,7 +48,7 @@ def publish(
     from wire.clock import SystemClock
 
     with opened() as database:
-        count = publish(load_settings(), database, SystemClock(), folder)
+        count = publish(load_settings(), database, SystemClock(), folder, replace=replace)
     typer.echo(f"Published {count:,} files. Open {folder / INDEX}")
 
 

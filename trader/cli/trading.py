@@ -4,7 +4,7 @@ from contextlib import closing
 
 import typer
 
-from trader.cli.options import AsJson
+from trader.cli.options import AsJson, opened_or_empty
 
 
 def tick() -> None:
@@ -39,14 +39,13 @@ def slate(as_json: AsJson = False) -> None:
 
 def status(as_json: AsJson = False) -> None:
     """Show each portfolio's cash, profit, positions and orders."""
-    from db.database import Database
     from trader.cli.views import print_json, print_status
     from trader.halts import ACTIVE
     from trader.settings import load_settings
     from trader.status import read_status
 
     settings = load_settings()
-    with closing(Database(settings.database)) as database:
+    with opened_or_empty() as database:
         now = read_status(database, settings.trader_halt)
         print_json(now) if as_json else print_status(now, ACTIVE.get(database) or [])
 

@@ -9,7 +9,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import quote
 
+import msgspec
+
 from db.database import Database
+from db.ledger import hash_of
 from trader.settings import Settings
 from trader.web.charts import Chart
 from trader.web.query import Query
@@ -20,7 +23,13 @@ from wire.errors import BadInput
 MANIFEST = ".stakebook-files"
 """Names the files that were published, which alone may be replaced or removed."""
 INDEX = "index.html"
+_EXPORT = "ledger.jsonl"
 _PATIENCE = 120
+
+
+class _Head(msgspec.Struct):
+    seq: int
+    hash: str
 
 
 class _Crawl:
@@ -82,13 +91,17 @@ def _artist() -> Pool:
     return multiprocessing.get_context("spawn").Pool(1, signal.signal, (signal.SIGINT, signal.SIG_IGN))
 
 
-def publish(settings: Settings, database: Database, clock: Clock, folder: Path) -> int:
+def publish(
+    settings: Settings, database: Database, clock: Clock, folder: Path, *, replace: bool = False
+) -> int:
     """Write the site as it stands at one moment, and say how many files that took."""
     manifest = folder / MANIFEST
     try:
         folder.mkdir(parents=True, exist_ok=True)
         ours = set(manifest.read_text("utf-8", "replace").split()) if manifest.exists() else set()
         present = {path.name for path in folder.iterdir()}
+        if _EXPORT in ours & present and not replace:
+            _check_continues(database, folder / _EXPORT)
         with TemporaryDirectory(prefix=".publishing-", dir=folder) as scratch:
             with _artist() as artist, database.reading():
                 names = _Crawl(settings, database, ManualClock(clock.now()), artist).write(Path(scratch))
@@ -107,3 +120,25 @@ def publish(settings: Settings, database: Database, clock: Clock, folder: Path) 
     except OSError as error:
         raise BadInput(f"The site cannot be written in {folder}: {error.strerror}.") from None
     return len(names)
+
+
+def _check_continues(database: Database, export: Path) -> None:
+    """The published ledger may be the only copy left of a record, so only its own sequel replaces it."""
+    with export.open("rb") as file:
+        last = b"".join(deque(filter(bytes.strip, file), maxlen=1))
+    if not last:
+        return
+    try:
+        published = msgspec.json.decode(last, type=_Head)
+    except (ValueError, RecursionError):
+        fault = "its last line cannot be read"
+    else:
+        ours = hash_of(database, published.seq) if 0 < published.seq < 2**63 else None
+        if ours == published.hash:
+            return
+        differs = "differs from" if ours else "is not in"
+        fault = f"its last entry, {published.seq}, {differs} the ledger of {database.name}"
+    raise BadInput(
+        f"{export} is not an earlier copy of this ledger: {fault}. Check DATABASE_URL, "
+        "or add --replace to publish over it. Nothing was changed."
+    )

@@ -43,11 +43,22 @@ def serving(settings: Settings, database: Database, clock: Clock) -> Iterator[st
             thread.join(_GRACE + 1)
 
 
-def serve(settings: Settings, database: Database, clock: Clock, announce: Callable[[str], object]) -> None:
-    """The site alone, until SIGINT or SIGTERM."""
+def stop_signal() -> threading.Event:
+    """Set on SIGINT or SIGTERM."""
     stopped = threading.Event()
     for each in (signal.SIGINT, signal.SIGTERM):
         signal.signal(each, lambda *_: stopped.set())
+    return stopped
+
+
+def serve(
+    settings: Settings,
+    database: Database,
+    clock: Clock,
+    announce: Callable[[str], object],
+    stopped: threading.Event,
+) -> None:
+    """The site alone, until `stopped` is set."""
     with serving(settings, database, clock) as url:
         announce(url)
         while not stopped.wait(1):  # Windows delivers no signal during a wait without end.

@@ -163,7 +163,7 @@ def test_verify_explains_bad_arguments(arguments):
         run("ledger", "verify", *arguments)
 
 
-def test_empty_export_is_not_called_sound():
+def test_empty_export_is_not_called_sound(database):
     assert "nothing to verify" in run("ledger", "verify")
     with pytest.raises(Problem, match="holds no entries"):
         run("ledger", "verify", "-", stdin=b"")
