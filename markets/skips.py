@@ -62,6 +62,7 @@ class Reason(StrEnum):
     GAME_CAP = "game_cap", "the cap for this game is used up"
     DAY_CAP = "day_cap", "today's cap is used up"
     DATE_CAP = "date_cap", "the cap for that date's games is used up"
+    OPEN_CAP = "open_cap", "the cap on all open stakes is used up"
     NO_CASH = "no_cash", "the portfolio has no free cash"
     SHARD_UNFUNDED = "shard_unfunded", "the account has no free cash on this market's shard"
     # The account

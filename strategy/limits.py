@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from datetime import date, datetime, timedelta
+from decimal import Decimal
 from functools import cached_property
 
 from msgspec import Struct
 
 from markets.fees import unit_cost
+from markets.kalshi.tickers import event_code
 from markets.money import CENT, ONE, ZERO, Count, Dollars, Price
 from markets.orders import OrderState
 from markets.skips import Reason
@@ -22,8 +24,11 @@ from wire.clock import eastern_day
 REJECTIONS, REJECTIONS_WITHIN = 3, timedelta(hours=1)
 """After this many refusals of one bet in this long, stop asking for a while."""
 
+UNRESOLVED = (OrderState.INTENDED, OrderState.UNKNOWN, OrderState.ABSENT)
+"""Absent is among them because it rests on the exchange's clock, and a create can arrive late."""
+
 Committed = Mapping[tuple[Reason, object], Dollars]
-"""By cap, and by the game or date that the cap is on."""
+"""By cap, and by the game, event or date that the cap is on."""
 
 
 class Plan(Struct, frozen=True, gc=False):
@@ -34,13 +39,18 @@ class Plan(Struct, frozen=True, gc=False):
     bound: Reason | None
 
 
+def at_stake(order: Order) -> Dollars:
+    """What an order counts toward the caps. One ruled absent may yet turn up, so it counts in full."""
+    return order.count * order.cost if order.state is OrderState.ABSENT else order.commitment
+
+
 class Exposure:
     """A portfolio's orders, indexed as the limits need them."""
 
     def __init__(
         self, portfolio: Portfolio, days: Mapping[str, date] | None = None, elsewhere: Committed | None = None
     ) -> None:
-        """`days` has the date that each game is now on, since a bet outlives a postponement.
+        """`days` has the date that each game is now on, by id and by event: a bet outlives a postponement.
 
         `elsewhere` is what another ledger, such as one that was lost, has used of the same caps.
         """
@@ -74,15 +84,24 @@ class Exposure:
     def committed(self) -> Committed:
         committed = defaultdict(Dollars, self.elsewhere)
         for position in self.portfolio.positions.values():
-            moved_to = self.days.get(position.game, position.day)
+            names, dates = {position.game, event_code(position.ticker)}, {position.day}
+            if position.value is None:
+                dates.update(self.days[name] for name in names if name in self.days)
             for order in position.orders:
-                amount = order.commitment
-                committed[Reason.GAME_CAP, position.game] += amount
-                committed[Reason.DATE_CAP, position.day] += amount
-                if moved_to != position.day and position.value is None:
-                    committed[Reason.DATE_CAP, moved_to] += amount
+                amount = at_stake(order)
+                for name in names:
+                    committed[Reason.GAME_CAP, name] += amount
+                for day in dates:
+                    committed[Reason.DATE_CAP, day] += amount
                 committed[Reason.DAY_CAP, eastern_day(order.at)] += amount
+                if position.status is Status.OPEN:
+                    committed[Reason.OPEN_CAP, None] += order.commitment
         return committed
+
+    @cached_property
+    def absent(self) -> list[Order]:
+        orders = (order for position in self.portfolio.positions.values() for order in position.orders)
+        return [order for order in orders if order.state is OrderState.ABSENT]
 
     @cached_property
     def free_cash(self) -> Dollars:
@@ -95,15 +114,35 @@ class Exposure:
                 return position.outcome
         return None
 
-    def rooms(self, offer: Offer, today: date, protocol: Protocol) -> dict[Reason, Dollars]:
+    def on_bet(self, offer: Offer) -> list[Position]:
+        """By the league's id, and by the exchange's event too, since a league relists and swaps its ids."""
+        tickers = {route.contract.ticker for route in offer.routes}
+        events = set(map(event_code, tickers))
+        name = offer.bet.removeprefix(offer.game.id)
+        return [
+            position
+            for position in self.portfolio.positions.values()
+            if position.bet == offer.bet
+            or position.ticker in tickers
+            or (event_code(position.ticker) in events and position.bet.removeprefix(position.game) == name)
+        ]
+
+    def rooms(self, offer: Offer, now: datetime, protocol: Protocol) -> dict[Reason, Dollars]:
+        today = eastern_day(now)
         bankroll = self.portfolio.bankroll(today)
-        caps = (
-            (Reason.GAME_CAP, offer.game.id, protocol.game_cap),
-            (Reason.DAY_CAP, today, protocol.day_cap),
-            (Reason.DATE_CAP, offer.game.day, protocol.date_cap),
-        )
-        rooms = {cap: share * bankroll - self.committed.get((cap, on), ZERO) for cap, on, share in caps}
-        return rooms | {Reason.NO_CASH: self.free_cash}
+        names = {offer.game.id, *(event_code(route.contract.ticker) for route in offer.routes)}
+        may_arrive = sum(at_stake(order) for order in self.absent if now <= order.expires)
+
+        def room(cap: Reason, share: Decimal, on: object) -> Dollars:
+            return share * bankroll - self.committed.get((cap, on), ZERO)
+
+        return {
+            Reason.GAME_CAP: min(room(Reason.GAME_CAP, protocol.game_cap, name) for name in names),
+            Reason.DAY_CAP: room(Reason.DAY_CAP, protocol.day_cap, today),
+            Reason.DATE_CAP: room(Reason.DATE_CAP, protocol.date_cap, offer.game.day),
+            Reason.OPEN_CAP: room(Reason.OPEN_CAP, protocol.open_cap, None) - may_arrive,
+            Reason.NO_CASH: self.free_cash - may_arrive,
+        }
 
 
 def plan_order(
@@ -115,8 +154,8 @@ def plan_order(
     now: datetime,
 ) -> Plan | Reason:
     offer, today = signal.offer, eastern_day(now)
-    positions = exposure.bets.get(offer.bet, [])
-    if block := _block(positions, now):
+    positions = exposure.on_bet(offer)
+    if block := _block(positions, signal.route.outcome, now):
         return block
     orders = [order for position in positions for order in position.orders]
     bankroll = exposure.portfolio.bankroll(today)
@@ -136,7 +175,7 @@ def plan_order(
         return Reason.AT_TARGET if target >= ONE else Reason.TOO_SMALL
 
     if style.flat_stake is None:
-        rooms = exposure.rooms(offer, today, protocol)
+        rooms = exposure.rooms(offer, now, protocol)
     else:
         rooms = {Reason.AT_TARGET: style.flat_stake * offer.stake - sum(order.commitment for order in orders)}
     if shard_cash is not None:
@@ -155,21 +194,23 @@ def passed_cap(
     """A cap that a resting order counts toward, and that has since shrunk below what is committed."""
     if style.flat_stake is not None:
         return None
-    rooms = exposure.rooms(offer, eastern_day(now), protocol)
+    rooms = exposure.rooms(offer, now, protocol)
     if eastern_day(order.at) != eastern_day(now):
         del rooms[Reason.DAY_CAP]
     return next((cap for cap, room in rooms.items() if room < -CENT), None)
 
 
-def _block(positions: list[Position], now: datetime) -> Reason | None:
+def _block(positions: list[Position], outcome: str, now: datetime) -> Reason | None:
     rejections = 0
     for position in positions:
         if position.exited:
             return Reason.SOLD_BY_HAND
         if position.value is not None:
             return Reason.INACTIVE
+        if position.outcome != outcome and position.status is not Status.UNFILLED:
+            return Reason.OTHER_SIDE
         for order in position.orders:
-            if order.state in (OrderState.INTENDED, OrderState.UNKNOWN):
+            if order.state in UNRESOLVED:
                 return Reason.UNKNOWN_ORDER
             rejections += order.refused and now - order.at < REJECTIONS_WITHIN
     return Reason.RECENTLY_REJECTED if rejections >= REJECTIONS else None

@@ -17,7 +17,7 @@ from markets.money import ONE, ZERO
 from wire.errors import BadInput
 from wire.paths import user_path
 
-RULE_VERSION = 1
+RULE_VERSION = 2
 """Raise it with any change to the code that would decide or size differently."""
 
 _DEFAULTS = Path(__file__).with_name("protocol.toml")
@@ -72,6 +72,7 @@ class Protocol(BaseModel):
     game_cap: Fraction
     day_cap: Fraction
     date_cap: Fraction
+    open_cap: Fraction
     brake_warning: Fraction
     brake: Fraction
     portfolios: dict[str, Style]

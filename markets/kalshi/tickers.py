@@ -2,6 +2,7 @@
 
 import re
 from datetime import date
+from functools import lru_cache
 
 DAY = r"\d\d[A-Z]{3}\d\d"
 """The pattern of a date such as `26JUL07`."""
@@ -12,6 +13,13 @@ _MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT",
 def game_code(ticker: str) -> str:
     """The part of a market's or an event's ticker that one game has in every series."""
     return ticker.split("-")[:2][-1]
+
+
+@lru_cache(maxsize=4096)
+def event_code(ticker: str) -> str:
+    """What the exchange knows a market's game by. A market of no dated game stands alone, as its ticker."""
+    code = game_code(ticker)
+    return code if game_day(code) else ticker
 
 
 def game_day(code: str) -> date | None:
