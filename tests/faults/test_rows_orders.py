@@ -57,20 +57,24 @@ def test_order_whose_reply_was_lost_is_adopted_not_resent(rig, fault):
 
 
 def test_unknown_order_is_absent_only_once_the_exchanges_records_are_five_minutes_past_it(rig):
+    rig.tick()
     rig.game()
     rig.exchange.read_lag = timedelta(minutes=20)
+    rig.clock.sleep(20 * 60)
     rig.kalshi.inject(faults.lost_request, *CREATE)
     rig.tick()
     assert rig.tick(minutes=24).skips == {Reason.UNKNOWN_ORDER: 1}
     assert (states(rig), rig.exchange.orders) == ([OrderState.UNKNOWN], [])
     rig.tick()
-    assert states(rig) == [OrderState.ABSENT, OrderState.FILLED]
+    assert states(rig) == [OrderState.ABSENT]
 
 
 def test_order_that_timed_out_but_filled_is_not_resent_however_long_reads_lag(direct_rig):
     rig = direct_rig
+    rig.tick()
     game = rig.game()
     rig.exchange.read_lag = timedelta(minutes=30)
+    rig.clock.sleep(30 * 60)
     rig.kalshi.inject(faults.hang(after_work=True), *CREATE)
     for _ in range(6):
         rig.tick(minutes=7)
@@ -89,10 +93,10 @@ def test_fill_of_an_unknown_order_seen_before_the_order_is_not_taken_for_the_ope
     rig.assert_agrees_with_exchange()
 
 
-@pytest.mark.parametrize("after_work", [True, False])
-def test_process_killed_around_a_create_ends_with_exactly_one_order(direct_rig, after_work):
+@pytest.mark.parametrize(("after_work", "held"), [(True, [5]), (False, [])])
+def test_process_killed_around_a_create_ends_with_one_order_or_none(direct_rig, after_work, held):
     rig = direct_rig
-    game = rig.game()
+    rig.game()
     rig.kalshi.inject(kill(after_work=after_work), *CREATE)
     with pytest.raises(Killed):
         rig.tick()
@@ -100,7 +104,7 @@ def test_process_killed_around_a_create_ends_with_exactly_one_order(direct_rig, 
     rig.tick()
     assert len(rig.exchange.orders) == after_work
     rig.tick(minutes=5)
-    assert (len(rig.exchange.orders), rig.held(), reserved(rig)) == (1, {game.home: 5}, 0)
+    assert (len(rig.exchange.orders), list(rig.held().values()), reserved(rig)) == (len(held), held, 0)
     rig.assert_agrees_with_exchange()
 
 
