@@ -11,7 +11,7 @@ from typing import Annotated, Any
 from pydantic import AwareDatetime, BaseModel, BeforeValidator, ConfigDict, Field, Json, ValidationError
 from pydantic.alias_generators import to_camel
 
-from sports.baseball.clubs import CLUBS
+from sports.baseball.clubs import club_named
 from sports.football import names
 from sports.football.competitions import COMPETITIONS
 from sports.football.outcomes import DRAW
@@ -25,7 +25,6 @@ HORIZON = timedelta(days=3)
 _TAGS = {"baseball": "mlb", "football": "soccer"}
 _PAGES = 5
 _SAME_START = timedelta(minutes=30)
-_BALL_CLUBS = {club.name: club.abbreviation for club in CLUBS}
 
 _Price = Annotated[Decimal, Field(gt=0, lt=1)]
 
@@ -112,7 +111,7 @@ def _mids(game: Game, title: str, markets: Sequence[_Market]) -> dict[str, Decim
     if isinstance(game, Fixture):
         return _football(game, title, markets)
     market = markets[0]
-    clubs = [_BALL_CLUBS.get(name, "") for name in market.outcomes]
+    clubs = [club_named(name) or "" for name in market.outcomes]
     return (
         dict(zip(clubs, (market.mid, 1 - market.mid), strict=True))
         if set(clubs) == {game.home, game.away}

@@ -38,6 +38,7 @@ from wire.clock import Clock, SystemClock
 from wire.errors import BadInput
 from wire.http import Network, Signer
 from wire.paths import user_path
+from wire.text import decode
 
 log = structlog.get_logger()
 
@@ -161,10 +162,10 @@ def _signer(settings: Settings, clock: Clock) -> Signer | None:
     pem = settings.kalshi_private_key.get_secret_value() if settings.kalshi_private_key else None
     if settings.kalshi_private_key_path:
         try:
-            pem = user_path(settings.kalshi_private_key_path.get_secret_value()).read_text("utf-8-sig")
-        except (OSError, UnicodeDecodeError) as error:
-            cause = error.strerror if isinstance(error, OSError) else "It is not UTF-8 text"
-            raise BadInput(f"KALSHI_PRIVATE_KEY_PATH cannot be read: {cause}") from None
+            content = user_path(settings.kalshi_private_key_path.get_secret_value()).read_bytes()
+        except OSError as error:
+            raise BadInput(f"KALSHI_PRIVATE_KEY_PATH cannot be read: {error.strerror}") from None
+        pem = decode(content, "The file at KALSHI_PRIVATE_KEY_PATH")
     if pem is None or settings.kalshi_api_key_id is None:
         return None
     return load_signer(settings.kalshi_api_key_id.get_secret_value(), pem, clock)

@@ -4,12 +4,13 @@ import difflib
 import io
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Mapping
 from contextlib import suppress
 from decimal import Decimal
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
+from dotenv import dotenv_values
 from dotenv.parser import Binding, parse_stream
 from platformdirs import user_data_path
 from pydantic import (
@@ -23,12 +24,13 @@ from pydantic import (
     ValidationError,
     model_validator,
 )
-from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from trader.logs import conceal
+from trader.names import add_names
 from trader.registry import SPORTS
 from wire.errors import BadInput
 from wire.paths import user_path
+from wire.text import decode
 
 ENV_FILE = Path(".env")
 KALSHI_URLS = {
@@ -76,6 +78,7 @@ class Settings(BaseModel):
     trader_role: Annotated[Literal["run", "tick", "serve"], Lowered] = "run"
     trader_sports: Annotated[tuple[str, ...], BeforeValidator(_sports)] = ("baseball",)
     trader_protocol: str = ""
+    trader_names: str = ""
     trader_deadline: float = Field(240, ge=1, le=86_400)
     trader_interval: float = Field(60, ge=1, le=86_400)
     trader_alert_urls: SecretStr = SecretStr("")
@@ -95,7 +98,7 @@ class Settings(BaseModel):
     retrosheet_base_url: Url = "https://www.retrosheet.org"
     register_base_url: Url = "https://raw.githubusercontent.com/chadwickbureau/register/master"
     espn_base_url: Url = "https://site.api.espn.com/apis/site/v2"
-    football_data_base_url: Url = "https://www.football-data.co.uk"
+    football_data_base_url: Url = "https://football-data.co.uk"
     internationals_base_url: Url = "https://raw.githubusercontent.com/martj42/international_results/master"
     polymarket_base_url: Url = "https://gamma-api.polymarket.com"
 
@@ -132,29 +135,20 @@ def data_folder() -> Path:
     return user_data_path("stakebook")
 
 
-class _Environment(BaseSettings, Settings):
-    model_config = SettingsConfigDict(
-        env_file=ENV_FILE, env_file_encoding="utf-8-sig", enable_decoding=False, extra="allow"
-    )
-
-    @model_validator(mode="before")
-    @classmethod
-    def _tidy(cls, given: dict[str, Any]) -> dict[str, str]:
-        known = [name.upper() for name in Settings.model_fields]
-        for name in sorted({name.upper() for name in (*given, *os.environ)}.difference(known)):
-            ours = name.startswith("TRADER_")
-            near = difflib.get_close_matches(name, known, 1, 0.6 if ours else 0.9)
-            # A slip in the prefix counts too: TRADE_HALT=true must not pass for another program's setting.
-            if ours or (near and near[0].startswith("TRADER_")):
-                raise ValueError(f"{name} is not a setting." + (f" Did you mean {near[0]}?" if near else ""))
-        values = {name: _unquoted(given.get(name) or "") for name in Settings.model_fields}
-        return {name: value for name, value in values.items() if value}
-
-
 def load_settings() -> Settings:
     """The environment wins over `.env`, and an empty value is an unset one."""
     _check_env_lines()
-    return _checked(_Environment)
+    saved = dotenv_values(stream=_env_file())
+    known = [name.upper() for name in Settings.model_fields]
+    for name in sorted({name.upper() for name in (*saved, *os.environ)}.difference(known)):
+        ours = name.startswith("TRADER_")
+        near = difflib.get_close_matches(name, known, 1, 0.6 if ours else 0.9)
+        # A slip in the prefix counts too: TRADE_HALT=true must not pass for another program's setting.
+        if ours or (near and near[0].startswith("TRADER_")):
+            raise BadInput(f"{name} is not a setting." + (f" Did you mean {near[0]}?" if near else ""))
+    settings = _checked(_with_values(saved))
+    add_names(settings.trader_names)
+    return settings
 
 
 def _check_env_lines() -> None:
@@ -174,12 +168,12 @@ def settings_for_halting() -> Settings:
     given = {name: value for name, value in _as_given().items() if name.startswith(("database_", "kalshi_"))}
     if "database_url" not in given:
         _check_env_lines()  # The line that cannot be read may be that one.
-    return _checked(lambda: Settings.model_validate(given))
+    return _checked(given)
 
 
-def _checked(read: Callable[[], Settings]) -> Settings:
+def _checked(given: Mapping[str, str]) -> Settings:
     try:
-        settings = read()
+        settings = Settings.model_validate(given)
     except ValidationError as error:
         raise BadInput("; ".join(_explain(error))) from None
     private = settings.trader_alert_urls, settings.kalshi_api_key_id, settings.kalshi_private_key
@@ -195,20 +189,27 @@ def alert_addresses() -> str:
 
 def _as_given() -> dict[str, str]:
     """Each setting that has a value, by its field's name, unchecked."""
-    saved: list[tuple[str, str | None]] = []
+    saved: dict[str, str | None] = {}
     with suppress(BadInput):
-        saved = [(line.key, line.value) for line in _env_lines() if line.key]
-    given = {name.lower(): _unquoted(value or "") for name, value in (*saved, *os.environ.items())}
+        saved = {line.key: line.value for line in _env_lines() if line.key}
+    return _with_values(saved)
+
+
+def _with_values(saved: Mapping[str, str | None]) -> dict[str, str]:
+    given = {name.lower(): _unquoted(value or "") for name, value in (*saved.items(), *os.environ.items())}
     return {name: value for name, value in given.items() if value and name in Settings.model_fields}
 
 
 def _env_lines() -> list[Binding]:
+    return list(parse_stream(_env_file()))
+
+
+def _env_file() -> io.StringIO:
     try:
-        return list(parse_stream(io.StringIO(ENV_FILE.read_text("utf-8-sig")))) if ENV_FILE.is_file() else []
-    except UnicodeDecodeError:
-        raise BadInput(f"{ENV_FILE} is not UTF-8 text. Save it as UTF-8.") from None
+        text = decode(ENV_FILE.read_bytes(), str(ENV_FILE)) if ENV_FILE.is_file() else ""
     except OSError as error:
         raise BadInput(f"{ENV_FILE} cannot be read: {error.strerror}") from None
+    return io.StringIO(text, newline=None)
 
 
 def _unquoted(value: str) -> str:

@@ -22,6 +22,8 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from wire.errors import BadInput
 from wire.notation import Notation
+from wire.omissions import LeaveOut
+from wire.text import decode
 
 Row = TypeVar("Row", bound=msgspec.Struct)
 
@@ -30,7 +32,7 @@ _TITLE_ROWS = 30
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-"})
 _REMEMBERED = 20_000
 _GARBLED = "\N{REPLACEMENT CHARACTER}"
-_NOT_UTF8 = "not UTF-8 text. Save it as CSV UTF-8"
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 class Also:
@@ -47,13 +49,18 @@ def read_table(path: Path, layout: type[Row], *, day_first: bool = False) -> Ite
             content = file.read(MAX_BYTES + 1)
     except (OSError, EOFError, zlib.error) as error:
         raise BadInput(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}") from None
-    return parse_table(content, str(path), layout, day_first=day_first)
-
-
-def parse_table(content: bytes, name: str, layout: type[Row], *, day_first: bool = False) -> Iterator[Row]:
-    """Likewise for a table that was downloaded. `name` is what errors call it."""
     if len(content) > MAX_BYTES:
-        raise BadInput(f"{name} is larger than {MAX_BYTES >> 20} MB. Split it.")
+        raise BadInput(f"{path} is larger than {MAX_BYTES >> 20} MB. Split it.")
+    if content.startswith(_WORKBOOKS):
+        raise BadInput(f"{path} is a workbook or a zip archive. Save the table as CSV.")
+    return parse_table(decode(content, str(path)), str(path), layout, day_first=day_first)
+
+
+def parse_table(
+    text: str, name: str, layout: type[Row], *, day_first: bool = False, leave_out: LeaveOut | None = None
+) -> Iterator[Row]:
+    """`name` is what errors call it. With `leave_out`, a wrong line goes there and the rest is read."""
+    content = text.encode()
     fields = msgspec.structs.fields(layout)
     delimiter, header_line, header = _header(content, name, fields)
     notation = Notation(content, delimiter, day_first)
@@ -64,18 +71,23 @@ def parse_table(content: bytes, name: str, layout: type[Row], *, day_first: bool
         for field, at in zip(fields, places, strict=True)
     ]
     build = _builder(layout)
-    reader = csv.reader(
-        islice(_lines(content), header_line, None), delimiter=delimiter, skipinitialspace=True, strict=True
-    )
-    try:
-        for cells in reader:
-            if len(cells) != width:
-                cells = _fitted(cells, width, whole=content.endswith((b"\n", b"\r")))
-            if (cells[0].strip() or "".join(cells).strip()) and cells != header:
-                cells.append("")  # What an absent column, at -1, reads.
-                yield build(*map(getitem, columns, map(cells.__getitem__, places)))
-    except (ValueError, csv.Error) as error:
-        raise BadInput(f"{name}, line {header_line + reader.line_num}: {error}") from None
+    lines, done = islice(_lines(content), header_line, None), header_line
+    # A publisher's lines are read one by one, so a quote that is left open spoils no other.
+    for part in ([line] for line in lines) if leave_out else [lines]:
+        reader = csv.reader(part, delimiter=delimiter, skipinitialspace=True, strict=True)
+        try:
+            for cells in reader:
+                if len(cells) != width:
+                    cells = _fitted(cells, width, whole=content.endswith((b"\n", b"\r")))
+                if (cells[0].strip() or "".join(cells).strip()) and cells != header:
+                    cells.append("")  # What an absent column, at -1, reads.
+                    yield build(*map(getitem, columns, map(cells.__getitem__, places)))
+        except (ValueError, csv.Error) as error:
+            fault = f"{name}, line {done + reader.line_num}: {error}"
+            if leave_out is None:
+                raise BadInput(fault) from None
+            leave_out(fault)
+        done += reader.line_num
 
 
 def _builder(layout: type[Row]) -> Callable[..., Row]:
@@ -87,8 +99,8 @@ def _builder(layout: type[Row]) -> Callable[..., Row]:
 
 
 def _lines(content: bytes) -> Iterator[str]:
-    """A byte that is not UTF-8 matters only in a column that is read."""
-    return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", errors="replace", newline="")
+    """As UTF-8, a large table takes a quarter of the memory that `StringIO` would."""
+    return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", newline="")
 
 
 def _header(
@@ -97,8 +109,7 @@ def _header(
     """The delimiter, line number and cells of the first line that names every required column."""
     required = [field for field in fields if field.required]
     lacking = required
-    top = list(islice(_lines(content), _TITLE_ROWS))
-    for number, line in enumerate(top, 1):
+    for number, line in enumerate(islice(_lines(content), _TITLE_ROWS), 1):
         for delimiter in ",;\t|":
             cells = next(
                 csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter, skipinitialspace=True)
@@ -108,8 +119,6 @@ def _header(
             if not absent:
                 return delimiter, number, cells
             lacking = min(lacking, absent, key=len)
-    if top and (_GARBLED in top[0] or "\0" in top[0]):
-        raise BadInput(f"{name} is {_NOT_UTF8}.")
     raise BadInput(
         f"{name} has no column {', '.join(field.encode_name for field in lacking)}. "
         f"It needs a header row with: {', '.join(field.encode_name for field in required)}."
@@ -169,7 +178,7 @@ class _Column(dict[str, Any]):
     def __missing__(self, cell: str) -> Any:
         text = cell.strip()
         if _GARBLED in text:
-            raise self._refusal(text, f"the file is {_NOT_UTF8}")
+            raise self._refusal(text, "a character of it has been lost")
         if text.lower() in _MISSING and not (text and str in self.kinds):
             value = self._blank()
         else:

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from markets.contract import Contract, Link
-from markets.kalshi.baseball_tickers import CLUB_CODES, GameCode, Ticker, read_ticker
+from markets.kalshi.baseball_tickers import GameCode, Ticker, read_ticker
 from markets.skips import Reason, Skip
+from sports.baseball.clubs import TICKER_CODES
 from sports.baseball.records import Fixture
 from sports.game import Game
 
@@ -57,7 +58,7 @@ def link_contracts(
 
 
 def winner_terms(contract: Contract, outcome: str, game: Fixture) -> Terms | Skip:
-    club = CLUB_CODES.get(outcome)
+    club = TICKER_CODES.get(outcome)
     if club is None or club not in (game.away, game.home):
         return Skip(Reason.UNKNOWN_CLUB, contract.ticker)
     return Terms(WINNER, club, game.home if club == game.away else game.away)

@@ -4,9 +4,9 @@ import math
 import re
 
 from markets.contract import Contract, Link
-from markets.kalshi.baseball_tickers import CLUB_CODES
+from markets.kalshi.series import our_name
 from markets.skips import Reason, Skip
-from sports.baseball.clubs import BY_ABBREVIATION, CLUBS, Club
+from sports.baseball.clubs import BY_ABBREVIATION, CLUBS, TICKER_CODES, Club
 
 TITLE, PLAYOFFS = "World Series", "playoffs"
 
@@ -53,7 +53,7 @@ def link_future(contract: Contract, year: int) -> Link | Skip:
         return Skip(Reason.UNKNOWN_TICKER, contract.ticker)
     if 2000 + int(match["year"]) != year:
         return Skip(Reason.NO_GAME, contract.ticker)
-    if club := _WIN_TOTALS.get(contract.series):
+    if club := _WIN_TOTALS.get(our_name(contract.series)):
         if (wins := _wins_needed(contract)) is None:
             return Skip(Reason.UNKNOWN_TICKER, contract.ticker)
         return Link(
@@ -62,8 +62,8 @@ def link_future(contract: Contract, year: int) -> Link | Skip:
             yes=at_least(club, wins),
             no=f"{club} under {wins} wins",
         )
-    club = CLUB_CODES.get(match["outcome"])
-    bet = _races(BY_ABBREVIATION[club]).get(contract.series) if club else None
+    club = TICKER_CODES.get(match["outcome"])
+    bet = _races(BY_ABBREVIATION[club]).get(our_name(contract.series)) if club else None
     if not (club and bet):
         return Skip(Reason.UNKNOWN_CLUB, contract.ticker)
     return Link(game=season_id(year), bet=bet, yes=club, no=f"not {club}")

@@ -4,8 +4,8 @@ import re
 
 from markets.contract import Contract
 from markets.kalshi.baseball import Terms
-from markets.kalshi.baseball_tickers import CLUB_CODES
 from markets.skips import Reason, Skip
+from sports.baseball.clubs import TICKER_CODES
 from sports.baseball.records import Fixture
 
 TOTAL_SERIES, SPREAD_SERIES = "KXMLBTOTAL", "KXMLBSPREAD"
@@ -37,7 +37,7 @@ def spread_terms(contract: Contract, outcome: str, game: Fixture) -> Terms | Ski
     rung = _RUNG.fullmatch(outcome)
     if not rung or not rung[1]:
         return Skip(Reason.UNKNOWN_TICKER, contract.ticker)
-    club, runs = CLUB_CODES.get(rung[1]), int(rung[2])
+    club, runs = TICKER_CODES.get(rung[1]), int(rung[2])
     if club is None or club not in (game.away, game.home):
         return Skip(Reason.UNKNOWN_CLUB, contract.ticker)
     other = game.home if club == game.away else game.away

@@ -6,13 +6,13 @@ from functools import lru_cache
 
 from markets.contract import Contract
 from markets.kalshi.baseball import Terms
-from markets.kalshi.baseball_tickers import CLUB_CODES
 from markets.skips import Reason, Skip
+from sports.baseball.clubs import TICKER_CODES
 from sports.baseball.records import Fixture, Team, name_key
 
 STRIKEOUT_SERIES = "KXMLBKS"
 
-_RUNG = re.compile(rf"({'|'.join(CLUB_CODES)})([^\d-]+)\d*-([1-9]\d?)", re.ASCII)
+_RUNG = r"({clubs})([^\d-]+)\d*-([1-9]\d?)"
 """Club, initial and surname, shirt number, and the fewest strikeouts that pay."""
 _SUFFIXES = {"jr", "sr", "ii", "iii", "iv"}
 
@@ -66,10 +66,10 @@ def same_person(one: str, other: str) -> bool:
 
 
 def _read_rung(contract: Contract, outcome: str, game: Fixture) -> tuple[Team, str, int] | Skip:
-    match = _RUNG.fullmatch(outcome)
+    match = re.fullmatch(_RUNG.format(clubs="|".join(TICKER_CODES)), outcome, re.ASCII)
     if not match:
         return Skip(Reason.UNKNOWN_TICKER, contract.ticker)
-    club, count = CLUB_CODES[match[1]], int(match[3])
+    club, count = TICKER_CODES[match[1]], int(match[3])
     if club not in (game.away, game.home):
         return Skip(Reason.UNKNOWN_CLUB, contract.ticker)
     if contract.strike != count - Decimal("0.5") or contract.strike_type not in ("structured", "greater", ""):

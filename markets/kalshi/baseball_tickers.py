@@ -2,16 +2,12 @@
 
 import re
 from datetime import UTC, date, datetime, time
-from functools import lru_cache
 from typing import NamedTuple
 
 from markets.kalshi.tickers import DAY, game_day
 from markets.skips import Reason, Skip
-from sports.baseball.clubs import BY_ABBREVIATION
+from sports.baseball.clubs import TICKER_CODES
 from wire.clock import EASTERN
-
-CLUB_CODES = {**{club: club for club in BY_ABBREVIATION}, "ARI": "AZ"}
-"""Our abbreviations, by Kalshi's."""
 
 _TICKER = re.compile(r"[A-Z0-9]+-(?P<code>[^-]+)-(?P<outcome>.+)")
 _CODE = re.compile(DAY + r"(?P<time>\d{4})?(?P<clubs>[A-Z]{4,8}?)(?:G?(?P<number>[12]))?", re.ASCII)
@@ -43,7 +39,6 @@ def read_ticker(ticker: str) -> Ticker | Skip:
     return Skip(game, ticker) if isinstance(game, Reason) else Ticker(game, match["outcome"])
 
 
-@lru_cache(maxsize=1024)
 def _read_code(code: str) -> GameCode | Reason:
     match, day = _CODE.fullmatch(code), game_day(code)
     if not (match and day):
@@ -52,11 +47,10 @@ def _read_code(code: str) -> GameCode | Reason:
         clock = time(int(match["time"][:2]), int(match["time"][2:])) if match["time"] else None
     except ValueError:
         return Reason.UNKNOWN_TICKER
-    # Codes have two or three letters, and nothing stands between them.
-    splits = [(match["clubs"][:cut], match["clubs"][cut:]) for cut in (2, 3)]
-    pairs = [
-        (CLUB_CODES[away], CLUB_CODES[home]) for away, home in splits if {away, home} <= CLUB_CODES.keys()
-    ]
+    # Codes have two to four letters, and nothing stands between them.
+    splits = [(match["clubs"][:cut], match["clubs"][cut:]) for cut in (2, 3, 4)]
+    known = TICKER_CODES.keys()
+    pairs = [(TICKER_CODES[away], TICKER_CODES[home]) for away, home in splits if {away, home} <= known]
     if len(pairs) != 1:
         return Reason.UNKNOWN_CLUB
     start = None if clock is None else datetime.combine(day, clock, EASTERN).astimezone(UTC)

@@ -10,6 +10,7 @@ from datetime import date
 from typing import NamedTuple
 
 from markets.contract import Contract, Link
+from markets.kalshi.series import our_name
 from markets.kalshi.tickers import DAY, game_day
 from markets.skips import Reason, Skip
 from sports.football.competitions import COMPETITIONS, Competition
@@ -83,7 +84,7 @@ def link_contracts(
     for meeting in meetings:
         by_competition[meeting.competition].append(meeting)
     for contract in contracts:
-        events[contract.series, contract.event].append(contract)
+        events[our_name(contract.series), contract.event].append(contract)
     listing, links = series(family), dict[str, Link | Skip]()
     for (name, event), listed in events.items():
         found: Meeting | Skip

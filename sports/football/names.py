@@ -1,10 +1,12 @@
 """One name for each team: football-data's for a club, the published results' for a nation.
 
-Each line gives that name, then other sources' spellings. Case and accents aside, only these match.
+Each line gives that name, then other sources' spellings. Case and accents aside, only these match, with
+those that the operator adds.
 A club of the second tier is listed so that, once promoted, it can be told from a misspelling.
 """
 
 import unicodedata
+from collections.abc import Mapping
 from functools import lru_cache
 
 from sports.football.records import INTERNATIONAL
@@ -66,7 +68,7 @@ Alaves | Deportivo Alavés
 Albacete
 Almeria | UD Almería
 Ath Bilbao | Athletic Club | Athletic Bilbao | Bilbao
-Ath Madrid | Atlético Madrid | Atlético | Club Atlético de Madrid
+Ath Madrid | Atl. Madrid | Atlético Madrid | Atlético | Club Atlético de Madrid
 Barcelona
 Betis | Real Betis | Real Betis Balompié
 Burgos
@@ -81,7 +83,7 @@ Getafe
 Girona
 Granada
 Huesca
-La Coruna | Deportivo La Coruña | Deportivo de La Coruña | RC Deportivo La Coruña
+La Coruna | Dep. A Coruna | Deportivo La Coruña | Deportivo de La Coruña | RC Deportivo La Coruña
 Las Palmas | UD Las Palmas
 Leganes | CD Leganés
 Levante | Levante UD
@@ -130,16 +132,15 @@ United States Virgin Islands | US Virgin Islands
 
 
 def tidy(name: str) -> str:
-    """With the spaces and apostrophes that word processors substitute put back."""
-    return " ".join(
-        unicodedata.normalize("NFKC", name).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").split()
-    )
+    """With the spaces that word processors substitute put back."""
+    return " ".join(unicodedata.normalize("NFKC", name).split())
 
 
 @lru_cache(maxsize=4096)
 def plain(name: str) -> str:
-    """Without case or accents."""
-    letters = unicodedata.normalize("NFKD", tidy(name).casefold())
+    """Without case, accents or curly apostrophes."""
+    straight = tidy(name).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    letters = unicodedata.normalize("NFKD", straight.casefold())
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
@@ -148,11 +149,32 @@ def _spellings(table: str, *forms: str) -> dict[str, str]:
     return {plain(form.format(name)): names[0] for names in teams for name in names for form in forms}
 
 
-_KNOWN = {
+_SHIPPED = {
     **dict.fromkeys(("E0", "E1"), _spellings(_ENGLAND, "{}", "{} FC", "{} AFC", "AFC {}")),
     **dict.fromkeys(("SP1", "SP2"), _spellings(_SPAIN, "{}", "{} FC", "{} CF", "FC {}")),
     INTERNATIONAL: _spellings(_NATIONS, "{}"),
 }
+_KNOWN = dict(_SHIPPED)
+
+
+def add(added: Mapping[str, Mapping[str, str]]) -> None:
+    """Teams by their spellings, by pool, in place of any added before. A new team is its own spelling."""
+    known = dict(_SHIPPED)
+    for pool, spellings in added.items():
+        table = known[pool] = dict(known.get(pool, {}))
+        for spelling, team in sorted(spellings.items(), key=lambda pair: pair[0] != pair[1]):
+            # A slip in a club's name would otherwise be traded as a promoted club.
+            if spelling != team and lists_every_club(pool) and plain(team) not in table:
+                raise ValueError(f"{team} is not a club of {pool}. If it is new, add '{pool}: {team}' too")
+            ours = table.setdefault(plain(team), team)
+            if table.setdefault(plain(spelling), ours) != ours:
+                raise ValueError(f"{spelling} already means {table[plain(spelling)]}")
+    _KNOWN.clear()
+    _KNOWN.update(known)
+
+
+def lists_every_club(pool: str) -> bool:
+    return pool in _SHIPPED and pool != INTERNATIONAL
 
 
 def is_listed(pool: str, name: str) -> bool:

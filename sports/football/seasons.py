@@ -15,6 +15,7 @@ from sports.football.records import AVERAGE, BET365, PINNACLE, WILLIAM_HILL, Mar
 from wire.errors import BadInput
 from wire.http import DISPENSABLE
 from wire.table import Also, parse_table, read_table
+from wire.text import decode
 
 Count = Annotated[int, Field(ge=0, le=99)]
 
@@ -120,7 +121,7 @@ def read_season(path: Path) -> list[Match]:
 
 
 def parse_season(content: bytes, name: str) -> list[Match]:
-    return list(_matches(parse_table(content, name, _layout(), day_first=True), Path(name)))
+    return list(_matches(parse_table(decode(content, name), name, _layout(), day_first=True), Path(name)))
 
 
 def _matches(rows: Iterable[_Played], path: Path) -> Iterator[Match]:

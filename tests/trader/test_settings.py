@@ -54,7 +54,7 @@ def test_env_file_is_read_as_people_save_it(text):
             "line 2.*quotes",
         ),
         ("TRADER_HEARTBEAT_URL=hunter2", "TRADER_HEARTBEAT_URL: must be an address"),
-        ("TRADER_HALT=true".encode("utf-16"), "Save it as UTF-8"),
+        (b"TRADER_HALT=true # \x81", "Save it as UTF-8"),
     ],
 )
 def test_mistake_is_named_and_its_value_is_not_quoted(text, message):

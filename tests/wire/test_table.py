@@ -28,7 +28,7 @@ ROWS = [
 
 
 def parse(text, **options):
-    return list(parse_table(text.encode(), "a.csv", Row, **options))
+    return list(parse_table(text, "a.csv", Row, **options))
 
 
 @pytest.mark.parametrize(
@@ -82,9 +82,18 @@ def test_rest_of_the_file_or_the_caller_settles_what_one_value_does_not():
     assert parse(header + "A;2026-02-01;1.909\nB;2026-02-01;2,1\n")[0].amount == 1909
 
 
-def test_stray_byte_in_a_column_that_is_not_read_does_no_harm():
-    [row] = parse_table(b"club,game_day,amount,referee\nBOS,2026-04-13,1234.5,\xa0Dean\n", "a.csv", Row)
-    assert row == ROWS[0]
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("club", ["Atlético", "King\N{RIGHT SINGLE QUOTATION MARK}s Lynn", "£5 €"])
+def test_file_reads_the_same_in_each_encoding_that_people_save(tmp_path, encoding, club):
+    (tmp_path / "a.csv").write_text(CLEAN.replace("Atlético", club), encoding)
+    assert [row.club for row in read_table(tmp_path / "a.csv", Row)] == ["BOS", club]
+
+
+@pytest.mark.parametrize("line", ['"NYY,2026-04-13,1', "NYY,2026-04-13,1,5", "N\ufffdY,2026-04-13,1"])
+def test_publishers_bad_line_is_left_out_by_number(line):
+    faults = []
+    assert parse(CLEAN.replace("Atl", f"{line}\nAtl"), leave_out=faults.append) == ROWS
+    assert [fault[:14] for fault in faults] == ["a.csv, line 3:"]
 
 
 def test_time_is_taken_to_utc():
@@ -98,8 +107,8 @@ def test_time_is_taken_to_utc():
         ("a.csv", b"", "has no column"),
         ("a.csv", b"club,amount\nBOS,1\n", "has no column game_day. It needs"),
         ("a.csv", b"club,game_day,amount,Amount\n", "more than one column"),
-        ("a.csv", CLEAN.encode("utf-16"), "Save it as CSV UTF-8"),
-        ("a.csv", CLEAN.encode("cp1252"), "Save it as CSV UTF-8"),
+        ("a.csv", b"PK\x03\x04\x14\x00", "is a workbook"),
+        ("a.csv", b"club\x81\x8d", "Save it as UTF-8"),
         ("a.csv.gz", gzip.compress(CLEAN.encode())[:-12], "cannot be read"),
         ("a.csv.gz", gzip.compress(b"0" * 5000), "larger than"),
         ("absent.csv", None, "No such file"),

@@ -9,7 +9,7 @@ from msgspec import Struct
 from pydantic import Field
 
 from db.database import Database
-from sports.baseball.clubs import BY_ABBREVIATION, SPELLINGS
+from sports.baseball.clubs import CLUBS
 from sports.baseball.statsapi import StatsApi
 from strategy.baseball.ratings import Ratings
 from strategy.baseball.season.fit import Hindsight
@@ -20,6 +20,7 @@ from trader.baseball.archive import BIRTHS, GAMES
 from trader.baseball.futures import coming_season, pairings, whole_season
 from trader.baseball.seasons import Seasons
 from trader.baseball.sport import Baseball
+from trader.research.baseball.naming import club_code
 from trader.settings import Settings
 from wire.clock import eastern_day
 from wire.errors import BadInput, Problem
@@ -32,17 +33,16 @@ class War(Struct):
     war: Annotated[float, Field(ge=-30, le=100)]
 
     def __post_init__(self) -> None:
-        if self.team.upper() not in SPELLINGS:
-            raise ValueError(f"{self.team!r} is not a club's code or full name; write it as NYY or CHW")
+        club_code(self.team)
 
 
 def read_war(path: Path) -> dict[str, War]:
     """By our name for each club."""
     rows: dict[str, War] = {}
     for row in read_table(path, War):
-        if rows.setdefault(SPELLINGS[row.team.upper()], row) is not row:
+        if rows.setdefault(club_code(row.team), row) is not row:
             raise BadInput(f"{path} has {row.team} twice.")
-    if missing := sorted(BY_ABBREVIATION.keys() - rows.keys()):
+    if missing := sorted({club.abbreviation for club in CLUBS} - rows.keys()):
         raise BadInput(f"{path} lacks {', '.join(missing)}. It needs all 30 clubs.")
     if median(row.war for row in rows.values()) < 5:
         raise BadInput(f"{path}: the median WAR is under 5. Give each club's total for a whole season.")

@@ -95,12 +95,16 @@ class Downloads:
         matches = internationals.matches(
             (
                 row
-                for row in parse_table(results, internationals.RESULTS, internationals.Result)
+                for row in parse_table(
+                    results.decode("utf-8", "replace"), internationals.RESULTS, internationals.Result
+                )
                 if row.date >= first
             ),
             (
                 row
-                for row in parse_table(scorers, internationals.SCORERS, internationals.Goal)
+                for row in parse_table(
+                    scorers.decode("utf-8", "replace"), internationals.SCORERS, internationals.Goal
+                )
                 if row.date >= first
             ),
         )

@@ -6,6 +6,7 @@ from datetime import timedelta
 from db.database import Database
 from markets.kalshi.client import KalshiClient
 from markets.kalshi.history import candles, settled_contracts
+from markets.kalshi.series import kalshi_name
 from trader.research import markets, quotes
 from trader.research.markets import Market
 from trader.research.quotes import Quote
@@ -25,7 +26,7 @@ def sync_series(
     known = {market.contract.ticker: market for market in markets.collection(series).read(database)}
     wanted = [
         (contract, contract.settled_at)
-        for contract in settled_contracts(client, series)
+        for contract in settled_contracts(client, kalshi_name(series))
         if contract.settled_at
         and contract.settled_at.year >= (first_year or 0)
         and not (contract.ticker in known and known[contract.ticker].candles)

@@ -14,6 +14,7 @@ from pydantic import AfterValidator, BeforeValidator
 from db.archive import Collection
 from db.database import Database
 from markets.contract import Contract
+from markets.kalshi.series import our_name
 from markets.money import ONE, ZERO
 from trader.research.importing import distinct, rows_of, summary
 from wire.clock import eastern_day
@@ -88,7 +89,7 @@ def store(database: Database, markets: Iterable[Market]) -> None:
     for market in markets:
         moment = market.start or market.contract.settled_at
         day = eastern_day(moment) if moment else UNDATED
-        by_series[market.contract.series].append((market.contract.ticker, day, market))
+        by_series[our_name(market.contract.series)].append((market.contract.ticker, day, market))
     for series, records in by_series.items():
         collection(series).put(database, records)
 

@@ -1,6 +1,7 @@
 """`trader data sync` against a Retrosheet whose files have blemishes, and are corrected."""
 
 import csv
+import re
 import zipfile
 from contextlib import closing
 
@@ -95,7 +96,7 @@ def test_every_real_season_syncs_with_the_game_logs_scores(site, database, share
         logged |= logged_scores(folder / "gamelogs" / f"gl{name}.zip")
     code, said = trader("data", "sync", "--from", 1901)
     stored = {game.id: (game.away.runs, game.home.runs) for game in GAMES.read(database)}
-    assert (code, said.count("left out, first")) == (0, 1)
+    assert (code, len(re.findall("(?m)^Retrosheet.*left out", said))) == (0, 1)
     # The postseason's logs end in 2023, and a third of 1914 has no play-by-play.
     assert {key[3:8] for key in stored.keys() - logged} <= {"20250", "20251"}
     assert {key for key in logged.keys() - stored if key[3:7] in years - {"1914"}} == {"SLN192106150"}

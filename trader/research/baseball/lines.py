@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 from msgspec import Struct
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from db.archive import Collection
 from db.database import Database
@@ -16,6 +16,7 @@ from trader.research.importing import distinct, rows_of, summary
 from trader.research.study import CLOSE
 
 OPEN = "open"
+_EVENS = {"EVEN", "EVENS", "EV", "EVS"}
 _MARGINS = (0.9, 1.25)
 """What a pair of prices may add up to. Outside it, one has lost its sign or belongs to another game."""
 
@@ -26,7 +27,11 @@ def _american(odds: float) -> float:
     return odds
 
 
-Odds = Annotated[float, AfterValidator(_american)]
+def _evens(cell: str) -> str:
+    return "100" if cell.upper() in _EVENS else cell
+
+
+Odds = Annotated[float, BeforeValidator(_evens), AfterValidator(_american)]
 Total = Annotated[float, Field(gt=0, lt=40, multiple_of=0.5)]
 
 

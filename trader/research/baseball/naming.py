@@ -7,18 +7,21 @@ from typing import Annotated, Protocol, TypeVar
 
 from pydantic import AfterValidator, Field
 
-from sports.baseball.clubs import SPELLINGS
+from sports.baseball.clubs import club_named
 from strategy.research.prediction import Prediction
 from wire.table import Also
 
 
-def _club(name: str) -> str:
-    if name.upper() not in SPELLINGS:
-        raise ValueError("that is not a club. Use MLB's or Retrosheet's code, such as NYY or NYA")
-    return SPELLINGS[name.upper()]
+def club_code(name: str) -> str:
+    if not (ours := club_named(name)):
+        raise ValueError(
+            f"{name[:60]!r} is not a club's code or full name. Write it like NYY, or add "
+            f"'MLB: {name[:60]} = CODE' to TRADER_NAMES"
+        )
+    return ours
 
 
-Club = Annotated[str, AfterValidator(_club)]
+Club = Annotated[str, AfterValidator(club_code)]
 Day = Annotated[date, Also("game_date")]
 GameNumber = Annotated[int, Field(ge=0, le=3)]
 
