@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from weakref import WeakSet
 
 import httpx
@@ -27,6 +27,16 @@ PASSING = frozenset({408, 429, 500, 502, 503, 504})
 ATTEMPTS = 4
 
 
+class Heard(NamedTuple):
+    service: str
+    path: str
+    """Below the service's base URL, which may hold a secret."""
+    params: Params
+    status: int
+    date: str
+    body: bytes
+
+
 class Network:
     """One connection pool and one deadline, shared by every service, for one request at a time."""
 
@@ -35,6 +45,8 @@ class Network:
         self.deadline: datetime | None = None
         self.stopping = False
         """Set on a signal to stop: from then on there is no time left."""
+        self.on_reply: Callable[[Heard], None] | None = None
+        """Is shown every whole reply, whatever its status."""
         self._transport = transport
         self._sockets: WeakSet[socket.socket] = WeakSet()
         self._late = False
@@ -168,6 +180,10 @@ class Service:
         except httpx.HTTPError as error:
             cause = "timed out" if isinstance(error, httpx.TimeoutException) else "connection failed"
             raise Unreachable(f"Could not reach {self.name} at {url.netloc.decode()} ({cause})") from None
+        if self.network.on_reply:
+            self.network.on_reply(
+                Heard(self.name, path, params or {}, reply.status_code, self.last_date, body)
+            )
         if not reply.is_success:
             raise Refused(f"{self.name} answered HTTP {reply.status_code} to {path}", reply.status_code, body)
         return body
