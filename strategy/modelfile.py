@@ -27,6 +27,11 @@ class _File(msgspec.Struct):
     model: msgspec.Raw
 
 
+def model_name(checksum: str, *inputs: str) -> str:
+    """As the ledger has it: its file's checksum, then a digest of all else that its forecasts rest on."""
+    return f"{checksum}/{hashlib.sha256(' '.join(inputs).encode()).hexdigest()[:16]}"
+
+
 def freeze(model: object) -> bytes:
     """The file's bytes. The checksum covers the model's JSON exactly as it stands in them."""
     body = msgspec.json.encode(msgspec.to_builtins(model, str_keys=True), order="deterministic")

@@ -10,8 +10,8 @@ from db.state import Document
 from strategy import entries
 from trader.desk import Scribe
 
-UNGATED = "winner"
-"""The one family that trades live on TRADER_LIVE alone."""
+SHIPPED_WINNER = "e31cdbe54250c3947cf3a81c2ba01005cf7870b1badc51c26f0be8787c474acf"
+"""The checksum of the MLB winner model's file, as it ships."""
 
 VERDICTS = Document("gates", dict[str, entries.Verdict])
 """The latest for each family."""
@@ -54,6 +54,12 @@ def judge_gates(ledger: Ledger, scribe: Scribe, models: Mapping[str, str]) -> No
             ledger.keep(VERDICTS, verdicts)
 
 
+def needs_no_gate(family: str, model: str) -> bool:
+    """One model trades live on TRADER_LIVE alone. A refit of it, or a family of the same name, does not."""
+    return family == "winner" and model.startswith(f"{SHIPPED_WINNER}/")
+
+
 def live_families(database: Database, models: Mapping[str, str]) -> set[str]:
     verdicts = (VERDICTS.get(database) or {}).values()
-    return {UNGATED} | {v.family for v in verdicts if v.cleared and models.get(v.family) == v.model}
+    exempt = {family for family, model in models.items() if needs_no_gate(family, model)}
+    return exempt | {v.family for v in verdicts if v.cleared and models.get(v.family) == v.model}

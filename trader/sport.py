@@ -11,6 +11,7 @@ from markets.skips import Skip
 from sports.game import Game
 from strategy.forecast import Forecast
 from trader.settings import Settings
+from wire.errors import BadInput
 from wire.http import Network
 
 
@@ -50,7 +51,7 @@ class Family(Protocol):
 
     @property
     def model(self) -> str:
-        """The model file's checksum and the version of the scoring code."""
+        """A name that changes with anything that can change a forecast. See `modelfile.model_name`."""
 
     def link(self, contracts: Sequence[Contract], schedule: Schedule) -> Mapping[str, Link | Skip]:
         """By ticker, for every contract."""
@@ -88,4 +89,10 @@ class Sport(Protocol):
 
 def models_of(sports: Iterable[Sport]) -> dict[str, str]:
     """Each family's `model`, by its name."""
-    return {family.name: family.model for sport in sports for family in sport.families}
+    models: dict[str, str] = {}
+    for sport in sports:
+        for family in sport.families:
+            if family.name in models:
+                raise BadInput(f"Two families are named {family.name}. Rename the one in {sport.name}.")
+            models[family.name] = family.model
+    return models

@@ -12,9 +12,6 @@ from strategy.baseball.outlook import Attack, Outlook
 from strategy.baseball.ratings import Ratings
 from strategy.forecast import Layer
 
-SCORING = 1
-"""Raise it whenever the same files and games would give another forecast."""
-
 
 class Season(Struct, frozen=True):
     """How the method did in one year, fitted on the years before."""

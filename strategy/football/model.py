@@ -4,9 +4,6 @@ from datetime import date
 
 from msgspec import Struct
 
-SCORING = 1
-"""Raise it when a change to the code moves any forecast."""
-
 
 class Axis(Struct, frozen=True, kw_only=True):
     """How clubs move along one axis. Spreads are standard deviations, in log goals."""

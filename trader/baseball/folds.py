@@ -16,7 +16,8 @@ from strategy.baseball.ratings import Ratings, update
 from strategy.baseball.runs import conditions
 from strategy.baseball.season import standings
 from strategy.baseball.strikeouts import effects
-from strategy.modelfile import Frozen, thaw
+from strategy.modelfile import DamagedModel, Frozen, model_name, thaw
+from strategy.source import model_fingerprint
 from trader.baseball.archive import GAMES, REVISIONS
 from wire.clock import Clock
 
@@ -86,6 +87,12 @@ class States:
         """Games that ended after this day are not in every shipped file."""
         return min(file.model.through for file in self._shipped.values())
 
+    def name_model(self, checksum: str, modules: Sequence[str], *reads: Fold[Any]) -> str:
+        """The name of a model that has this file, is priced by these modules, and reads these states."""
+        return model_name(
+            checksum, model_fingerprint(*modules), *(self._origins[fold.file] for fold in reads)
+        )
+
     def load(self) -> tuple[str, ...]:
         """Gives the ids of the games that are folded in. It decodes a state only if that has changed."""
         return self._load().games
@@ -113,9 +120,19 @@ class States:
     def _shipped(self) -> dict[str, Frozen[_Dated]]:
         return {fold.file: thaw(fold.file, _Dated) for fold in self._folds}
 
+    @cached_property
+    def _origins(self) -> dict[str, str]:
+        """What each state is made by: its shipped file, and the code that advances it."""
+        return {
+            fold.file: model_name(
+                self._shipped[fold.file].checksum, model_fingerprint(fold.update.__module__)
+            )
+            for fold in self._folds
+        }
+
     @property
     def _unfolded(self) -> _Folded:
-        checksums = tuple(file.checksum for file in self._shipped.values())
+        checksums = tuple(self._origins.values())
         return _Folded(checksums, self.cutoff + _DAY, revisions=REVISIONS.get(self._database) or 0)
 
     def _load(self) -> _Folded:
@@ -131,9 +148,17 @@ class States:
     def _start_again(self) -> _Folded:
         fresh = self._unfolded
         if self._loaded != fresh:
-            self._states = {fold.file: thaw(fold.file, fold.kind).model for fold in self._folds}
+            self._states = {fold.file: self._thaw(fold) for fold in self._folds}
             self._loaded = fresh
         return fresh
+
+    def _thaw(self, fold: Fold[State]) -> State:
+        state, checksum = thaw(fold.file, fold.kind)
+        if checksum != self._shipped[fold.file].checksum:
+            raise DamagedModel(
+                f"The model file {fold.file}.json has changed since start-up. Restart Stakebook."
+            )
+        return state
 
     def _fold(self, before: _Folded, games: Sequence[FinishedGame]) -> _Folded:
         self._loaded = None  # Should this fail, what is in memory is ahead of what is stored.

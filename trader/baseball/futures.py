@@ -16,7 +16,7 @@ from sports.baseball.clubs import CLUBS
 from sports.baseball.records import Fixture
 from sports.baseball.statsapi import StatsApi
 from sports.game import Game, Status
-from strategy.baseball.season.model import SCORING, Odds, Pairings, Season, SeasonModel, from_ratings
+from strategy.baseball.season.model import Odds, Pairings, Season, SeasonModel, from_ratings
 from strategy.forecast import Distribution, Forecast
 from strategy.modelfile import thaw
 from trader.baseball.folds import RATINGS, STANDINGS, States
@@ -71,7 +71,7 @@ class Futures:
     def __init__(self, states: States, database: Database) -> None:
         self._states, self._database = states, database
         self._model, checksum = thaw("futures", SeasonModel)
-        self.model = f"{checksum}/{SCORING}"
+        self.model = states.name_model(checksum, [__name__], RATINGS, STANDINGS)
         self._simulation: Simulation | None = None
         self._forecasts: dict[str, Forecast] = {}
 

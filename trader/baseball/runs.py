@@ -8,7 +8,7 @@ from markets.kalshi.baseball import link_contracts
 from markets.skips import Skip
 from sports.baseball.records import Fixture
 from sports.game import Game
-from strategy.baseball.runs.model import SCORING, RunsModel, read_sides
+from strategy.baseball.runs.model import RunsModel, read_sides
 from strategy.forecast import Forecast
 from strategy.modelfile import thaw
 from trader.baseball.folds import CONDITIONS, RATINGS, States
@@ -25,7 +25,7 @@ class _Runs:
     def __init__(self, states: States) -> None:
         self._states = states
         self._model, checksum = thaw("runs", RunsModel)
-        self.model = f"{checksum}/{SCORING}"
+        self.model = states.name_model(checksum, [__name__, Ladder.__module__], RATINGS, CONDITIONS)
         self.series = (self.ladder.series,)
 
     def link(self, contracts: Sequence[Contract], schedule: Schedule) -> Mapping[str, Link | Skip]:

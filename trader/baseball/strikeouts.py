@@ -10,7 +10,7 @@ from markets.kalshi.baseball_strikeouts import STRIKEOUT_SERIES, at_least, ladde
 from markets.skips import Skip
 from sports.baseball.records import Fixture
 from sports.game import Game
-from strategy.baseball.strikeouts.model import SCORING, StrikeoutModel, distribution, stake
+from strategy.baseball.strikeouts.model import StrikeoutModel, distribution, stake
 from strategy.baseball.strikeouts.start import Start, foresee
 from strategy.forecast import Distribution, Forecast
 from strategy.modelfile import thaw
@@ -44,7 +44,7 @@ class Strikeouts:
     def __init__(self, states: States) -> None:
         self._states = states
         model, checksum = thaw("strikeouts", StrikeoutModel)
-        self.model = f"{checksum}/{SCORING}"
+        self.model = states.name_model(checksum, [__name__], RATINGS, EFFECTS)
         # What is known of a start changes a few times a day, and a tick comes every minute.
         self._price = lru_cache(maxsize=256)(partial(price, model))
 

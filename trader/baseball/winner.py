@@ -32,7 +32,7 @@ class Winner:
     def __init__(self, states: States) -> None:
         self._states = states
         self._model, checksum = thaw("winner", winner.WinnerModel)
-        self.model = f"{checksum}/{winner.SCORING}"
+        self.model = states.name_model(checksum, [__name__], RATINGS)
 
     def link(self, contracts: Sequence[Contract], schedule: Schedule) -> Mapping[str, Link | Skip]:
         return link_contracts(contracts, schedule.games, winner_terms)

@@ -20,13 +20,12 @@ from trader.figures.rows import (
     mean,
     realised_edge,
 )
-from trader.gates import UNGATED
+from trader.gates import needs_no_gate
 
 _POINTS = (0, 2, 5, 8, 11, math.inf)
 _HOURS = (0, 1, 6, 12, 24, math.inf)
 _WEEKS = 16
 _LEAST_IN_BIN = 15
-_WITHOUT_GATE = {UNGATED: "Needs no gate", "futures": "Always on paper"}
 
 
 class Decile(Struct, frozen=True):
@@ -102,8 +101,10 @@ def _gate(history: History, family: str, model: str) -> Gate:
 
     games = history.memo(("gate", family, model), marks, count)
     verdict = next((v for v in reversed(history.verdicts) if (v.family, v.model) == (family, model)), None)
-    if family in _WITHOUT_GATE:
-        return Gate(family, games, None, verdict, _WITHOUT_GATE[family])
+    if needs_no_gate(family, model):
+        return Gate(family, games, None, verdict, "Needs no gate")
+    if family == "futures":
+        return Gate(family, games, None, verdict, "Always on paper")
     if verdict:
         standing = f"{'Cleared' if verdict.cleared else 'Paper only: not cleared'} at {verdict.games} games"
     else:

@@ -2,12 +2,13 @@
 
 from datetime import date
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 
 from db.state import Document
-from strategy.football.model import SCORING, Method
+from strategy.football.model import Method
 from strategy.football.outlook import Outlook
-from strategy.modelfile import thaw
+from strategy.modelfile import model_name, thaw
+from strategy.source import model_fingerprint
 
 METHOD, NATIONS = "football", "football-nations"
 """The model files: the frozen method, and the nations' strengths that a new database starts from."""
@@ -28,4 +29,5 @@ def stored(pool: str) -> Document[Standing]:
 def load_method() -> tuple[Method, str]:
     """The frozen method, and its name in a protocol."""
     method, checksum = thaw(METHOD, Method)
-    return method, f"{checksum}/{SCORING}"
+    source = model_fingerprint("trader.football.sport", "trader.football.refit")
+    return method, model_name(checksum, source, thaw(NATIONS, Raw).checksum)

@@ -7,7 +7,7 @@ from db.database import Database
 from strategy.research.bootstrap import mean_interval
 from strategy.research.gate import CONFIDENCE, judge, next_look
 from strategy.research.scoring import brier_differences
-from trader.gates import UNGATED, forward_records, live_families
+from trader.gates import forward_records, live_families, needs_no_gate
 from trader.registry import SPORTS, load
 from trader.research.evaluation import KALSHI, evaluate
 from trader.research.study import CLOSE, Trial
@@ -28,7 +28,9 @@ def forward(settings: Settings, database: Database) -> list[Row]:
         ]
         models = models_of(sports)
     standing = dict.fromkeys(live_families(database, models), "allowed") | {
-        UNGATED: "allowed: it needs no gate"
+        family: "allowed: it needs no gate"
+        for family, model in models.items()
+        if needs_no_gate(family, model)
     }
     return [
         (family, len(record), describe(record), standing.get(family, "no: paper only"))

@@ -15,9 +15,6 @@ from strategy.baseball.ratings import Ratings
 from strategy.baseball.runs.conditions import Conditions, Setting
 from strategy.baseball.runs.score import Shape, final_score, has_runner
 
-SCORING = 2
-"""Raise it whenever the same files and games would give another forecast."""
-
 TERMS = ("constant", "home", *Attack._fields, "other_side", *Setting._fields)
 """A park's level holds part of its home club's talent, and the other side's attack takes that out again."""
 

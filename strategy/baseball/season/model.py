@@ -13,8 +13,6 @@ from strategy.baseball.outlook import Outlook
 from strategy.baseball.ratings import Ratings
 from strategy.baseball.season.standings import Standings, strength
 
-SCORING = 1
-"""Raise it whenever the same files and games would give another forecast."""
 FIRST_YEAR = 2013
 """Of today's six divisions."""
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
-from strategy.baseball.strikeouts.model import LINES, SCORING, HeldOut, StrikeoutModel
+from strategy.baseball.strikeouts.model import LINES, HeldOut, StrikeoutModel
 
 _CARD = """# Starter strikeouts
 
 Fitted on {model.starts:,} starts from {model.first} to {model.last}, with the `{model.solver}` solver.
-Checksum `{checksum}`, scoring version {scoring}.
+Checksum `{checksum}`.
 
 {tables}
 
@@ -33,7 +33,6 @@ def describe(model: StrikeoutModel, checksum: str) -> str:
     return _CARD.format(
         model=model,
         checksum=checksum,
-        scoring=SCORING,
         tables="\n\n".join(tables),
         held_out=_scores(model.held_out) if model.held_out else "The archive had no season to hold out.",
         margin="one more point of edge than unders" if model.over_margin else "no more edge than unders",

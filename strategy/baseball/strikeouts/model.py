@@ -12,9 +12,6 @@ from strategy.baseball.strikeouts.effects import Pace
 from strategy.baseball.strikeouts.start import Start, Tilt, Workload
 from strategy.baseball.strikeouts.terms import Scales, Slopes, dot
 
-SCORING = 1
-"""Raise it whenever the same files and games would give another forecast."""
-
 LINES = (3.5, 4.5, 5.5, 6.5, 7.5, 8.5)
 MOST_BATTERS = 40
 MOST_STRIKEOUTS = 21

@@ -13,7 +13,7 @@ from sports.baseball.records import FinishedGame
 from strategy.baseball.method import TUNED_THROUGH
 from strategy.baseball.ratings import Ratings
 from strategy.baseball.season.fit import FULL_SEASON, Hindsight
-from strategy.baseball.season.model import FIRST_YEAR, SCORING, Scored, SeasonModel, from_ratings
+from strategy.baseball.season.model import FIRST_YEAR, Scored, SeasonModel, from_ratings
 from strategy.baseball.season.simulation import simulate
 from strategy.modelfile import thaw
 from strategy.research.prediction import Prediction
@@ -25,7 +25,7 @@ from wire.errors import BadInput
 _CARD = """# Season futures
 
 Fitted on the full seasons from {model.first} to {model.last}.
-Checksum `{checksum}`, scoring version {scoring}.
+Checksum `{checksum}`.
 
 | Phase | Log-odds for each run a game | Doubt about talent, in log-odds |
 |---|---|---|
@@ -100,7 +100,7 @@ class FuturesStudy(BaseballStudy):
             for season in model.seasons
         )
         scores = _SCORES + rows if rows else _NO_SCORES
-        return _CARD.format(model=model, checksum=checksum, scoring=SCORING, scores=scores)
+        return _CARD.format(model=model, checksum=checksum, scores=scores)
 
 
 def _predictions(past: Hindsight, games: Sequence[FinishedGame]) -> Iterator[Prediction]:

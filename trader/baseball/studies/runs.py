@@ -20,7 +20,7 @@ from strategy.baseball.ratings import Ratings
 from strategy.baseball.runs import conditions
 from strategy.baseball.runs.conditions import Conditions
 from strategy.baseball.runs.fit import LEAST_GAMES, Examples
-from strategy.baseball.runs.model import SCORING, TERMS, Chances, RunsModel, Season, read_sides
+from strategy.baseball.runs.model import TERMS, Chances, RunsModel, Season, read_sides
 from strategy.baseball.runs.yardsticks import Rolling
 from strategy.forecast import Layer
 from strategy.modelfile import thaw
@@ -36,7 +36,7 @@ ROLLING, PLAYED_OUT = "rolling mean", "rolling mean, played out"
 _CARD = """# Totals and run lines
 
 Fitted on {model.games:,} games from {model.first} to {model.last}.
-Checksum `{checksum}`, scoring version {scoring}.
+Checksum `{checksum}`.
 
 | Term | On the log of a side's runs |
 |---|---|
@@ -166,7 +166,6 @@ class _RunsStudy(BaseballStudy):
         return _CARD.format(
             model=model,
             checksum=checksum,
-            scoring=SCORING,
             weights="\n".join(weights),
             variance=1 + model.shape.dispersion,
             seasons="\n".join(seasons),

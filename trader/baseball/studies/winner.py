@@ -30,7 +30,7 @@ from trader.research.study import Trial
 _CARD = """# Winner
 
 Fitted on {model.games:,} games from {model.first} to {model.last}.
-Checksum `{checksum}`, scoring version {scoring}.
+Checksum `{checksum}`.
 
 | Term | Log-odds |
 |---|---|
@@ -117,7 +117,6 @@ class WinnerStudy(BaseballStudy):
         return _CARD.format(
             model=model,
             checksum=checksum,
-            scoring=winner.SCORING,
             weights="\n".join(weights),
             seasons="\n".join(seasons),
         )

@@ -1,0 +1,109 @@
+"""Which model is trading: its name, its fingerprint, and whether it needs a record."""
+
+import shutil
+from importlib.machinery import ModuleSpec
+from importlib.util import find_spec
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from markets.skips import Reason
+from strategy import entries, modelfile, source
+from tests.rig import Opinionated
+from trader.sport import Progress, Schedule
+
+
+@pytest.fixture
+def frozen(tmp_path, monkeypatch):
+    """Rewrites one of the package's model files, in a copy that takes their place."""
+    folder = shutil.copytree(modelfile.FROZEN, tmp_path / "frozen")
+    monkeypatch.setattr(modelfile.thaw, "__defaults__", (folder,))
+
+    def rewrite(name):
+        model = modelfile.thaw(name, dict).model
+        (folder / f"{name}.json").write_bytes(modelfile.freeze(model | {"refitted": True}))
+
+    return rewrite
+
+
+def adopted_since(rig, seq):
+    return {entry.family: entry for entry in rig.entries(entries.Adoption) if entry.seq > seq}
+
+
+def test_second_family_named_winner_is_refused_and_nothing_is_traded(direct_rig):
+    rig = direct_rig
+    rig.game()
+    other = SimpleNamespace(
+        name="curling",
+        families=[SimpleNamespace(name="winner", model="stones/1")],
+        schedule=lambda: Schedule([]),
+        advance=lambda schedule, until: Progress(),
+        refresh=lambda: None,
+    )
+    rig.daemon.sports.append(other)
+    assert "Two families are named winner" in rig.tick().failures[0].message
+    assert rig.entries(entries.Intent, entries.Adoption) == []
+
+
+def test_another_model_under_the_name_winner_trades_only_on_paper(direct_rig):
+    rig = direct_rig
+    rig.game()
+    winner = rig.daemon.sports[0].families[0]
+    assert isinstance(winner, Opinionated)
+    winner.model = "stones/1"
+    assert (rig.tick().skips, rig.exchange.orders) == ({Reason.GATE_CLOSED: 1}, [])
+    assert rig.entries(entries.Intent, mode="paper")
+
+
+def test_refitted_winner_needs_a_record_of_its_own(direct_rig, frozen):
+    frozen("winner")
+    direct_rig.game()
+    assert (direct_rig.tick().skips, direct_rig.exchange.orders) == ({Reason.GATE_CLOSED: 1}, [])
+
+
+@pytest.mark.parametrize(
+    ("file", "families"),
+    [
+        ("ratings", {"winner", "total", "spread", "strikeouts", "futures"}),
+        ("conditions", {"total", "spread"}),
+    ],
+)
+def test_new_starting_state_is_entered_for_its_readers_before_the_next_order(
+    direct_rig, frozen, file, families
+):
+    rig = direct_rig
+    rig.tick()
+    seq = rig.verify().seq
+    frozen(file)
+    rig.restart()
+    rig.game()
+    rig.tick()
+    adopted, (intent,) = adopted_since(rig, seq), rig.entries(entries.Intent, mode="live")
+    assert adopted.keys() == families
+    assert all(entry.seq < intent.seq for entry in adopted.values())
+
+
+@pytest.mark.parametrize("module", ["strategy.baseball.winner", "strategy.baseball.players"])
+@pytest.mark.parametrize(("line", "moves"), [("HOME_EDGE = 0.2", True), ("# A remark.", False)])
+def test_new_source_is_a_new_protocol_and_a_comment_is_not(
+    direct_rig, monkeypatch, tmp_path, module, line, moves
+):
+    rig = direct_rig
+    rig.tick()
+    seq = rig.verify().seq
+    edited = tmp_path / "elsewhere.py"
+    edited.write_text(f"{Path(find_spec(module).origin).read_text()}{line}\n")
+    moved = ModuleSpec(module, None, origin=str(edited))
+    monkeypatch.setattr(source, "find_spec", lambda name: moved if name == module else find_spec(name))
+    monkeypatch.setattr(source, "_read", source.cache(source._read.__wrapped__))
+    rig.restart()
+    rig.game()
+    rig.tick()
+    (intent,) = rig.entries(entries.Intent, mode="live")
+    adopted = adopted_since(rig, seq)
+    assert ("winner" in adopted) == moves
+    assert not moves or (adopted["winner"].protocol, adopted["winner"].seq < intent.seq) == (
+        intent.protocol,
+        True,
+    )
