@@ -1,28 +1,33 @@
 """The rest of the exchange account: the operator's own trading, strange orders, and positions that differ."""
 
 from collections import defaultdict
-from collections.abc import Mapping
-from datetime import datetime, timedelta
+from collections.abc import Mapping, Sequence
+from datetime import UTC, date, datetime, timedelta
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from db.ledger import Ledger
 from db.state import Document
 from markets.broker import FillReport, Holding, OrderReport
 from markets.contract import Contract, Side
-from markets.fees import unit_cost
-from markets.kalshi.tickers import game_code, game_day
+from markets.kalshi.tickers import game_code
 from markets.money import CASH_STEP, ONE, ZERO, Count, Dollars
 from markets.orders import OrderState
-from markets.skips import Reason
 from strategy import entries
-from strategy.limits import Committed
+from strategy.limits import UNRESOLVED, Committed
 from strategy.offer import Offer
 from strategy.position import Position
 from trader.desk import CLIENT_PREFIX, Desk
-from trader.reconcile import READ_LAG, Reading, reconcile
-from wire.clock import eastern_day
+from trader.reconcile import LOOK_BACK, READ_LAG, Reading, reconcile
+from trader.risk.inherited import Inherited, committed_by
+from trader.risk.last_check import AccountView
+from trader.risk.stakes import own_stakes, unexplained_stakes
 from wire.errors import Problem
+
+EVER = datetime(2000, 1, 1, tzinfo=UTC)
+LONG_LAG = timedelta(hours=1)
+UNADMITTED_LAG = timedelta(days=1)
+"""How far the exchange's records may be behind the time that it gives for them."""
 
 
 class Private(Struct):
@@ -34,6 +39,17 @@ class Private(Struct):
     flat_at: dict[str, datetime] = {}
     """In each of those markets, a time at which the operator is known to have held nothing."""
     differing_since: dict[str, datetime] = {}
+    watched_from: datetime = EVER
+    """The first reading, or the first after a break, in which another ledger may have traded."""
+    inherited: Inherited = field(default_factory=Inherited)
+
+    @property
+    def unread_from(self) -> datetime:
+        """A new ledger reads the account's whole history, to find any ledger that came before it."""
+        if self.read_to is None:
+            return EVER
+        resting = [order.created for order in self.inherited.unsettled.values() if order.remaining]
+        return min([self.read_to - UNADMITTED_LAG, *resting])
 
 
 PRIVATE = Document("account", Private)
@@ -42,7 +58,7 @@ PRIVATE = Document("account", Private)
 def accept(
     ledger: Ledger, private: Private, orders: list[str], differences: Mapping[str, Count], seq: int
 ) -> None:
-    """From now on, take these for the operator's own."""
+    """From now on, take these orders for inherited, and these differences for the operator's own."""
     for client_id in orders:
         ledger.file(f"accepted:{client_id}", seq)
     for ticker, difference in differences.items():
@@ -56,35 +72,44 @@ class Account:
 
     def __init__(self, desk: Desk, ledger: Ledger, private: Private) -> None:
         self._desk, self._ledger, self._private = desk, ledger, private
-        since = private.read_to - READ_LAG if private.read_to else None
-        self._reading: Reading = reconcile(desk, since)
-        self._as_of = self._reading.statement.as_of
+        self._reading: Reading = reconcile(desk, private.unread_from)
+        listed, self._foreign = self._by_ledger(self._reading.statement.orders)
+        self._as_of = self._records_reach(listed)
         self._holdings: Mapping[str, Holding] = self._reading.statement.holdings or {}
-        if desk.clock.now() - self._as_of > timedelta(hours=1):
+        if desk.clock.now() - self._as_of > LONG_LAG:
             desk.warnings.append(
                 "Kalshi's records of the account are over an hour behind, so your own trades may go unseen."
             )
         self._book_manual_fills()
-        private.read_to = min(self._as_of, desk.clock.now())
+        private.inherited.note(self._foreign, ledger)
+        if self._as_of - (private.read_to or EVER) > LONG_LAG:
+            private.watched_from = desk.clock.now()
+        private.read_to = self._as_of
         ledger.keep(PRIVATE, private)
         self._occupied = self._operators_games()
 
     def strange_orders(self) -> dict[str, str]:
         """Stakebook orders that this ledger did not place: their tickers, by client id."""
-        orders = [o for o in self._other_ledgers_orders() if o.remaining or o.created >= self._reading.since]
-        accepted = self._ledger.find([f"accepted:{order.client_id}" for order in orders])
-        return {
-            order.client_id: order.ticker for order in orders if f"accepted:{order.client_id}" not in accepted
-        }
+        return self._unaccepted(self._foreign)
 
-    def committed_elsewhere(self) -> Committed:
-        """Such orders count toward the caps on a day and a date. Their games are left alone altogether."""
-        committed: dict[tuple[Reason, object], Dollars] = defaultdict(Dollars)
-        for order in self._other_ledgers_orders():
-            amount = (order.filled + order.remaining) * unit_cost(order.price, ONE)
-            committed[Reason.DAY_CAP, eastern_day(order.created)] += amount
-            committed[Reason.DATE_CAP, game_day(game_code(order.ticker))] += amount
-        return committed
+    def committed_elsewhere(self, days: Mapping[str, date]) -> Committed:
+        """Such orders count toward every cap, and their games are left alone."""
+        return committed_by(self._private.inherited.stakes(self._foreign, self._desk.clock.now()), days)
+
+    def view(self) -> AccountView:
+        """Read the account again, for the last check. It books nothing, and may raise `FeedError`."""
+        now, portfolio, private = self._desk.clock.now(), self._desk.portfolio, self._private
+        statement = self._desk.broker.statement(now - LOOK_BACK)
+        ours, foreign = self._by_ledger(statement.orders)
+        holdings = statement.holdings or {}
+        stakes = [*own_stakes(portfolio, ours, holdings, now)]
+        stakes += [*unexplained_stakes(stakes, holdings, private.manual, now)]
+        return AccountView(
+            stakes=stakes + private.inherited.stakes(foreign, now),
+            has_strange_order=bool(self._unaccepted(foreign)),
+            as_of=statement.as_of,
+            watched_from=private.watched_from,
+        )
 
     def cancel_unwanted(self) -> None:
         """The next statement books their end. Where the listing was only stale, the cancel finds nothing."""
@@ -93,7 +118,9 @@ class Account:
             "as ours, the rest is cancelled, and its game is left alone."
             for order in self._reading.raised
         ]
-        for order in self._reading.unwanted:
+        strange = self.strange_orders()
+        accepted = [order for order in self._foreign if order.remaining and order.client_id not in strange]
+        for order in self._reading.unwanted + accepted:
             try:
                 self._desk.broker.cancel(order.id, order.ticker)
             except Problem as problem:
@@ -137,8 +164,38 @@ class Account:
             (order.remaining * order.price for order in resting if order.state is OrderState.RESTING), ZERO
         )
 
-    def _other_ledgers_orders(self) -> list[OrderReport]:
-        return [order for order in self._reading.other_orders if order.client_id.startswith(CLIENT_PREFIX)]
+    def _by_ledger(
+        self, reports: Sequence[OrderReport]
+    ) -> tuple[dict[int, list[OrderReport]], list[OrderReport]]:
+        """This ledger's orders by their ids, and any other Stakebook ledger's."""
+        filed = self._ledger.find(
+            [f"client:{r.client_id}" for r in reports] + [f"order:{r.id}" for r in reports]
+        )
+        ours: dict[int, list[OrderReport]] = {}
+        foreign = []
+        for report in reports:
+            if order_id := filed.get(f"order:{report.id}") or filed.get(f"client:{report.client_id}"):
+                ours.setdefault(order_id, []).append(report)
+            elif report.client_id.startswith(CLIENT_PREFIX):
+                foreign.append(report)
+        return ours, foreign
+
+    def _unaccepted(self, orders: Sequence[OrderReport]) -> dict[str, str]:
+        accepted = self._ledger.find([f"accepted:{order.client_id}" for order in orders])
+        return {o.client_id: o.ticker for o in orders if f"accepted:{o.client_id}" not in accepted}
+
+    def _records_reach(self, listed: Mapping[int, object]) -> datetime:
+        """Whatever time the exchange gives, records that lack an order that it took are older than that."""
+        now = self._desk.clock.now()
+        unlisted = [
+            order.at
+            for position in self._desk.portfolio.positions.values()
+            for order in position.orders
+            if order.standing and order.state not in UNRESOLVED and order.id not in listed
+        ]
+        return min(
+            [self._reading.statement.as_of, now, *(at for at in unlisted if now - at < UNADMITTED_LAG)]
+        )
 
     def _difference(self, ticker: str) -> Count:
         held = self._holdings[ticker].count if ticker in self._holdings else ZERO
@@ -183,15 +240,17 @@ class Account:
             # A new market was entered on the last reading, however far that lagged behind our order.
             seen = min(position.orders[0].at, private.read_to or position.orders[0].at)
             entered.setdefault(position.ticker, private.flat_at.get(position.ticker, seen - READ_LAG))
-            if any(order.state is OrderState.UNKNOWN for order in position.orders):
+            if any(order.state in UNRESOLVED for order in position.orders):
                 in_doubt.add(position.ticker)
         private.flat_at = entered
         manual = private.manual = {t: count for t, count in private.manual.items() if t in entered}
+        others = {order.id for order in self._reading.other_orders}
         fills = [
             fill
             for fill in self._reading.other_fills
-            # While an order of ours is unaccounted for, an unclaimed fill may be its own.
-            if fill.ticker in entered and fill.ticker not in in_doubt and fill.at >= entered[fill.ticker]
+            if fill.ticker in entered and fill.at >= entered[fill.ticker]
+            # While an order of ours is unaccounted for, a fill of no listed order may be its own.
+            if fill.ticker not in in_doubt or fill.order_id in others
         ]
         booked = self._ledger.find([f"manual:{fill.id}" for fill in fills])
         for fill in fills:

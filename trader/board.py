@@ -14,6 +14,7 @@ from db.state import Document
 from markets.book import Book
 from markets.broker import Listing, Venue
 from markets.contract import Contract, Link
+from markets.kalshi.tickers import event_code
 from markets.skips import Reason, Skip
 from sports.game import Game, Status
 from strategy.forecast import Forecast
@@ -154,6 +155,13 @@ class Board:
 
     def why_unlisted(self, bet: Bet) -> Reason:
         return Reason.NO_CONTRACT if bet.family.name in self._listed else Reason.NO_LISTING
+
+    def game_days(self) -> dict[str, date]:
+        """The date that each game is now on, by the league's id and by the exchange's event."""
+        days = {game.id: game.day for game in self.games.values()}
+        for bet in self.bets.values():
+            days.update((event_code(contract.ticker), bet.game.day) for contract, _ in bet.links)
+        return days
 
     def good_books(self) -> Mapping[str, Book]:
         return {ticker: book for ticker, book in self.books.items() if isinstance(book, Book)}

@@ -4,6 +4,7 @@ import uuid
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from functools import cached_property
+from typing import Protocol
 
 from markets.broker import OrderRequest, Rejected
 from markets.fees import unit_cost
@@ -17,6 +18,9 @@ from strategy.position import Order, Position
 from strategy.signal import Decision, Signal, find_signal, why_cancel
 from trader.desk import CLIENT_PREFIX, Desk
 from trader.reconcile import reconcile
+from trader.risk.last_check import AccountView, Proposal, last_refusal
+from trader.risk.stakes import Stake
+from wire.clock import eastern_day
 from wire.errors import FeedError, OutOfTime, Problem
 
 Veto = Callable[[Offer], Reason | None]
@@ -28,16 +32,23 @@ DOUBTS_IN_A_TICK = 3
 """After this many orders with an unknown outcome, the exchange is too unwell to be sent more."""
 
 
+class ExchangeAccount(Protocol):
+    """The account that a real broker trades in, which others may trade in too."""
+
+    def spoken_for(self, shard: int) -> Dollars:
+        """The cash on a shard that other people's resting orders hold."""
+
+    def view(self) -> AccountView:
+        """A fresh reading."""
+
+
 def trade(
     desk: Desk,
     offers: Mapping[str, Offer],
     veto: Veto = lambda offer: None,
-    spoken_for: Callable[[int], Dollars] = lambda shard: ZERO,
+    account: ExchangeAccount | None = None,
 ) -> dict[str, Decision]:
-    """Cancel what no longer qualifies among these bets, then place, best edge first.
-
-    `spoken_for` is the cash on a shard that other people's resting orders hold.
-    """
+    """Cancel what no longer qualifies among these bets, then place, best edge first."""
     now = desk.clock.now()
 
     def disqualified(position: Position, order: Order) -> Reason | None:
@@ -61,7 +72,7 @@ def trade(
             else:
                 decisions[bet] = found
     if signals:
-        placer = _Placer(desk, veto, spoken_for)
+        placer = _Placer(desk, veto, account)
         for signal in sorted(signals, key=lambda signal: -signal.edge):
             decisions[signal.offer.bet] = Decision(placer.act(signal), signal.route.outcome, signal.edge)
         placer.finish()
@@ -92,10 +103,11 @@ def _exchange_id(receipts: Iterable[str]) -> str:
 class _Placer:
     """One round of placing, which reads the account's cash once and stops when the exchange is unwell."""
 
-    def __init__(self, desk: Desk, veto: Veto, spoken_for: Callable[[int], Dollars]) -> None:
+    def __init__(self, desk: Desk, veto: Veto, account: ExchangeAccount | None) -> None:
         self._desk = desk
         self._veto = veto
-        self._spoken_for = spoken_for
+        self._account = account
+        self._view: AccountView | None = None
         self._doubts = 0
         self._stopped = False
         self._filled = False
@@ -113,6 +125,8 @@ class _Placer:
         except (FeedError, OutOfTime) as problem:
             desk.problems.append(("balance", problem))
             self._stopped = True
+        if not self._stopped:
+            self._read_account()
         if reason := self._refusal(signal.offer):
             return reason
         # Time has passed: the window and the day's cap are judged at the moment that the intent records.
@@ -125,7 +139,12 @@ class _Placer:
                 f"Shard {shard} has too little free cash for an order. Kalshi holds cash by shard, and API "
                 f"orders do not move it: fund shard {shard} at kalshi.com/account/exchange-indexes."
             )
-        return plan if isinstance(plan, Reason) else self._send(signal, plan, now)
+        if isinstance(plan, Reason):
+            return plan
+        if self._view and (reason := last_refusal(_proposal(desk, signal, plan, now), self._view)):
+            return reason
+        self._view = None
+        return self._send(signal, plan, now)
 
     def finish(self) -> None:
         """Book the fills at their real prices now, if the broker shows them already."""
@@ -139,6 +158,15 @@ class _Placer:
     def _refusal(self, offer: Offer) -> Reason | None:
         return Reason.EXCHANGE_TROUBLE if self._stopped else self._veto(offer)
 
+    def _read_account(self) -> None:
+        """Once before each order, so that a second deployment is seen within the tick."""
+        if self._account and not self._view:
+            try:
+                self._view = self._account.view()
+            except (FeedError, OutOfTime) as problem:
+                self._desk.problems.append(("reconcile", problem))
+                self._stopped = True
+
     @cached_property
     def _balances(self) -> Mapping[int, Dollars] | None:
         return self._desk.broker.balances()
@@ -151,7 +179,8 @@ class _Placer:
             for position, order in self._desk.exposure.unfinished
             if position.shard == shard
         )
-        return self._balances.get(shard, ZERO) - ours - self._spoken_for(shard)
+        theirs = self._account.spoken_for(shard) if self._account else ZERO
+        return self._balances.get(shard, ZERO) - ours - theirs
 
     def _send(self, signal: Signal, plan: Plan, now: datetime) -> Reason | None:
         desk, route = self._desk, signal.route
@@ -196,6 +225,19 @@ class _Placer:
         desk.adopt(position, order, report)
         self._filled |= report.filled > ZERO
         return None
+
+
+def _proposal(desk: Desk, signal: Signal, plan: Plan, now: datetime) -> Proposal:
+    route = signal.route
+    stake = Stake(
+        ticker=route.contract.ticker,
+        side=route.side,
+        count=plan.count,
+        cost=plan.count * unit_cost(plan.price, route.fees.multiplier),
+        placed=eastern_day(now),
+    )
+    bet = {each.contract.ticker for each in signal.offer.routes}
+    return Proposal(stake=stake, bet=bet, target=plan.target, bankroll=plan.bankroll, protocol=desk.protocol)
 
 
 def _intent(desk: Desk, signal: Signal, plan: Plan) -> entries.Intent:

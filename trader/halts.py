@@ -8,7 +8,7 @@ from msgspec import Struct
 from db.database import Database
 from db.ledger import Ledger
 from db.state import Document
-from markets.money import Count
+from markets.money import ZERO, Count, Dollars, dollars
 from strategy import entries
 from strategy.entries import HaltReason
 from trader.account import Private, accept
@@ -21,6 +21,7 @@ WORDS = {
     HaltReason.STRANGE_ORDER: "the account has a Stakebook order that this ledger did not place",
     HaltReason.POSITION_MISMATCH: "a position differs from the exchange's",
 }
+ORDERS_NAMED = 3
 
 
 class Halt(Struct):
@@ -31,10 +32,19 @@ class Halt(Struct):
     """Private: strange orders' tickers, by client id."""
     differences: dict[str, Count] = {}
     """Private: the exchange's count less ours, by ticker."""
+    inherited_loss: Dollars = ZERO
+    """Private: what another ledger's bets add to the drawdown."""
 
     def explain(self) -> str:
         """For the operator's eyes only."""
-        where = [f"{client_id} in {ticker}" for client_id, ticker in self.orders.items()]
+        where = [f"{client_id} in {ticker}" for client_id, ticker in self.orders.items()][-ORDERS_NAMED:]
+        if len(self.orders) > ORDERS_NAMED:
+            where.append(f"{len(self.orders) - ORDERS_NAMED} more")
+        if self.inherited_loss:
+            where.append(
+                f"another ledger's bets are about {dollars(self.inherited_loss)} down from their best, "
+                "which counts toward the brake but has not been taken off TRADER_BANKROLL"
+            )
         where += [
             f"{ticker}: the exchange shows {count:+} YES against ours"
             for ticker, count in self.differences.items()
@@ -43,7 +53,7 @@ class Halt(Struct):
         if self.reason is HaltReason.SETTING:
             cure = "set it to false"
         elif self.reason is HaltReason.STRANGE_ORDER:
-            cure = f"cancel any that rest (this ledger will not), then {cure}"
+            cure = f"stop any other deployment, then {cure}, which cancels those that rest"
         found = f" ({'; '.join(where)})" if where else ""
         return f"Halt {self.id}: {WORDS[self.reason]}{found}. To trade again, {cure}."
 
@@ -101,6 +111,12 @@ class Halts:
         if differences or any(halt.reason is HaltReason.POSITION_MISMATCH for halt in self.active):
             self.halt(HaltReason.POSITION_MISMATCH, differences=differences)
 
+    def note_inherited_loss(self) -> None:
+        for halt in self.active:
+            if halt.reason in (HaltReason.STRANGE_ORDER, HaltReason.BRAKE):
+                halt.inherited_loss = self._private.inherited.loss
+                self._ledger.keep(ACTIVE, self.active)
+
     def resume(self, halt: Halt) -> None:
         entry = entries.Resume(
             halt=halt.id,
@@ -110,6 +126,8 @@ class Halts:
             orders=len(halt.orders),
         )
         seq = self._scribe.record(entry).seq
+        if halt.reason is HaltReason.BRAKE:
+            self._private.inherited.loss = ZERO
         accept(self._ledger, self._private, list(halt.orders), halt.differences, seq)
         self.active.remove(halt)
         self._ledger.keep(ACTIVE, self.active)

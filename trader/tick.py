@@ -140,22 +140,17 @@ class Tick:
             self._offers = self.board.offers(office.scribe.protocol)
 
     def _trade(self) -> None:
-        office, books = self._office, self.board.good_books()
+        office = self._office
+        books = self.board.good_books()
+        days = self.board.game_days()
         for desk in office.desks:
             with self._failures.isolate("orders"):
                 account = office.account if desk is office.real else None
-                desk.follow(self.board.games.values(), account.committed_elsewhere() if account else None)
+                desk.follow(self.board.games.values(), account.committed_elsewhere(days) if account else None)
                 if desk.broker.observe(books):
                     reconcile(desk)
-                if account:
-                    made = trade(desk, self._offers, self._veto_money, account.spoken_for)
-                else:
-                    made = trade(
-                        desk,
-                        self._offers,
-                        self._veto_money if desk is office.real else partial(self._veto, desk),
-                    )
-                self._decisions[desk] = made
+                veto = self._veto_money if desk is office.real else partial(self._veto, desk)
+                self._decisions[desk] = trade(desk, self._offers, veto, account)
 
     def _veto(self, desk: Desk, offer: Offer) -> Reason | None:
         if reason := self._office.stop(desk):

@@ -111,7 +111,7 @@ def test_position_that_vanishes_because_its_market_settled_is_no_difference(rig)
     rig.assert_agrees_with_exchange()
 
 
-def test_lost_volume_halts_and_resuming_leaves_the_old_orders_alone(rig, tmp_path):
+def test_lost_volume_halts_and_resuming_cancels_the_old_orders(rig, tmp_path):
     old = rig.game(size=1)
     rig.tick()
     new = rig.game()
@@ -124,7 +124,7 @@ def test_lost_volume_halts_and_resuming_leaves_the_old_orders_alone(rig, tmp_pat
     rig.tick(minutes=30)
     assert (halts(rig), rig.held()) == ([], {new.home: 5})
     assert [(order.ticker, order.state) for order in rig.exchange.orders[:1]] == [
-        (old.home, OrderState.RESTING)
+        (old.home, OrderState.CANCELLED)
     ]
     assert [resume.orders for resume in rig.entries(entries.Resume)] == [1]
 
@@ -143,6 +143,7 @@ def test_caps_hold_across_a_lost_volume(rig, tmp_path, rule, hours, reason):
     rig.restart(database_url=f"sqlite:///{tmp_path / 'fresh.db'}")
     rig.tick(hours=hours)
     rig.daemon.resume()
+    rig.tick()
     assert reason in rig.tick().skips
     assert len(rig.exchange.orders) > 3
     assert 24 < sum(order.filled + order.remaining for order in rig.exchange.orders) * D("0.5175") <= 25

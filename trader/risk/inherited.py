@@ -1,0 +1,77 @@
+"""Another ledger's bets on the account: a lost one's, a second deployment's, or those since a backup."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from datetime import date, datetime
+from decimal import Decimal
+
+from msgspec import Struct
+
+from markets.broker import OrderReport
+from markets.contract import Contract
+from markets.fees import unit_cost
+from markets.kalshi.tickers import event_code, game_day
+from markets.money import ONE, ZERO, Dollars
+from markets.skips import Reason
+from strategy.journal import Journal
+from strategy.limits import Committed
+from strategy.portfolio import Portfolio
+from trader.risk.stakes import Stake, reported_stake
+
+
+class Inherited(Struct):
+    """Private. They count toward our caps and our brake, and never enter our record."""
+
+    unsettled: dict[str, OrderReport] = {}
+    """By the exchange's order id."""
+    loss: Dollars = ZERO
+    """How far the settled ones have fallen from their best, since the brake was last resumed."""
+
+    @property
+    def tickers(self) -> set[str]:
+        return {order.ticker for order in self.unsettled.values()}
+
+    def note(self, orders: Iterable[OrderReport], journal: Journal) -> None:
+        """Take in what a statement shows of them."""
+        shown = {f"settled:{order.id}": order for order in orders}
+        for key in shown.keys() - journal.find(shown).keys():
+            self.unsettled[shown[key].id] = shown[key]
+        self.unsettled = {key: o for key, o in self.unsettled.items() if o.filled or o.remaining}
+
+    def settle(self, contracts: Mapping[str, Contract], journal: Journal, now: datetime) -> None:
+        """Each counts at its limit price and full fee. With no readable value, it counts as lost."""
+        due = [
+            (order, contract)
+            for order in self.unsettled.values()
+            if (contract := contracts.get(order.ticker)) and contract.finalized and not order.remaining
+        ]
+        for order, contract in sorted(due, key=lambda pair: pair[1].settled_at or now):
+            value = ZERO if contract.settlement is None else order.side.price(contract.settlement)
+            self.loss = max(ZERO, self.loss + order.filled * (unit_cost(order.price, ONE) - value))
+            del self.unsettled[order.id]
+            journal.file(f"settled:{order.id}", journal.seq)
+
+    def stakes(self, recent: Iterable[OrderReport], now: datetime) -> list[Stake]:
+        """The unsettled ones, and the `recent` ones, which count toward their day even when settled."""
+        orders = self.unsettled | {order.id: order for order in recent}
+        return [reported_stake(order, now, is_open=order.id in self.unsettled) for order in orders.values()]
+
+    def drawdown(self, portfolio: Portfolio) -> Decimal:
+        """What their loss adds to the portfolio's own drawdown."""
+        return self.loss / portfolio.peak if portfolio.peak > ZERO else ZERO
+
+
+def committed_by(stakes: Iterable[Stake], days: Mapping[str, date]) -> Committed:
+    """What these use of each cap. `days` has the date that each event's game is now on."""
+    committed: dict[tuple[Reason, object], Dollars] = defaultdict(Dollars)
+    for stake in stakes:
+        code = event_code(stake.ticker)
+        dates = {game_day(code)}
+        if stake.open:
+            dates.add(days.get(code))
+            committed[Reason.OPEN_CAP, None] += stake.cost
+        committed[Reason.GAME_CAP, code] += stake.cost
+        committed[Reason.DAY_CAP, stake.placed] += stake.cost
+        for day in dates - {None}:
+            committed[Reason.DATE_CAP, day] += stake.cost
+    return committed
