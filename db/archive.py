@@ -66,6 +66,11 @@ class Collection(Generic[T]):
         decode = msgspec.msgpack.Decoder(self.kind).decode
         return [decode(body) for body in self._column(database, _TABLE.c.body, first, last)]
 
+    def items(self, database: Database, first: date = date.min, last: date = date.max) -> dict[str, T]:
+        with database.reading():
+            keys = self._column(database, _TABLE.c.key, first, last)
+            return dict(zip(keys, self.read(database, first, last), strict=True))
+
     def _column(self, database: Database, column: sa.Column[Any], first: date, last: date) -> list[Any]:
         query = sa.select(column).where(_TABLE.c.collection == self.name, _TABLE.c.day.between(first, last))
         with database.reading() as connection:

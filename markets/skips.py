@@ -69,6 +69,10 @@ class Reason(StrEnum):
     HALTED = "halted", "trading is halted"
     LIVE_OFF = "live_off", "live trading is turned off"
     GATE_CLOSED = "gate_closed", "this family has not cleared its gate for real money"
+    NEUTRAL_GROUND = (
+        "neutral_ground",
+        "too few games on neutral ground are known to risk real money",
+    )
     PROMOTED = "promoted", "this family may trade real money, so another portfolio has it"
     UNRECONCILED = "unreconciled", "our records could not be checked against the exchange's"
     EXCHANGE_TROUBLE = "exchange_trouble", "the exchange failed or refused an earlier order in this tick"

@@ -32,6 +32,8 @@ class Game(Struct, frozen=True, kw_only=True):
     """1 or 2 in a doubleheader, otherwise 0."""
     whole_season: bool = False
     """Stands for a season, so that its futures share one game's cap."""
+    neutral_ground: bool = False
+    """A game of clubs that is not at the home club's ground. The models have seen too few to be trusted."""
 
     @property
     def title(self) -> str:

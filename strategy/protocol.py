@@ -16,6 +16,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from markets.money import ONE, ZERO
 from wire.errors import BadInput
 from wire.paths import user_path
+from wire.text import decode
 
 RULE_VERSION = 2
 """Raise it with any change to the code that would decide or size differently."""
@@ -114,14 +115,12 @@ def load_protocol(overrides: str = "") -> Protocol:
     inline = not overrides or ("=" in overrides and not overrides.endswith(".toml"))
     source = "TRADER_PROTOCOL" if inline else overrides
     try:
-        text = _lines(overrides) if inline else user_path(overrides).read_text("utf-8-sig")
+        text = _lines(overrides) if inline else decode(user_path(overrides).read_bytes(), source)
         changes = tomllib.loads(text.replace("\N{NO-BREAK SPACE}", " "), parse_float=Decimal)
         defaults = tomllib.loads(_DEFAULTS.read_text(), parse_float=Decimal)
         protocol = Protocol.model_validate(_merged(defaults, changes))
     except OSError as error:
         raise BadInput(f"TRADER_PROTOCOL: cannot read {overrides}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise BadInput(f"{source} is not UTF-8 text. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
         raise BadInput(
             f"{source} is not valid TOML: {error}. Write one key a line, as in min_edge = 0.06 "

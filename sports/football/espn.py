@@ -20,6 +20,8 @@ REGULATION_SECONDS = 5400
 _LIMIT = 500
 """Asked for 600 or more, ESPN cuts its list short and does not say so."""
 
+_HOME_COUNTRIES = {"E0": ("England", "Wales", "United Kingdom"), "SP1": ("Spain", "Andorra")}
+"""Where a league's clubs have their grounds."""
 _AFTER_EXTRA_TIME = ("STATUS_FINAL_AET", "STATUS_FINAL_PEN")
 _STATUSES = {
     "STATUS_SCHEDULED": Status.SCHEDULED,
@@ -81,6 +83,7 @@ class _Venue(_Wire):
 
 class _Contest(_Wire):
     time_valid: bool
+    neutral_site: bool | None = None
     status: _Status
     venue: _Venue = _Venue()
     competitors: tuple[_Competitor, _Competitor]
@@ -160,7 +163,12 @@ def _fixture(game: str, event: _Event, competition: Competition) -> Fixture:
     status = _STATUSES.get(state.name, Status.STARTED if state.state == "in" else Status.UNKNOWN)
     day, pool = eastern_day(event.date), competition.pool
     names = standard(pool, home.team.display_name), standard(pool, away.team.display_name)
-    host = _host(contest.venue.address.country, *names) if pool == INTERNATIONAL else Host.HOME
+    country = contest.venue.address.country
+    if pool == INTERNATIONAL:
+        host = _host(country, *names)
+    else:
+        abroad = country and country not in _HOME_COUNTRIES[pool]
+        host = Host.NEITHER if abroad or contest.neutral_site else Host.HOME
     result = None
     if status is Status.FINAL:
         goals, extra_time = _score(contest, home, away)
@@ -186,6 +194,7 @@ def _fixture(game: str, event: _Event, competition: Competition) -> Fixture:
         away=away.team.display_name,
         competition=competition.name,
         host=host,
+        neutral_ground=pool != INTERNATIONAL and host is Host.NEITHER,
         result=result,
     )
 

@@ -80,6 +80,8 @@ class Match(Struct, frozen=True, kw_only=True, omit_defaults=True):
     cards: Pair | None = None
     """Yellow and red, one each."""
     odds: tuple[Odds, ...] = ()
+    source: str = ""
+    """The address that it was downloaded from, if it was."""
 
     @property
     def id(self) -> str:

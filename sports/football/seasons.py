@@ -14,6 +14,7 @@ from sports.football.names import standard, tidy
 from sports.football.records import AVERAGE, BET365, PINNACLE, WILLIAM_HILL, Market, Match, Odds, Pair
 from wire.errors import BadInput
 from wire.http import DISPENSABLE
+from wire.omissions import LeaveOut
 from wire.table import Also, parse_table, read_table
 from wire.text import decode
 
@@ -109,10 +110,15 @@ def _layout() -> Any:
 
 
 def address(pool: str, year: int) -> str:
-    """Of the season that starts in `year`. Leagues with three letters for a code have one file for all."""
-    if len(pool) == 3 and pool.isalpha():
+    """Of the season that starts in `year`."""
+    if _has_one_file(pool):
         return f"/new/{pool}.csv"
     return f"/mmz4281/{year % 100:02}{(year + 1) % 100:02}/{pool}.csv"
+
+
+def _has_one_file(pool: str) -> bool:
+    """Leagues with three letters for a code have all their seasons in it."""
+    return len(pool) == 3 and pool.isalpha()
 
 
 def read_season(path: Path) -> list[Match]:
@@ -120,8 +126,23 @@ def read_season(path: Path) -> list[Match]:
     return list(_matches(read_table(path, _layout(), day_first=True), path))
 
 
-def parse_season(content: bytes, name: str) -> list[Match]:
-    return list(_matches(parse_table(decode(content, name), name, _layout(), day_first=True), Path(name)))
+def parse_season(content: bytes, pool: str, year: int, leave_out: LeaveOut) -> list[Match]:
+    """The finished matches of the download from `address(pool, year)`."""
+    name = address(pool, year)
+    rows = parse_table(decode(content, name), name, _layout(), day_first=True, leave_out=leave_out)
+    matches = []
+    for row in rows:
+        try:
+            for match in _matches([row], Path(name)):
+                if match.pool != pool:
+                    leave_out(f"{match.id}, of another league")
+                elif _has_one_file(pool) or date(year, 6, 1) <= match.day < date(year + 1, 9, 1):
+                    matches.append(match)
+                else:
+                    leave_out(f"{match.id}, of another season")
+        except BadInput:
+            leave_out(f"{row.home} v {row.away}, of no league")
+    return matches
 
 
 def _matches(rows: Iterable[_Played], path: Path) -> Iterator[Match]:

@@ -10,7 +10,7 @@ from trader.baseball.folds import States
 from trader.baseball.seasons import Seasons, last_complete_season
 from trader.settings import Settings
 from wire.clock import eastern_day
-from wire.errors import BadInput, FeedError
+from wire.errors import BadInput, FeedError, Malformed
 from wire.http import Network
 
 _USUAL_FIRST_YEAR = 2010
@@ -21,17 +21,19 @@ Report = Callable[[str], None]
 
 def sync(
     settings: Settings, network: Network, database: Database, first_year: int | None, report: Report
-) -> None:
-    """Fill the archive. MLB is asked only for games that are later than the shipped ratings."""
+) -> int:
+    """Fill the archive, and count the seasons left out. MLB is asked for games after the shipped ratings."""
     today = eastern_day(network.clock.now())
     first_year = _USUAL_FIRST_YEAR if first_year is None else first_year
     if not _EARLIEST_YEAR <= first_year <= today.year:
         raise BadInput(f"--from must be a year from {_EARLIEST_YEAR} to {today.year}")
     seasons = Seasons(settings, network, database)
-    failures = {}
+    failures, read = {}, 0
     for year in range(first_year, last_complete_season(today) + 1):
         try:
-            report(f"Retrosheet {year}: {seasons.fetch(year) or 'not published'}")
+            fetched = seasons.fetch(year)
+            read += fetched is not None
+            report(f"Retrosheet {year}: {fetched or 'not published'}")
         except FeedError as error:
             failures[year] = error
             report(f"Retrosheet {year}: left out. {error}")
@@ -46,9 +48,11 @@ def sync(
         raise FeedError(
             f"{error}. What Retrosheet gave is kept, as is each game fetched: run this again for the rest."
         ) from None
-    if failures:
-        year, cause = next(iter(failures.items()))
-        raise FeedError(f"Retrosheet seasons left out: {len(failures)}, first {year}. {cause}")
+    for year, cause in failures.items():
+        # A spoilt file among good ones is the publisher's to mend. Anything else may pass, or be a setting.
+        if not (read and isinstance(cause, Malformed)):
+            raise FeedError(f"Retrosheet seasons left out: {len(failures)}, such as {year}. {cause}")
+    return len(failures)
 
 
 def _sync_games(backlog: Backlog, since: date, report: Report) -> None:

@@ -35,18 +35,18 @@ def sync(
     settings, report = load_settings(), partial(typer.echo, err=True)
     listed = [series for family in kalshi or () for series in find_study(family).series]
     with options.opened(create=True) as database, closing(Network(SystemClock())) as network:
-        failures = []
+        failures, left_out = [], 0
         for sport in settings.trader_sports:
             try:
-                load(SYNCS, sport)(settings, network, database, first_year, report)
+                left_out += load(SYNCS, sport)(settings, network, database, first_year, report)
             except FeedError as error:
                 failures.append(str(error).rstrip("."))
         client = KalshiClient(network, settings.kalshi_url)
         for series in listed:
             sync_series(client, database, series, first_year, report)
     if failures:
-        raise FeedError(f"{'. '.join(failures)}. The rest of the archive is up to date.")
-    typer.echo("The archive is up to date.")
+        raise FeedError(f"{'. '.join(failures)}. All that could be read is stored.")
+    typer.echo("The archive is up to date." + (f" Seasons left out: {left_out}." if left_out else ""))
 
 
 @app.command("import")

@@ -1,20 +1,23 @@
-"""Football's part of the archive. A finished score, once stored, is never changed."""
+"""Football's part of the archive. The latest word on a match replaces any earlier one."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
-from db.archive import Collection
+from db.archive import Collection, Revision
 from db.database import Database
 from db.state import Document
 from sports.football.names import standard
 from sports.football.records import Appearance, Match
+from trader.football import editions
 
 POOLS = Document("football/pools", list[str])
 APPEARANCES = Collection("football/appearances", Appearance)
+
+BACK = timedelta(days=7)
+"""How far back the schedule is read."""
 
 _DAY = timedelta(days=1)
 
@@ -30,44 +33,39 @@ def reported(pool: str) -> Collection[Match]:
 
 
 class Stored(NamedTuple):
-    matches: int
-    pools: list[str]
-    disputed: list[str]
-    """Matches whose stored score differs, and was kept."""
-
-    def __str__(self) -> str:
-        text = f"{self.matches:,} matches"
-        if self.disputed:
-            text += f" (kept the earlier score of {len(self.disputed)} that differ, first {self.disputed[0]})"
-        return text
+    ids: set[str]
+    revision: Revision
+    respelt: list[str]
+    """Unknown names that seem to be of teams that we have. Their matches were left out."""
 
 
-def store(database: Database, matches: Iterable[Match]) -> Stored:
-    """A match that is stored already gains what is new of it, and loses nothing."""
-    by_pool, ids, disputed = defaultdict(list), set(), []
-    for match in matches:
-        by_pool[match.pool].append(match)
-        ids.add(match.id)
+def store(
+    database: Database, pool: str, matches: Sequence[Match], source: str = "", since: date = date.min
+) -> Stored:
+    """Take in one file's matches. A download, from `source`, replaces all that it gave `since` that day."""
     with database.writing():
-        for pool, given in by_pool.items():
-            days = [match.day for match in given]
-            known = {match.id: match for match in published(pool).read(database, min(days), max(days))}
-            changed = {}
-            for match in given:
-                old = known.get(match.id)
-                if old and old.goals != match.goals:
-                    disputed.append(match.id)
-                elif (new := _enriched(old, match) if old else match) != old:
-                    known[match.id] = changed[match.id] = new
-            published(pool).put(database, ((key, match.day, match) for key, match in changed.items()))
-        POOLS.put(database, sorted({*(POOLS.get(database) or ()), *by_pool}))
-    return Stored(len(ids), sorted(by_pool), disputed)
+        rows = published(pool).read(database)
+        both = editions.spelt_alike(pool, [*rows, *(replace(match, source=source) for match in matches)])
+        held, given = both[: len(rows)], both[len(rows) :]
+        respelt = editions.respellings(pool, given, held, reported(pool).read(database))
+        old = {match.id: match for match in held}
+        new = {match.id: match for match in given if not (match.home in respelt or match.away in respelt)}
+        redatings = editions.Redatings(match for key, match in new.items() if key not in old)
 
+        kept, absent, corrected = dict(new), [], 0
+        for match in old.values():
+            if successor := new.get(match.id) or redatings.find(match):
+                kept[successor.id] = editions.merged(match, successor)
+                corrected += (match.day, match.goals) != (successor.day, successor.goals)
+            else:
+                absent.append(match)
+        withdrawn = editions.withdrawn(absent, given, since) if new and not respelt else set()
+        kept |= {match.id: match for match in absent if match.id not in withdrawn}
 
-def _enriched(old: Match, new: Match) -> Match:
-    odds = {(each.market, each.bookmaker, each.closing): each for each in (*old.odds, *new.odds)}
-    given = {name: value for name, value in asdict(new).items() if value}
-    return replace(old, **(given | {"odds": tuple(odds.values())}))
+        records = ((key, match.day, match) for key, match in kept.items())
+        published(pool).revise(database, {match.id: match for match in rows}, records)
+        POOLS.put(database, sorted({*(POOLS.get(database) or ()), pool}))
+    return Stored(set(new), Revision(corrected, len(withdrawn)), respelt)
 
 
 class Meetings:
@@ -81,11 +79,19 @@ class Meetings:
         return next((self._matches[key] for key in keys if key in self._matches), None)
 
 
-def unpublished(database: Database, pool: str, matches: Iterable[Match], last: date) -> list[Match]:
-    """The schedule's results that are not among these published `matches`."""
-    meetings = Meetings(matches)
-    results = reported(pool).read(database, last=last)
-    return [match for match in results if not meetings.find(match.day, match.home, match.away)]
+def unpublished(database: Database, pool: str, matches: Sequence[Match], last: date) -> list[Match]:
+    """The schedule's results that are not among these published `matches`.
+
+    One that the schedule no longer shows, and that the publisher has passed over, is taken to be withdrawn.
+    """
+    meetings, redatings = Meetings(matches), editions.Redatings(matches)
+    first = min(last - BACK, matches[-1].day) if matches else date.min
+    results = editions.spelt_alike(pool, reported(pool).read(database, first, last))
+    return [
+        match
+        for match in results
+        if not (meetings.find(match.day, match.home, match.away) or redatings.find(match))
+    ]
 
 
 def appearances(database: Database, pool: str, clubs: set[str], last: date) -> Iterator[Appearance]:

@@ -20,6 +20,7 @@ from strategy.football.outlook import Preview, preview
 from strategy.forecast import Forecast
 from strategy.modelfile import thaw
 from trader.football import archive
+from trader.football.archive import BACK
 from trader.football.standing import NATIONS, Standing, load_method, stored
 from trader.settings import Settings
 from trader.sport import Progress, Schedule
@@ -27,8 +28,8 @@ from wire.clock import Clock, eastern_day
 from wire.errors import FeedError, Unreachable
 from wire.http import Network, Service
 
-BACK, AHEAD = timedelta(days=7), timedelta(days=17)
-"""The schedule's span. Kalshi has listed a Premier League match 16 days ahead."""
+AHEAD = timedelta(days=17)
+"""How far ahead the schedule is read. Kalshi has listed a Premier League match 16 days ahead."""
 ELEVENS_POSTED = timedelta(minutes=80)
 SHOWN = timedelta(days=2)
 """How long before kick-off a family that has no contracts is forecast."""
@@ -124,24 +125,31 @@ class Football:
         """Results are only archived here. The daily refresh fits them, and so nothing is ever behind."""
         self._finished = [game for game in schedule.games if isinstance(game, Fixture) and game.result]
         if self._clock.now() < until:
-            self._archive_results()
+            self._archive_results(schedule)
         self._previews = {}
         self._standings = {pool: found for pool in POOLS if (found := stored(pool).get(self._database))}
         if INTERNATIONAL not in self._standings:
             self._standings[INTERNATIONAL] = replace(thaw(NATIONS, Standing).model, model=self._model)
         return Progress()
 
-    def _archive_results(self) -> None:
+    def _archive_results(self, schedule: Schedule) -> None:
+        """A result that ESPN corrects or takes back is in the strengths already, so they are fitted again."""
+        today = eastern_day(self._clock.now())
         for pool in POOLS:
+            reported = archive.reported(pool)
             results = {
                 game.id: game.result for game in self._finished if game.result and game.result.pool == pool
             }
-            if results:
-                known = archive.reported(pool).keys(
-                    self._database, min(match.day for match in results.values())
-                )
-                if new := [(game, match.day, match) for game, match in results.items() if game not in known]:
-                    archive.reported(pool).put(self._database, new)
+            old = {
+                game: match
+                for game, match in reported.items(self._database, today - BACK).items()
+                if game not in schedule.unreadable and match.tournament not in schedule.unreadable
+            }
+            records = ((game, match.day, match) for game, match in results.items())
+            if old != results and any(reported.revise(self._database, old, records)):
+                from trader.football.refit import refit
+
+                refit(self._database, pool, today)
 
     def _look(self, game: Fixture) -> Preview | Skip:
         if game not in self._previews:

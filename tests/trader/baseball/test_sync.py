@@ -55,8 +55,8 @@ def test_wrong_file_costs_only_its_season(site, database, path, wrong):
         publish(site, year, {1: 2})
     site.files[path.format(2020)] = b"<html>" if wrong == "a page" else site.files[path.format(2019)]
     code, said = trader("data", "sync", "--from", 2019)
-    assert (code, runs(database)) == (1, {"20190701": 2, "20210701": 2})
-    assert "Retrosheet seasons left out: 1, first 2020" in said
+    assert (code, runs(database)) == (0, {"20190701": 2, "20210701": 2})
+    assert "Retrosheet 2020: left out" in said and "Seasons left out: 1." in said
 
 
 def test_blemishes_in_the_register_and_the_postseason_cost_no_regular_game(site, database):

@@ -84,17 +84,16 @@ def test_stub_rows_mistyped_odds_and_uncounted_shots_do_not_spoil_a_season():
     assert (second.shots, second.on_target) == ((3, 0), (0, 0))
 
 
-def test_later_file_adds_odds_but_never_changes_a_score_or_removes_anything(database):
+def test_later_file_adds_odds_and_keeps_the_columns_that_it_lacks(database):
     rich = synthetic(
         "a.csv", HEADER + ",HS,AS,B365CH,B365CD,B365CA", "E0,15/08/2025,Wolves,Leeds,1,0,9,8,2,3.5,4"
     )
     thin = synthetic("b.csv", HEADER + ",PSCH,PSCD,PSCA", "E0,15/08/2025,Wolves,Leeds United,1,0,2.1,3.5,4")
-    wrong = synthetic("c.csv", HEADER, "E0,15/08/2025,Wolves,Leeds,5,5")
-    said = [imports.read_seasons(database, [file]) for file in (rich, thin, wrong)]
+    for file in (rich, thin):
+        imports.read_seasons(database, [file])
     (match,) = archive.published("E0").read(database)
     assert (match.goals, match.shots, len(match.odds)) == ((1, 0), (9, 8), 2)
     assert match.best_odds(Market.MATCH).bookmaker == PINNACLE
-    assert "E0/2025-08-15/Wolves/Leeds" in said[2]
 
 
 @pytest.mark.parametrize("pinnacle", ["0,0,0", ",,", "21,3.5,4"])
@@ -170,7 +169,7 @@ def test_scorers_without_a_players_file_say_what_to_import(database):
 def test_fit_on_too_few_matches_says_what_it_needs(database):
     imports.read_seasons(database, [synthetic("a.csv", HEADER, "E0,15/08/2025,Wolves,Leeds,1,0")])
     archive.store(
-        database, [Match(pool="INT", day=date(2025, 9, 1), home="Peru", away="Chile", goals=Pair(1, 0))]
+        database, "E0", [Match(pool="INT", day=date(2025, 9, 1), home="Peru", away="Chile", goals=Pair(1, 0))]
     )
     with pytest.raises(BadInput, match="half-time scores and corners"):
         studies.MATCH.fit(studies.MATCH.history(database, date.max, None))
@@ -183,7 +182,7 @@ def test_fit_is_scored_on_later_matches_with_a_close_as_the_walk_forward_scores_
     unpriced = "E0,25/08/2025,Leeds,Wolves,1,0,,,"
     imports.read_seasons(database, [synthetic("a.csv", HEADER + ",PSCH,PSCD,PSCA", *rows, unpriced)])
     archive.store(
-        database, [Match(pool="INT", day=date(2025, 8, 1), home="Peru", away="Chile", goals=Pair(1, 0))]
+        database, "E0", [Match(pool="INT", day=date(2025, 8, 1), home="Peru", away="Chile", goals=Pair(1, 0))]
     )
     trained_on = []
 

@@ -148,14 +148,6 @@ def test_file_that_downloads_but_lacks_old_results_is_stale(ground):
     assert ground.bets(match)["match"].skip is Reason.STALE_RATINGS
 
 
-def test_finished_score_is_not_overwritten_by_the_schedule(ground):
-    match = ground.match(hours=-3)
-    for score in (2, 5):
-        match.finish(score, 0)
-        ground.tick()
-    assert [result.goals for result in archive.reported("E0").read(ground.daemon.database)] == [(2, 0)]
-
-
 def test_promoted_club_gets_a_prior_and_a_misspelt_one_a_named_skip(ground):
     promoted, misspelt = ground.match("Everton", "Coventry City"), ground.match("Wolves", "Arsenall")
     usual = priced(ground)
@@ -228,7 +220,7 @@ def test_match_that_is_not_plainly_scheduled_is_not_traded(ground, state, reason
     assert not ground.portfolio().open
 
 
-def test_finished_seasons_are_downloaded_once(ground):
+def test_finished_seasons_are_not_downloaded_every_day(ground):
     ground.feeds.publish(
         "E0", ground.clock.now().date() - timedelta(days=300), "Arsenal", "Wolves", (1, 0), (2, 4, 4)
     )
