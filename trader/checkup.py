@@ -8,7 +8,9 @@ from pydantic import SecretStr
 from db.state import Document
 from trader.alerts.courier import digest
 from trader.daemon import Daemon
-from trader.doctor import Doctor, Finding, Health
+from trader.doctor.account import AccountChecks
+from trader.doctor.findings import Finding, Health, Timed
+from trader.doctor.limits import standing
 from trader.report import Report
 
 # A cron and a command typed beside it may differ in these, and share a ledger.
@@ -37,9 +39,10 @@ def checkup_due(daemon: Daemon, report: Report) -> Checked | None:
 
 def checkup(daemon: Daemon, report: Report, seconds: float) -> list[Finding]:
     """Each of its three checks that use the network may take `seconds`."""
-    doctor = Doctor(daemon, timedelta(seconds=seconds))
-    findings = list(doctor.standing())
+    findings = list(standing(daemon))
     if report.failures:
         return findings + [Finding(fault.step, Health.FAILED, fault.message) for fault in report.failures]
     findings.append(Finding("settings, database, feeds and model", Health.OK, "The tick used them all."))
-    return [*findings, doctor.check("clock", doctor.clock), *doctor.account()]
+    timed = Timed(daemon.network, timedelta(seconds=seconds))
+    account = AccountChecks(daemon, timed)
+    return [*findings, timed.attempt("clock", account.clock), *account.findings(records=False)]

@@ -52,12 +52,18 @@ def refresh_extras(
             WALLET.put(database, Wallet(now, sum((broker.balances() or {}).values(), ZERO)))
     with _harmless("Polymarket"):
         if games and _is_due(POLYMARKET.get(database), now):
-            from markets.polymarket import prices
-
             # Emptied first: a failure shows no stale price, and is not met again on every tick.
             POLYMARKET.put(database, OtherPrices(now, {}))
-            service = Service(network, "Polymarket", settings.polymarket_base_url, timeout=3, attempts=1)
-            POLYMARKET.put(database, OtherPrices(now, prices(service, list(games))))
+            POLYMARKET.put(database, OtherPrices(now, polymarket_prices(settings, network, games)))
+
+
+def polymarket_prices(
+    settings: Settings, network: Network, games: Collection[Game]
+) -> Mapping[str, Mapping[str, Decimal]]:
+    from markets.polymarket import prices
+
+    service = Service(network, "Polymarket", settings.polymarket_base_url, timeout=3, attempts=1)
+    return prices(service, list(games))
 
 
 def _is_due(last: Wallet | OtherPrices | None, now: datetime) -> bool:

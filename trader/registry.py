@@ -13,6 +13,12 @@ SYNCS = {
     "football": "trader.football.sync:sync",
 }
 
+# Each is `sources(settings, network, schedule)`: the doctor's checks of a sport's other requests, by name.
+SOURCES = {
+    "baseball": "trader.baseball.sources:sources",
+    "football": "trader.football.sources:sources",
+}
+
 # Each is `read(database, paths) -> str`: it stores the files' rows and says what it stored.
 IMPORTS = {
     "sportsbook": "trader.research.baseball.lines:read",

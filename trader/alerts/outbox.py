@@ -9,7 +9,7 @@ from db.state import Document
 from trader.alerts.courier import Alert, Courier, Tone
 from trader.alerts.news import News, Said
 from trader.daemon import Daemon
-from trader.doctor import Finding, Health
+from trader.doctor.findings import Finding, Health
 from trader.report import Report
 
 CAPACITY = 500

@@ -4,12 +4,21 @@ from typing import Annotated
 
 import typer
 
+from trader.cli.options import CaptureFile, save
 
-def doctor(alert: Annotated[bool, typer.Option("--alert", help="Also send a test alert.")] = False) -> None:
+
+def doctor(
+    alert: Annotated[bool, typer.Option("--alert", help="Also send a test alert.")] = False,
+    capture: CaptureFile = None,
+) -> None:
     """Check everything that live trading needs, and say how to fix it. Places no order."""
-    from trader.doctor import Finding, Health, diagnose, failed, try_alerts
+    from trader.doctor.capture import Recorder
+    from trader.doctor.diagnosis import diagnose
+    from trader.doctor.findings import Finding, Health, failed
+    from trader.doctor.local import try_alerts
     from trader.logs import redact
     from trader.settings import load_settings
+    from wire.clock import SystemClock
     from wire.errors import BadInput
 
     colours = {Health.OK: "green", Health.WARNING: "yellow", Health.FAILED: "red"}
@@ -26,7 +35,13 @@ def doctor(alert: Annotated[bool, typer.Option("--alert", help="Also send a test
         typer.echo("Correct that in the environment or in .env. The other checks depend on it.")
         raise typer.Exit(2) from None
     show(Finding("settings", Health.OK, "Every one is known and can be read."))
-    findings = [*map(show, diagnose(settings)), *([show(try_alerts(settings))] if alert else [])]
+    recorder = Recorder(settings, SystemClock().now())
+    findings = [show(finding) for finding in diagnose(settings, recorder.hear if capture else None)]
+    if capture:
+        save(capture, recorder.capture(findings))
+        typer.echo(f"Saved the replies in {capture}, without keys, ids, balances or what the account holds.")
+    if alert:
+        findings.append(show(try_alerts(settings)))
     if faults := [finding for finding in findings if finding.health is Health.FAILED]:
         raise typer.Exit(2 if any(fault.bad_input for fault in faults) else 1)
 

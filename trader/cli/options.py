@@ -49,6 +49,15 @@ Competition = Annotated[str | None, typer.Option(metavar="CODE", help="For footb
 Out = Annotated[
     Path | None, typer.Option(metavar="CSV", dir_okay=False, callback=_writable, help="Save rows here.")
 ]
+CaptureFile = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FILE",
+        dir_okay=False,
+        callback=_writable,
+        help="Save the services' replies for a bug report, without keys, ids or balances.",
+    ),
+]
 Plot = Annotated[
     Path | None,
     typer.Option(metavar="FILE", dir_okay=False, callback=_picture, help="Save a chart: .svg or .png."),

@@ -100,7 +100,7 @@ def test_bug_in_a_tick_is_a_failed_tick_and_the_next_one_runs(rig, receiver, mon
 
 
 def test_bug_in_the_check_of_new_settings_holds_up_no_alert(rig, receiver, monkeypatch):
-    monkeypatch.setattr("trader.doctor.Doctor.clock", lambda self: 1 / 0)
+    monkeypatch.setattr("trader.doctor.account.AccountChecks.clock", lambda self: 1 / 0)
     rig.game()
     assert tick(rig)
     assert len(receiver.about("filled")) == len(receiver.about("new settings need attention")) == 1

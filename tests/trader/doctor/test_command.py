@@ -5,6 +5,7 @@ from typer.testing import CliRunner
 
 from tests.receiver import Receiver
 from tests.rig import SHARD, Rig
+from tests.trader.doctor.replay import replay
 from tests.trader.simulator import faults
 from trader.cli.main import app
 from wire.clock import SystemClock
@@ -115,3 +116,14 @@ def test_ledger_of_the_other_exchange_fails(rig):
 def test_bad_setting_is_named(rig):
     status, lines = doctor(rig, trader_live="ture")
     assert (status, "TRADER_LIVE" in lines["settings"]) == (2, True)
+
+
+def test_capture_is_saved_although_a_check_fails_and_shows_the_same_failure_when_replayed(rig, tmp_path):
+    rig.mlb.inject(faults.status(406), times=None)
+    assert doctor(rig, "--capture", "replies.json")[0] == 1
+    findings = replay((tmp_path / "replies.json").read_bytes())
+    assert any("HTTP 406" in finding.words for finding in findings)
+
+
+def test_capture_into_a_missing_folder_is_refused_before_any_request(rig):
+    assert (doctor(rig, "--capture", "nowhere/replies.json")[0], rig.exchange.methods) == (2, {})
