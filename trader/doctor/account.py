@@ -25,7 +25,7 @@ BASEBALL_SHARD = 3
 MAX_SKEW = timedelta(seconds=10)
 """Kalshi has been seen to accept this much, and to refuse 30 s."""
 FUND_SUBACCOUNT = (
-    "transfer cash to this key's subaccount on that shard through Kalshi's API, with another key"
+    "transfer cash to this key's subaccount on that shard, through Kalshi's API"
 )
 KEY_SETTINGS = ("kalshi_api_key_id", "kalshi_private_key", "kalshi_private_key_path")
 
