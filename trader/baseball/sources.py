@@ -29,9 +29,9 @@ def sources(settings: Settings, network: Network, schedule: Schedule) -> dict[st
             return Health.OK, f"Read the {len(games):,} games of {year}."
         return Health.OFF, f"Not all of {year} is published, so futures are not priced."
 
-    def download(base_url: str, path: str) -> Outcome:
+    def download(name: str, base_url: str, path: str) -> Outcome:
         try:
-            Service(network, "The site", base_url, attempts=2).get(path)
+            Service(network, name, base_url, attempts=2).get(path)
         except FeedError as error:
             return (
                 Health.WARNING,
@@ -44,6 +44,6 @@ def sources(settings: Settings, network: Network, schedule: Schedule) -> dict[st
     return {
         "MLB's game feed": game_feed,
         "MLB's season": season,
-        "Retrosheet": lambda: download(settings.retrosheet_base_url, game_log),
-        "Chadwick register": lambda: download(settings.register_base_url, f"/{register.PARTS[0]}"),
+        "Retrosheet": lambda: download("Retrosheet", settings.retrosheet_base_url, game_log),
+        "Chadwick register": lambda: download("GitHub", settings.register_base_url, f"/{register.PARTS[0]}"),
     }

@@ -24,9 +24,7 @@ BASEBALL_SHARD = 3
 """Where Kalshi lists baseball, for when no market is open to say so."""
 MAX_SKEW = timedelta(seconds=10)
 """Kalshi has been seen to accept this much, and to refuse 30 s."""
-FUND_SUBACCOUNT = (
-    "transfer cash to this key's subaccount on that shard, through Kalshi's API"
-)
+FUND_SUBACCOUNT = "transfer cash to this key's subaccount on that shard, through Kalshi's API"
 KEY_SETTINGS = ("kalshi_api_key_id", "kalshi_private_key", "kalshi_private_key_path")
 
 

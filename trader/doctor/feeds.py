@@ -75,7 +75,7 @@ class Feeds:
                 check = partial(self._links, sport, family)
                 yield self._timed.attempt("contracts", check).about(f"{sport.name} {family.name}")
         if unlisted := [family.name for family in sport.families if not family.series]:
-            words = f"A tick would look for none for {', '.join(unlisted)} now."
+            words = f"Ticks are not looking for contracts on {', '.join(unlisted)} at present."
             yield Finding("contracts", Health.OFF, words).about(sport.name)
 
     def _links(self, sport: Sport, family: Family) -> Outcome:
