@@ -1,7 +1,7 @@
 """The rest of the exchange account: the operator's own trading, strange orders, and positions that differ."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, date, datetime, timedelta
 
 from msgspec import Struct, field
@@ -19,9 +19,11 @@ from strategy.offer import Offer
 from strategy.position import Position
 from trader.desk import CLIENT_PREFIX, Desk
 from trader.reconcile import LOOK_BACK, READ_LAG, Reading, reconcile
+from trader.risk.absent import AbsentOrders
 from trader.risk.inherited import Inherited, committed_by
 from trader.risk.last_check import AccountView
 from trader.risk.stakes import own_stakes, unexplained_stakes
+from wire.clock import eastern_day
 from wire.errors import Problem
 
 EVER = datetime(2000, 1, 1, tzinfo=UTC)
@@ -42,6 +44,7 @@ class Private(Struct):
     watched_from: datetime = EVER
     """The first reading, or the first after a break, in which another ledger may have traded."""
     inherited: Inherited = field(default_factory=Inherited)
+    absent: AbsentOrders = field(default_factory=AbsentOrders)
 
     @property
     def unread_from(self) -> datetime:
@@ -49,7 +52,7 @@ class Private(Struct):
         if self.read_to is None:
             return EVER
         resting = [order.created for order in self.inherited.unsettled.values() if order.remaining]
-        return min([self.read_to - UNADMITTED_LAG, *resting])
+        return min([self.read_to - UNADMITTED_LAG, *resting, *self.absent.days_placed])
 
 
 PRIVATE = Document("account", Private)
@@ -82,6 +85,7 @@ class Account:
             )
         self._book_manual_fills()
         private.inherited.note(self._foreign, ledger)
+        self._note_absent(listed)
         if self._as_of - (private.read_to or EVER) > LONG_LAG:
             private.watched_from = desk.clock.now()
         private.read_to = self._as_of
@@ -102,7 +106,7 @@ class Account:
         statement = self._desk.broker.statement(now - LOOK_BACK)
         ours, foreign = self._by_ledger(statement.orders)
         holdings = statement.holdings or {}
-        stakes = [*own_stakes(portfolio, ours, holdings, now)]
+        stakes = [*(own_stakes(portfolio, ours, holdings, now) | private.absent.stakes()).values()]
         stakes += [*unexplained_stakes(stakes, holdings, private.manual, now)]
         return AccountView(
             stakes=stakes + private.inherited.stakes(foreign, now),
@@ -164,6 +168,15 @@ class Account:
             (order.remaining * order.price for order in resting if order.state is OrderState.RESTING), ZERO
         )
 
+    def _note_absent(self, listed: Collection[int]) -> None:
+        desk, absent, now = self._desk, self._private.absent, self._desk.clock.now()
+        absent.note(desk.portfolio, listed, self._reading.statement.orders, now)
+        if absent.expired(now) > desk.protocol.open_cap * desk.portfolio.bankroll(eastern_day(now)) / 2:
+            desk.warnings.append(
+                f"Kalshi has never shown {len(absent.unproven)} of our orders, or any later one, so they "
+                "still count toward open_cap. If its app does not have them, halt and resume to free it."
+            )
+
     def _by_ledger(
         self, reports: Sequence[OrderReport]
     ) -> tuple[dict[int, list[OrderReport]], list[OrderReport]]:
@@ -173,8 +186,12 @@ class Account:
         )
         ours: dict[int, list[OrderReport]] = {}
         foreign = []
+        # An absent order that turns up after its position was let go of cannot be booked any more.
+        current = {order.id for p in self._desk.portfolio.positions.values() for order in p.orders}
+        forgotten = self._private.absent.unproven.keys() - current
         for report in reports:
-            if order_id := filed.get(f"order:{report.id}") or filed.get(f"client:{report.client_id}"):
+            order_id = filed.get(f"order:{report.id}") or filed.get(f"client:{report.client_id}")
+            if order_id and order_id not in forgotten:
                 ours.setdefault(order_id, []).append(report)
             elif report.client_id.startswith(CLIENT_PREFIX):
                 foreign.append(report)
@@ -184,7 +201,7 @@ class Account:
         accepted = self._ledger.find([f"accepted:{order.client_id}" for order in orders])
         return {o.client_id: o.ticker for o in orders if f"accepted:{o.client_id}" not in accepted}
 
-    def _records_reach(self, listed: Mapping[int, object]) -> datetime:
+    def _records_reach(self, listed: Collection[int]) -> datetime:
         """Whatever time the exchange gives, records that lack an order that it took are older than that."""
         now = self._desk.clock.now()
         unlisted = [

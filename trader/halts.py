@@ -125,10 +125,11 @@ class Halts:
             tickers=tuple(sorted(halt.differences)),
             orders=len(halt.orders),
         )
-        seq = self._scribe.record(entry).seq
+        resumed = self._scribe.record(entry)
+        self._private.absent.prove(resumed.at)
         if halt.reason is HaltReason.BRAKE:
             self._private.inherited.loss = ZERO
-        accept(self._ledger, self._private, list(halt.orders), halt.differences, seq)
+        accept(self._ledger, self._private, list(halt.orders), halt.differences, resumed.seq)
         self.active.remove(halt)
         self._ledger.keep(ACTIVE, self.active)
         if halt.reason is HaltReason.OPERATOR:

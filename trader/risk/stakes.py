@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from markets.broker import Holding, OrderReport
 from markets.contract import Side
 from markets.fees import unit_cost
 from markets.money import ONE, ZERO, Count, Dollars
-from markets.orders import OrderState
 from strategy.limits import UNRESOLVED, at_stake
-from strategy.portfolio import REMEMBERED, Portfolio
+from strategy.portfolio import Portfolio
 from strategy.position import Order, Position, Status
 from wire.clock import eastern_day
 
@@ -46,28 +46,39 @@ def reported_stake(report: OrderReport, now: datetime, *, is_open: bool) -> Stak
     )
 
 
+def intended_stake(position: Position, order: Order) -> Stake:
+    """An order as the ledger has it."""
+    return Stake(
+        ticker=position.ticker,
+        side=position.side,
+        count=order.standing,
+        cost=at_stake(order),
+        placed=eastern_day(order.at),
+        open=position.status is Status.OPEN,
+        unresolved=order.state in UNRESOLVED,
+    )
+
+
 def own_stakes(
     portfolio: Portfolio,
     reports: Mapping[int, Sequence[OrderReport]],
     holdings: Mapping[str, Holding],
     now: datetime,
-) -> Iterator[Stake]:
-    """One for each of our orders. `reports` has what the exchange lists under each order's id."""
-    shown = [report.created for listed in reports.values() for report in listed]
+) -> dict[int, Stake]:
+    """By our order's id. `reports` has what the exchange lists under each id."""
+    stakes = {}
     for position in portfolio.positions.values():
         is_held = _held(holdings, position.ticker, position.side) > ZERO
         for order in position.orders:
-            listed = reports.get(order.id, ())
-            theirs = [reported_stake(report, now, is_open=bool(report.remaining)) for report in listed]
-            yield Stake(
-                ticker=position.ticker,
-                side=position.side,
-                count=max(order.standing, sum((stake.count for stake in theirs), ZERO)),
-                cost=max(at_stake(order), sum((stake.cost for stake in theirs), ZERO)),
-                placed=eastern_day(order.at),
-                open=is_held or any(stake.open for stake in theirs) or _is_open(position, order, shown, now),
-                unresolved=order.state in UNRESOLVED,
+            ours = intended_stake(position, order)
+            theirs = [reported_stake(r, now, is_open=bool(r.remaining)) for r in reports.get(order.id, ())]
+            stakes[order.id] = replace(
+                ours,
+                count=max(ours.count, sum((stake.count for stake in theirs), ZERO)),
+                cost=max(ours.cost, sum((stake.cost for stake in theirs), ZERO)),
+                open=ours.open or is_held or any(stake.open for stake in theirs),
             )
+    return stakes
 
 
 def unexplained_stakes(
@@ -82,13 +93,6 @@ def unexplained_stakes(
         extra = _held(ours, ticker, side) - count
         if extra > ZERO:
             yield Stake(ticker=ticker, side=side, count=extra, cost=extra, placed=eastern_day(now))
-
-
-def _is_open(position: Position, order: Order, shown: Iterable[datetime], now: datetime) -> bool:
-    """An absent order may have filled unseen, until the records show one placed after its expiry."""
-    if order.state is OrderState.ABSENT:
-        return now < order.expires + REMEMBERED and not any(order.expires < at <= now for at in shown)
-    return position.status is Status.OPEN
 
 
 def _held(holdings: Mapping[str, Holding], ticker: str, side: Side) -> Count:
