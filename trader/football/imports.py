@@ -83,7 +83,7 @@ def _store(database: Database, files: Sequence[Sequence[Match]]) -> str:
     # Two nations have met twice in a day, but no two clubs.
     clubs = (match for file in files for match in file if match.pool != INTERNATIONAL)
     distinct(((match.id, match.goals) for match in clubs), lambda result: result[0])
-    stored, pools = [], set()
+    stored, pools = [], set[str]()
     with database.writing():
         for file in files:
             by_pool = defaultdict(list)
