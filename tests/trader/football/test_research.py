@@ -169,7 +169,9 @@ def test_scorers_without_a_players_file_say_what_to_import(database):
 def test_fit_on_too_few_matches_says_what_it_needs(database):
     imports.read_seasons(database, [synthetic("a.csv", HEADER, "E0,15/08/2025,Wolves,Leeds,1,0")])
     archive.store(
-        database, "INT", [Match(pool="INT", day=date(2025, 9, 1), home="Peru", away="Chile", goals=Pair(1, 0))]
+        database,
+        "INT",
+        [Match(pool="INT", day=date(2025, 9, 1), home="Peru", away="Chile", goals=Pair(1, 0))],
     )
     with pytest.raises(BadInput, match="half-time scores and corners"):
         studies.MATCH.fit(studies.MATCH.history(database, date.max, None))
@@ -182,7 +184,9 @@ def test_fit_is_scored_on_later_matches_with_a_close_as_the_walk_forward_scores_
     unpriced = "E0,25/08/2025,Leeds,Wolves,1,0,,,"
     imports.read_seasons(database, [synthetic("a.csv", HEADER + ",PSCH,PSCD,PSCA", *rows, unpriced)])
     archive.store(
-        database, "INT", [Match(pool="INT", day=date(2025, 8, 1), home="Peru", away="Chile", goals=Pair(1, 0))]
+        database,
+        "INT",
+        [Match(pool="INT", day=date(2025, 8, 1), home="Peru", away="Chile", goals=Pair(1, 0))],
     )
     trained_on = []
 
