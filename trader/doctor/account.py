@@ -12,11 +12,11 @@ from markets.kalshi.refusals import FUND_SHARD
 from markets.kalshi.replies import Keys
 from markets.money import CENT, ONE, ZERO, Dollars, dollars
 from strategy.position import Position
+from trader.account import EVER
 from trader.daemon import Daemon
 from trader.doctor.findings import Finding, Health, Outcome, Timed, counted
 from trader.doctor.limits import bankrolls
 from trader.gates import live_families
-from trader.reconcile import LOOK_BACK
 from trader.sport import models_of
 from wire.errors import Problem
 
@@ -95,7 +95,8 @@ class AccountChecks:
         return Health.OK, f"The account's location is attested until {until:%Y-%m-%d}."
 
     def _records(self) -> Outcome:
-        statement = self._daemon.broker.statement(self._daemon.clock.now() - LOOK_BACK)
+        """As far back as a new ledger's first tick reads, and so in the archive too."""
+        statement = self._daemon.broker.statement(EVER)
         whose = "the key's own subaccount" if self._daemon.client.locked else "the primary subaccount"
         words = (
             f"Read {counted(len(statement.orders), 'order')}, {counted(len(statement.fills), 'fill')} and "
