@@ -160,7 +160,8 @@ def _fixture(game: str, event: _Event, competition: Competition) -> Fixture:
     if home.home_away == away.home_away or home.team.display_name == away.team.display_name:
         raise ValueError("it does not have a home and an away side")
     state = contest.status.type
-    status = _STATUSES.get(state.name, Status.STARTED if state.state == "in" else Status.UNKNOWN)
+    # The name is reported to be STATUS_FULL_TIME in the break before extra time, too.
+    status = Status.STARTED if state.state == "in" else _STATUSES.get(state.name, Status.UNKNOWN)
     day, pool = eastern_day(event.date), competition.pool
     names = standard(pool, home.team.display_name), standard(pool, away.team.display_name)
     country = contest.venue.address.country

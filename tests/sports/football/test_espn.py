@@ -50,6 +50,14 @@ def test_extra_time_without_its_goals_is_unreadable_rather_than_guessed(shared):
     assert list(board(reply).unreadable) == ["espn-760493"]
 
 
+@pytest.mark.parametrize("name", ["STATUS_FULL_TIME", "STATUS_SCHEDULED"])
+def test_match_in_play_has_started_and_has_no_result_whatever_its_status_is_called(shared, name):
+    reply = capture(shared, "scoreboard_epl_final")
+    reply["events"][0]["competitions"][0]["status"]["type"].update(name=name, state="in")
+    game = board(reply, "Premier League").fixtures[0]
+    assert (game.status, game.result) == (Status.STARTED, None)
+
+
 @pytest.mark.parametrize("name", ["epl_final", "epl_pregame_odds", "laliga_pregame_odds"])
 def test_every_captured_club_is_known(shared, name):
     competition = "La Liga" if "liga" in name else "Premier League"
