@@ -18,6 +18,8 @@ from strategy.protocol import Protocol
 
 CLOSING = timedelta(minutes=30)
 """The close is the last good mid this near the league's final scheduled start."""
+GIVE_UP = timedelta(days=14)
+"""This long after its start, a bet is graded on whatever results it has."""
 
 _YES, _NO = Side.YES, Side.NO
 """Looking up a member of an enum is slow on Python 3.11, and every quote comes through here."""

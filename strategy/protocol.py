@@ -107,7 +107,11 @@ class Protocol(BaseModel):
 
     def fingerprint(self, model: str = "") -> str:
         """Of the rule together with one family's model."""
-        return hashlib.sha256((json.dumps(self.rules, sort_keys=True) + model).encode()).hexdigest()[:16]
+        return fingerprint(self.rules, model)
+
+
+def fingerprint(rules: Mapping[str, Any], model: str) -> str:
+    return hashlib.sha256((json.dumps(rules, sort_keys=True) + model).encode()).hexdigest()[:16]
 
 
 def load_protocol(overrides: str = "") -> Protocol:

@@ -15,13 +15,11 @@ from markets.skips import Reason
 from sports.game import Status
 from strategy import entries
 from strategy.forecast import Forecast, Layer
-from strategy.offer import CLOSING, Offer, good_mid
+from strategy.offer import CLOSING, GIVE_UP, Offer, good_mid
 from strategy.position import Status as PositionStatus
 from strategy.signal import Decision
 from trader.board import Bet, Board
 from trader.desk import Desk, Scribe
-
-GIVE_UP = timedelta(days=14)
 
 
 class Watched(Struct):
@@ -105,9 +103,8 @@ class Watch:
                 watched.closed = self._board.has_every_schedule and now > watched.start + timedelta(days=1)
             for desk in desks if watched.closed else ():
                 for position in desk.exposure.bets.get(key, ()):
-                    if (
-                        mid := watched.close(position.ticker)
-                    ) and position.status is not PositionStatus.UNFILLED:
+                    mid = watched.close(position.ticker)
+                    if mid and position.close is None and position.status is not PositionStatus.UNFILLED:
                         desk.book(entries.Close, position, price=position.side.price(mid))
 
     def awaiting_results(self) -> list[str]:

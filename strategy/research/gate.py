@@ -3,11 +3,16 @@
 A record that is tested every day passes by luck sooner or later, so it is tested three times only.
 """
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from statistics import fmean
 from typing import NamedTuple
 
+from strategy.entries import Grade
 from strategy.research.bootstrap import mean_interval
 
+UNGATED = "winner"
+"""The one family whose shipped model trades real money without a verdict."""
 LOOKS = (200, 400, 800)
 CONFIDENCE = 0.983
 RESAMPLES = 20_000
@@ -24,6 +29,17 @@ class Verdict(NamedTuple):
     @property
     def cleared(self) -> bool:
         return self.bound < 0
+
+
+def graded_differences(grades: Iterable[Grade], models: Mapping[str, str]) -> dict[str, list[float]]:
+    """For each family, under its model in `models`: the Brier score less the close's, game by game."""
+    games: dict[str, dict[str, list[float]]] = {family: defaultdict(list) for family in models}
+    for grade in grades:
+        for mark in grade.marks if models.get(grade.family) == grade.model else ():
+            if mark.close is not None and mark.value in (0, 1):
+                difference = (mark.chance - mark.value) ** 2 - (mark.close - mark.value) ** 2
+                games[grade.family][grade.game].append(float(difference))
+    return {family: [fmean(marks) for marks in by_game.values()] for family, by_game in games.items()}
 
 
 def last_look(games: int) -> int | None:

@@ -14,9 +14,9 @@ from db import schema
 from db.database import Database
 from markets.contract import Contract, Side
 from markets.kalshi.baseball_runs import TOTAL, TOTAL_SERIES, over
-from strategy.entries import Verdict
+from tests.promotion import enter_forward_record
 from tests.rig import SHARD, Opinionated, Rig
-from trader.gates import VERDICTS
+from trader.gates import latest_verdicts
 from trader.simulator.floor import Denial
 from wire.errors import Problem
 
@@ -49,6 +49,8 @@ class Sent:
 
 
 class Stage(Rig):
+    promotes_totals = True
+
     def __init__(self, database_url=None, clock=None, *, bankroll=1000, kelly="0.25", **options):
         super().__init__(database_url, clock, **options)
         self.bankroll, self.kelly = Decimal(bankroll), Decimal(kelly)
@@ -112,8 +114,8 @@ class Stage(Rig):
             daemon = super().daemon
             winner, total, *_ = daemon.sports[0].families  # No other family's contracts are listed.
             daemon.sports[0].families = [winner, Opinionated(total, TOTAL, self._totals)]
-            cleared = Verdict(family=total.name, model=total.model, games=200, cleared=True)
-            VERDICTS.put(daemon.database, {total.name: cleared})
+            if self.promotes_totals and not latest_verdicts(daemon.database):
+                enter_forward_record(daemon, total.name, total.model)
             daemon.database.writing = self._around_commits(daemon.database.writing)
         return self._daemon
 

@@ -11,7 +11,6 @@ from strategy.statement import state_live_rule
 from tests.faults.stage import Stage
 from tests.rig import FEES
 from tests.trader.web.scene import Visitor
-from trader.gates import VERDICTS
 from wire.errors import BadInput
 
 
@@ -61,12 +60,12 @@ def test_unproven_portfolio_cannot_be_the_live_one():
 @pytest.mark.parametrize("twin", ["strict", "loose"])
 def test_paper_twin_holds_what_live_holds_and_other_families_have_their_own_portfolio(twin):
     with Stage(over_http=False, bankroll=5000) as stage:
+        stage.promotes_totals = False
         stage.restart(trader_protocol=f'live_portfolio = "{twin}"')
         for _ in range(6):
             listed = stage.game(0.60)
             stage.list_ladder(listed, FEES)
             stage.quote(stage.tickers[listed.game.id][3], "0.44", "0.46")
-        VERDICTS.put(stage.daemon.database, {})
         stage.tick()
 
         assert stage.held() and stage.held(f"paper/{twin}") == stage.held()

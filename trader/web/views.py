@@ -50,7 +50,8 @@ class Scene:
         first = next(iter(self.portfolios.values()), None)
         if first and first.mode in (Mode.LIVE, Mode.DEMO):
             return first
-        return self.portfolios.get(self.pulse.portfolio or "", first)
+        twin = self.history.protocols[-1].rules.get("live_portfolio") if self.history.protocols else None
+        return next((each for each in self.portfolios.values() if each.name == twin), first)
 
     @property
     def families(self) -> list[str]:

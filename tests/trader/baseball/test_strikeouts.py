@@ -16,12 +16,12 @@ from markets.skips import Reason
 from sports.baseball.records import Fixture, Result
 from strategy import entries
 from tests.ballgames import batting, finished, matchup
+from tests.promotion import enter_forward_record
 from tests.rig import FEES, SHARD, book
 from tests.season2026 import played
 from trader.baseball.archive import store
 from trader.baseball.folds import States
 from trader.baseball.strikeouts import Strikeouts
-from trader.gates import VERDICTS
 from trader.simulator.diamond import Nine, Player, play
 from trader.simulator.strikeouts import rungs
 from trader.slate import SLATE
@@ -90,10 +90,7 @@ def test_ladder_trades_on_paper_at_once_on_its_best_strike_alone_and_settles(rig
 def test_live_order_needs_this_models_gate_and_a_newcomer_gets_half_the_stake(rig, same_model):
     _, tickers = list_ladder(rig, {4: "0.10"})
     family = next(family for family in rig.daemon.sports[0].families if family.name == "strikeouts")
-    verdict = entries.Verdict(
-        family=family.name, model=family.model if same_model else "old", games=200, cleared=True
-    )
-    VERDICTS.put(rig.daemon.database, {family.name: verdict})
+    enter_forward_record(rig.daemon, family.name, family.model if same_model else "old")
     rig.tick()
     paper = "paper/strict" if same_model else "paper/unproven"
     [order] = rig.orders(paper)
