@@ -112,6 +112,8 @@ class Daemon:
             cleared = list(office.halts.active)
             for halt in cleared:
                 office.halts.resume(halt)
+            if any(halt.orders for halt in cleared):
+                office.reconcile()  # It cancels the other ledger's orders. If it fails, the next tick does.
             return cleared
 
     def slate(self) -> tuple[Slate, Failures]:
