@@ -9,9 +9,13 @@ from functools import cached_property
 
 _PLAIN = re.compile(r"-?(0\.\d+|\d+(\.\d\d?|\.\d{4,})?)")
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,' \xa0\u202f])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,' ])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)([ T]00:00(:00)?)?")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)( 0?0:00(:00)?)?")
+_TYPESET = {ord("\N{MINUS SIGN}"): "-", ord("$"): ""} | {
+    code + 0xFEE0: chr(code) for code in b"+,-.0123456789"
+}
+"""The last are the full-width forms that East Asian keyboards type."""
 _WORDED = ("%d-%b-%Y", "%d-%b-%y", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y")
 
 
@@ -33,10 +37,10 @@ class Notation:
         """With a decimal point, and no grouping or units."""
         if _PLAIN.fullmatch(text):
             return text
-        text = text.replace("\N{MINUS SIGN}", "-").replace("$", "").strip()
+        text = text.translate(_TYPESET).strip()
         if text.endswith("%"):
             try:
-                return str(Decimal(self._number(text.rstrip("% \xa0"))) / 100)
+                return str(Decimal(self._number(text.rstrip("% "))) / 100)
             except ArithmeticError:
                 raise ValueError("that is not a number") from None
         if _EITHER.fullmatch(text):

@@ -176,7 +176,7 @@ class _Column(dict[str, Any]):
         self.check = TypeAdapter(field.type, config=ConfigDict(allow_inf_nan=False)).validator.validate_python
 
     def __missing__(self, cell: str) -> Any:
-        text = cell.strip()
+        text = " ".join(cell.split())
         if _GARBLED in text:
             raise self._refusal(text, "a character of it has been lost")
         if text.lower() in _MISSING and not (text and str in self.kinds):

@@ -23,6 +23,8 @@ from trader.football.studies import MATCH
 from trader.research.study import Trial
 
 TRIAL = Trial(date(2011, 1, 1), date(2025, 12, 31))
+RECENT = Trial(date(2024, 1, 1), TRIAL.last)
+"""For the nations, whose strengths are fitted again for each day of matches."""
 FEW = 10
 """A park in which a club was the home side no more often in a season is not its own."""
 
@@ -52,7 +54,7 @@ def main(database_url: str) -> None:
     say("Baseball, own park", [each for each in games if counts[stays[each.game]] > FEW])
     say("Baseball, another park", [each for each in games if counts[stays[each.game]] <= FEW])
     neutral = {match.id for match in internationals if match.host is Host.NEITHER}
-    matches = MATCH.walk(nations, TRIAL)
+    matches = MATCH.walk(nations, RECENT)
     say("Internationals, hosted", [each for each in matches if each.game not in neutral])
     say("Internationals, neutral", [each for each in matches if each.game in neutral])
 

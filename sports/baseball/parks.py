@@ -40,3 +40,13 @@ VENUES = {
     "WIL02": 2735,
 }
 """Parks that may be played in again. A closed one needs only an id of its own, which the reader makes up."""
+
+NEUTRAL_VENUES = {
+    2397: "Tokyo",
+    2735: "Williamsport",
+    5150: "Seoul",
+    5340: "Mexico City",
+    5381: "London",
+    5445: "Dyersville",
+}
+"""Known to be no club's own, even if a schedule does not say which park is."""

@@ -113,6 +113,8 @@ class Fixture(Game, frozen=True, kw_only=True):
     """Of the probable starters and the posted line-ups."""
     moved_from: date | None = None
     """The day that it was postponed from."""
+    runs: tuple[int, int] | None = None
+    """The visitors' and the home club's, once it is final."""
 
     def notes(self) -> Mapping[str, str]:
         notes = {}

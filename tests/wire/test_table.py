@@ -43,6 +43,7 @@ def parse(text, **options):
         CLEAN.replace(",\n", "\n"),
         CLEAN.replace(",\n", ",#N/A\n"),
         CLEAN.replace("1234.5", '"$1,234.50"'),
+        CLEAN.replace("1234.5", "\uff11\xa0\uff1234\uff0e5"),
         CLEAN + "\n,,\n" + "club,game_day,amount\n",
         "My clubs,,\n\n" + CLEAN.replace("club,game_day", " TEAM ,Game Day"),
         "sep=;\nclub;game_day;amount\nBOS;13.04.2026;1.234,5\nAtlético;02.04.2026;\n",

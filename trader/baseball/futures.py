@@ -53,11 +53,12 @@ def coming_season(today: date) -> int:
 
 
 def whole_season(api: StatsApi, year: int) -> list[Fixture]:
-    """The regular season's games, played or not; or none, if MLB has not published them all."""
+    """The regular season's games, played or not; or none, unless MLB has them all, for thirty clubs."""
     listed = api.schedule(date(year, 3, 1), date(year, 10, 31), announced=False).fixtures
     games = [game for game in listed if not game.matchup.postseason and game.status is not Status.CALLED_OFF]
     counts = Counter(club for game in games for club in (game.away, game.home))
-    return games if all(counts[club.abbreviation] >= _LEAST_GAMES for club in CLUBS) else []
+    whole = all(counts[club.abbreviation] >= _LEAST_GAMES for club in CLUBS)
+    return games if whole and len(counts) == len(CLUBS) else []
 
 
 def pairings(games: Sequence[Fixture]) -> Pairings:

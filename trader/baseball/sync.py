@@ -6,6 +6,7 @@ from datetime import date
 from db.database import Database
 from sports.baseball.statsapi import StatsApi
 from trader.baseball.backlog import DAYS_BACK, Backlog
+from trader.baseball.corrections import Corrections
 from trader.baseball.folds import States
 from trader.baseball.seasons import Seasons, last_complete_season
 from trader.settings import Settings
@@ -38,11 +39,14 @@ def sync(
             failures[year] = error
             report(f"Retrosheet {year}: left out. {error}")
     api = StatsApi(network, settings.mlb_base_url)
-    backlog = Backlog(database, network.clock, api, seasons, States(database).cutoff)
+    cutoff = States(database).cutoff
+    backlog = Backlog(database, network.clock, api, seasons, cutoff)
     try:
         backlog.list_days(today - DAYS_BACK)
         recent = api.schedule(today - DAYS_BACK, today, announced=False)
         backlog.note(recent.fixtures, today - DAYS_BACK, today - DAYS_BACK)
+        if any(revision := Corrections(database, api, seasons).recheck(backlog, cutoff, today)):
+            report(f"MLB: checked again{revision}")
         _sync_games(backlog, date(first_year, 1, 1), report)
     except FeedError as error:
         raise FeedError(

@@ -39,6 +39,8 @@ class LeagueGame:
 
     def __post_init__(self) -> None:
         self._listed_under = self.matchup.day
+        self.own_park = self.matchup.park
+        """The home club's, which stays so if the game is moved."""
         eastern, matchup = self.start.astimezone(EASTERN), self.matchup
         clubs = matchup.away.club + matchup.home.club + (f"G{matchup.number}" if matchup.number else "")
         self.kalshi_code = f"{eastern:%y%b%d%H%M}".upper() + clubs
@@ -97,6 +99,10 @@ class LeagueGame:
 
     def _row(self, names: dict[int, str]) -> Json:
         row = mlb_wire.schedule_row(self.pk, self.matchup, self.start, self.code, names)
+        home = row["teams"]["home"]
+        home["team"]["venue"] = {"id": self.own_park}
+        if self.result and self.code == "F":
+            row["teams"]["away"]["score"], home["score"] = self.result.away.runs, self.result.home.runs
         return row | self._extra | ({"teams": None} if self.malformed else {})
 
     def _relist(self, start: datetime, time_key: str, day_key: str, was: Json) -> None:
