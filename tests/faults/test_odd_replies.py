@@ -101,7 +101,7 @@ def test_held_market_that_the_exchange_no_longer_lists_is_named(rig):
     assert game.home in warning and "stays open" in warning
 
 
-def test_old_order_of_another_ledger_is_no_halt_though_the_exchange_ignores_min_ts(rig):
+def test_old_order_of_another_ledger_halts_once_though_the_exchange_ignores_min_ts(rig):
     old = rig.game()
     rig.exchange.place(old.home, Side.YES, D("0.50"), 1, "stakebook-of-another-ledger")
     rig.finish(old)
@@ -112,7 +112,9 @@ def test_old_order_of_another_ledger_is_no_halt_though_the_exchange_ignores_min_
         "/portfolio/",
         times=None,
     )
-    assert (rig.tick(days=10).failures, rig.entries(entries.Halt)) == ([], [])
+    rig.tick(days=10)
+    rig.daemon.resume()
+    assert (rig.tick(days=10).failures, len(rig.entries(entries.Halt))) == ([], 1)
 
 
 @pytest.mark.parametrize(
