@@ -1,5 +1,6 @@
 """The board: schedules, contracts, books and forecasts, put together as offers. It trades nothing."""
 
+import dataclasses
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -21,6 +22,7 @@ from strategy.forecast import Forecast
 from strategy.offer import Offer, bet_key, make_offer
 from strategy.position import Order, Position
 from strategy.protocol import Protocol
+from trader.coverage import MissingResults, check_listing, check_schedule
 from trader.logs import as_problem
 from trader.sport import Family, Progress, Schedule, Sport
 from wire.clock import Clock, eastern_day, is_recent
@@ -90,6 +92,16 @@ class Board:
     def games_to_come(self) -> int:
         return sum(game.status is Status.SCHEDULED and not game.whole_season for game in self.games.values())
 
+    def sports_down(self, failed: Iterable[str]) -> list[str]:
+        """Whose steps these are, if each is one sport's own and some other sport has games to trade."""
+        owners = {step.partition(" ")[0] for step in failed}
+        going = {
+            game.sport
+            for game in self.games.values()
+            if game.status is Status.SCHEDULED and not game.whole_season
+        } - owners
+        return sorted(owners) if going and owners <= {sport.name for sport in self._sports} else []
+
     def fetch_schedules(self) -> None:
         self._begun = _BEGUN.get(self._database) or {}
         for sport in self._sports:
@@ -101,9 +113,10 @@ class Board:
                     else game
                     for game in schedule.games
                 ]
-                self.schedules[sport.name] = Schedule(games, schedule.unreadable)
+                self.schedules[sport.name] = dataclasses.replace(schedule, games=games)
                 self.games |= {game.id: game for game in games}
                 self.unlinked |= schedule.unreadable
+                check_schedule(sport.name, schedule)
 
     def remember_begun(self) -> None:
         """So that a stale schedule cannot make a game in play one to come. Needs the lock."""
@@ -121,15 +134,18 @@ class Board:
                     self.progress[sport.name] = sport.advance(self.schedules[sport.name], until)
                     if self.progress[sport.name].behind:
                         self.lagging.add(sport.name)
+                    if lacking := self.progress[sport.name].lacking:
+                        raise MissingResults(lacking)
 
     def fetch_markets(self, resting: Iterable[tuple[Position, Order]]) -> None:
         """Forecast every game to come, link the contracts, and fetch books less our `resting` orders."""
         for sport in self._sports:
-            if (schedule := self.schedules.get(sport.name)) and schedule.games:
-                for family in sport.families:
+            if schedule := self.schedules.get(sport.name):
+                # An empty schedule is believed only if the exchange lists no game either.
+                for family in sport.families if schedule.games else sport.families[:1]:
                     self._forecast(sport, family, schedule)
                     with self._failures.isolate(f"{family.name} contracts"):
-                        self._link(family, schedule)
+                        self._link(sport, family, schedule)
         with self._failures.isolate("books"):
             self._fetch_books()
         for position, order in resting:
@@ -181,15 +197,15 @@ class Board:
         skip = sport.objection(game)
         return skip.reason if skip else None
 
-    def _link(self, family: Family, schedule: Schedule) -> None:
+    def _link(self, sport: Sport, family: Family, schedule: Schedule) -> None:
         if self._exchange_is_down and family.series:
             return
         listings = self._listings(family)
         self._listed.add(family.name)
         contracts = [contract for listing in listings for contract in listing.contracts]
         links = family.link(contracts, schedule) if contracts else {}
-        for listing in listings:
-            self.unlinked |= listing.unreadable
+        unreadable = {name: skip for listing in listings for name, skip in listing.unreadable.items()}
+        self.unlinked |= unreadable
         for contract in contracts:
             link = links[contract.ticker]
             if isinstance(link, Skip):
@@ -199,6 +215,9 @@ class Board:
             if key not in self.bets:
                 self.bets[key] = Bet(family, self.games[link.game], link.bet, Skip(Reason.NO_FORECAST))
             self.bets[key].links.append((contract, link))
+        if family is sport.families[0]:
+            with self._failures.isolate(f"{sport.name} schedule"):
+                check_listing(sport.name, schedule, contracts, links, unreadable, self._clock.now())
 
     def _listings(self, family: Family) -> list[Listing]:
         """Listings that may be reused are renewed a few at a time, oldest first, to spare the rate limit."""

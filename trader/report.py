@@ -43,6 +43,8 @@ class Report(Struct, frozen=True, kw_only=True):
     """Private."""
     last_good: datetime | None
     failed_in_a_row: int
+    sports_down: list[str] = []
+    """The sports whose feeds failed, if nothing else did and another sport went on trading."""
 
 
 REPORT = Document("report", Report)
@@ -72,7 +74,7 @@ def explain(board: Board, decisions: Mapping[str, Decision], halts: list[Halt], 
         return f"Blocked by a failure in {', '.join(dict.fromkeys(failed))}."
     if behind and not edges:
         return f"Catching up: {', '.join(behind)}."
-    if not board.games_to_come:
+    if not board.games_to_come and not any(each.unreadable for each in board.schedules.values()):
         return "Off-season or an off day: no game is to come."
     if blocked or not edges:
         reasons = (

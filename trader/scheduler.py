@@ -25,6 +25,9 @@ from wire.errors import BadInput, Problem
 
 log = structlog.get_logger()
 
+SPORT_DOWN = 3
+"""The exit status of a tick in which one sport's feeds failed and another sport went on."""
+
 
 class Ticker:
     """A tick with all that follows it: the check of new settings, alerts, the heartbeat and the last line."""
@@ -33,12 +36,14 @@ class Ticker:
         self._daemon, self._outage, self._settings = daemon, outage, daemon.settings
         self._courier = Courier(self._settings.trader_alert_urls.get_secret_value(), daemon.clock)
         self._errands = Errands()
+        self.report: Report | None = None
+        """The latest."""
 
     def tick(self, began: float | None = None) -> bool:
         """Whether it went well, or another process is running one. `began` is when its deadline started."""
         until = (began or time.monotonic()) + ABANDON * self._settings.trader_deadline
         try:
-            report = self._daemon.tick()
+            report = self.report = self._daemon.tick()
         except Busy:
             log.info("Another tick holds the lock, so this one did nothing")
             return True
@@ -66,7 +71,7 @@ class Ticker:
 
     def _tell(self, report: Report, until: float) -> None:
         """Nothing in here can fail the tick."""
-        if self._settings.trader_heartbeat_url and not report.failures:
+        if self._settings.trader_heartbeat_url and (report.sports_down or not report.failures):
             self._errands.start(
                 "heartbeat", ping, self._daemon.network.client, self._settings.trader_heartbeat_url
             )
@@ -97,7 +102,8 @@ class Ticker:
                 outbox.send(daemon, self._courier, time.monotonic() + _patience(until))
 
 
-def tick_once() -> bool:
+def tick_once() -> int:
+    """Gives the exit status."""
     began = time.monotonic()
     with (
         on_duty(resident=False) as (settings, outage),
@@ -105,7 +111,10 @@ def tick_once() -> bool:
         closing(_open(settings)) as daemon,
     ):
         stop_on_signal(daemon.network, status=1)
-        return Ticker(daemon, outage).tick(began)
+        ticker = Ticker(daemon, outage)
+        if ticker.tick(began):
+            return 0
+        return SPORT_DOWN if ticker.report and ticker.report.sports_down else 1
 
 
 def tick_until_stopped() -> None:

@@ -22,6 +22,10 @@ class Schedule:
     unreadable: Mapping[str, Skip] = field(default_factory=dict)
     """By game id. One bad game does not spoil the rest."""
 
+    def excuses(self, contract: Contract) -> bool:
+        """Whether it is right that no game here matches the contract, as for an exhibition."""
+        return False
+
 
 @dataclass(frozen=True)
 class Progress:
@@ -29,6 +33,8 @@ class Progress:
 
     done: int = 0
     total: int = 0
+    lacking: str = ""
+    """Which results the feeds should have given and have not. It fails the tick."""
 
     @property
     def behind(self) -> bool:

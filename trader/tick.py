@@ -174,7 +174,7 @@ class Tick:
             watch.record_closes(self._office.desks)
             by_key = {desk.key: made for desk, made in self._decisions.items()}
             self._ledger.keep(SLATE, make_slate(self.board, self._offers, by_key))
-        if not self._failures:
+        if not self._failures or self.board.sports_down(step for step, _ in self._failures):
             with self._failures.isolate("grades"):
                 watch.record_grades(self._lookup(watch.awaiting_results()))
         watch.store()
@@ -229,6 +229,7 @@ class Tick:
             failures=failures,
             warnings=list(dict.fromkeys(warning for desk in office.desks for warning in desk.warnings)),
             last_good=self._began if not failures else last.last_good if last else None,
+            sports_down=self.board.sports_down(failure.step for failure in failures),
             failed_in_a_row=(last.failed_in_a_row if last else 0) + 1 if failures else 0,
         )
         self._ledger.keep(REPORT, report)

@@ -16,6 +16,7 @@ import tenacity
 
 from wire.clock import Clock
 from wire.errors import Malformed, OutOfTime, Refused, Unreachable
+from wire.limits import LONGEST_TEXT, check_values, drop_redirect_body, pieces
 
 Params = Mapping[str, str | int | Sequence[str]]
 Signer = Callable[[str, str], Mapping[str, str]]
@@ -54,7 +55,11 @@ class Network:
     @cached_property
     def client(self) -> httpx.Client:
         # The User-Agent stays httpx's own: ESPN answers 403 to a bare product name, and to a browser's.
-        return httpx.Client(transport=self._transport)
+        return httpx.Client(
+            transport=self._transport,
+            headers={"Accept-Encoding": "gzip"},
+            event_hooks={"response": [drop_redirect_body]},
+        )
 
     def seconds_left(self) -> float:
         if self.stopping:
@@ -148,6 +153,7 @@ class Service:
         return self.parse(model, self.get(path, params), path)
 
     def parse(self, model: type[Model], body: bytes, path: str) -> Model:
+        check_values(self.name, body)
         try:
             return model.model_validate_json(body)
         except pydantic.ValidationError as error:
@@ -190,7 +196,7 @@ class Service:
 
     def _drain(self, reply: httpx.Response) -> bytes:
         body, declared = bytearray(), int(reply.headers.get("Content-Length", 0))
-        for chunk in reply.iter_bytes():
+        for chunk in pieces(self.name, reply):
             body += chunk
             if max(declared, len(body)) > self.max_bytes:
                 raise Malformed(f"{self.name} sent a reply over the limit of {self.max_bytes // MEGABYTE} MB")
@@ -202,7 +208,7 @@ class Service:
 def fault(error: pydantic.ValidationError) -> str:
     """Name the first bad field, without quoting its value."""
     first = error.errors(include_input=False)[0]
-    return f"{'.'.join(map(str, first['loc'])) or 'body'}: {first['msg']}"
+    return f"{'.'.join(map(str, first['loc']))[:LONGEST_TEXT] or 'body'}: {first['msg']}"
 
 
 def _or_none(value: object, read: pydantic.ValidatorFunctionWrapHandler) -> object:

@@ -1,6 +1,7 @@
 """Past markets and prices, from whichever of Kalshi's two tiers holds them."""
 
 from datetime import datetime
+from itertools import islice
 
 from msgspec import Struct
 
@@ -10,6 +11,10 @@ from markets.kalshi.client import KalshiClient
 from markets.kalshi.venue import as_contract
 from markets.money import ONE, ZERO, Price
 from wire.errors import Refused
+from wire.http import Params
+
+_SEASON_PAGES = 6
+"""A season has about 5,000 winner markets."""
 
 
 class Candle(Struct, frozen=True):
@@ -32,6 +37,14 @@ def settled_contracts(client: KalshiClient, series: str) -> list[Contract]:
         if isinstance(market, replies.Market)
     }
     return [contract for contract in contracts.values() if contract.settlement is not None]
+
+
+def contracts_closing_since(client: KalshiClient, series: str, since: datetime) -> list[Contract]:
+    """Of the live tier, open or not."""
+    query: Params = {"series_ticker": series, "min_close_ts": int(since.timestamp()), "limit": 1000}
+    pages = islice(client.pages(replies.Markets, "/markets", query), _SEASON_PAGES)
+    markets = (market for page in pages for market in page.markets if isinstance(market, replies.Market))
+    return [as_contract(market) for market in markets if market.ticker.startswith(f"{series}-")]
 
 
 def candles(client: KalshiClient, contract: Contract, start: datetime, end: datetime) -> list[Candle]:

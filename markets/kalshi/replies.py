@@ -20,6 +20,7 @@ from pydantic import (
 
 from markets.contract import Side
 from wire.http import DISPENSABLE, fault
+from wire.limits import Text
 
 LARGEST = Decimal(10**12)
 
@@ -27,22 +28,34 @@ LARGEST = Decimal(10**12)
 @lru_cache(maxsize=4096)
 def _bid(text: str) -> Decimal:
     """Cached, since a tick reads the same hundred prices tens of thousands of times."""
-    if not re.fullmatch(r"0\.0*[1-9][0-9]*", text):
+    if not re.fullmatch(r"0\.(?=[0-9]{1,12}$)0*[1-9][0-9]*", text):
         raise ValueError("a bid must lie between 0 and 1")
     return Decimal(text)
 
 
+def _short(number: Decimal) -> Decimal:
+    """Written out, 1e-999999 would take a megabyte, and so would a zero with that exponent."""
+    if abs(number.adjusted()) > 30 or len(str(number)) > 40:
+        raise ValueError("it has too many digits")
+    return number
+
+
+_SHORT = AfterValidator(_short)
+_NAME = r"^[A-Za-z0-9][!-~]{0,119}$"
 Bid = Annotated[Decimal, GetPydanticSchema(lambda _, schema: schema(Annotated[str, AfterValidator(_bid)]))]
-Payout = Annotated[Decimal, Field(ge=0, le=1)]
-Amount = Annotated[Decimal, Field(ge=Decimal(0), lt=LARGEST)]
-Signed = Annotated[Decimal, Field(gt=-LARGEST, lt=LARGEST)]
+Payout = Annotated[Decimal, Field(ge=0, le=1), _SHORT]
+Amount = Annotated[Decimal, Field(ge=Decimal(0), lt=LARGEST), _SHORT]
+Signed = Annotated[Decimal, Field(gt=-LARGEST, lt=LARGEST), _SHORT]
+Shard = Annotated[int, Field(ge=0, lt=2**31)]
 # Ids go into paths, and a cancel whose path lacks an id cancels every order in the account.
-Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][!-~]*$")]
+Name = Annotated[str, Field(pattern=_NAME)]
 # Kalshi writes a time that it has not set as the year 1.
 Moment = Annotated[
     AwareDatetime, Field(gt=datetime(2000, 1, 1, tzinfo=UTC), lt=datetime(2200, 1, 1, tzinfo=UTC))
 ]
 Stamp = Annotated[Moment | None, DISPENSABLE]
+Words = Annotated[Text | None, DISPENSABLE]
+"""A market that is held must settle, whatever its title has become."""
 IN_TURN = Field(union_mode="left_to_right")
 
 
@@ -61,7 +74,8 @@ class Unreadable(Shape):
         return {"raw": raw}
 
     def name(self, key: str) -> str:
-        return str(self.raw.get(key) or "") if isinstance(self.raw, dict) else ""
+        name = self.raw.get(key) if isinstance(self.raw, dict) else None
+        return name if isinstance(name, str) and re.fullmatch(_NAME, name) else ""
 
     def why(self, model: type[Shape]) -> str:
         try:
@@ -87,10 +101,10 @@ class Market(Shape):
     ticker: Name
     event_ticker: Name
     status: str
-    exchange_index: int | None = None
-    yes_sub_title: str | None = None
-    floor_strike: Decimal | None = None
-    strike_type: str | None = None
+    exchange_index: Shard | None = None
+    yes_sub_title: Words = None
+    floor_strike: Signed | None = None
+    strike_type: Text | None = None
     result: str | None = None
     settlement_value_dollars: Annotated[Payout | Unreadable | None, IN_TURN] = None
     settlement_ts: Stamp = None
@@ -113,11 +127,11 @@ class Markets(Page):
 
 
 class Event(Shape):
-    event_ticker: str
-    series_ticker: str
-    title: str | None = None
-    exchange_index: int | None = None
-    fee_type_override: str | None = None
+    event_ticker: Name
+    series_ticker: Name
+    title: Words = None
+    exchange_index: Shard | None = None
+    fee_type_override: Text | None = None
     fee_multiplier_override: Multiplier = None
     markets: list[Annotated[Market | Unreadable, IN_TURN]] | None = None
 
@@ -127,7 +141,7 @@ class Events(Page):
 
 
 class Series(Shape):
-    fee_type: str | None = None
+    fee_type: Text | None = None
     fee_multiplier: Multiplier = None
 
 

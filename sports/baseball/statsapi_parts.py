@@ -2,19 +2,23 @@
 
 import re
 from collections.abc import Iterable
-from datetime import date
+from datetime import UTC, date, datetime
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from sports.baseball.clubs import BY_ABBREVIATION, BY_TEAM_ID
 from sports.baseball.records import Matchup, Weather, name_key
+from wire.limits import LONGEST_TEXT, Text
 
 GameType = Literal["R", "F", "D", "L", "W"]
 """The regular season, then the postseason's rounds."""
 Id = Annotated[int, Field(gt=0, lt=2**31)]
 Day = Annotated[date, Field(ge=date(1876, 1, 1), le=date(2999, 1, 1))]
+Moment = Annotated[
+    AwareDatetime, Field(ge=datetime(1876, 1, 1, tzinfo=UTC), le=datetime(2999, 1, 1, tzinfo=UTC))
+]
 
 _WIND = re.compile(r"(\d{1,3}) mph, *(.*)")
 _OUTWARD = {
@@ -30,7 +34,9 @@ _OUTWARD = {
 
 
 class Part(BaseModel):
-    model_config = ConfigDict(alias_generator=to_camel, coerce_numbers_to_str=True, defer_build=True)
+    model_config = ConfigDict(
+        alias_generator=to_camel, coerce_numbers_to_str=True, defer_build=True, str_max_length=LONGEST_TEXT
+    )
 
 
 class Ref(Part):
@@ -38,7 +44,7 @@ class Ref(Part):
 
 
 class Person(Ref):
-    full_name: str = ""
+    full_name: Text = ""
 
 
 class State(Part):

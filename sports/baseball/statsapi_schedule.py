@@ -1,11 +1,12 @@
 """The Stats API's schedule, as one fixture for each game."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import UTC, date
-from typing import Annotated, Any, NamedTuple, get_args
+from typing import Annotated, Any, NamedTuple, Self
 
-from pydantic import AwareDatetime, Field, ValidationError
+from pydantic import AliasPath, AwareDatetime, Field, ValidationError, model_validator
 
 from sports.baseball.clubs import BY_TEAM_ID
 from sports.baseball.records import Fixture, Matchup, Team
@@ -13,6 +14,7 @@ from sports.baseball.statsapi_parts import (
     Day,
     GameType,
     Id,
+    Moment,
     Numbered,
     Official,
     Part,
@@ -26,6 +28,10 @@ from sports.baseball.statsapi_parts import (
 from sports.game import Status
 from wire.http import DISPENSABLE, fault
 
+_MOST_IN_A_DAY = 60
+"""Thirty clubs can play thirty games, and a few more may be listed as postponed."""
+_EXHIBITIONS = ("S", "E", "A", "I")
+"""Spring training, exhibitions, the All-Star game, and games within one squad."""
 _STATUSES = {
     **dict.fromkeys("SP", Status.SCHEDULED),
     # In progress, under review, suspended, and over but not yet confirmed.
@@ -40,6 +46,10 @@ class Listing(NamedTuple):
     """In order of start."""
     unreadable: Mapping[str, str]
     """What is wrong, by gamePk."""
+    unreadable_days: Sequence[date] = ()
+    """The day of each of those."""
+    others: Mapping[date, Sequence[frozenset[str]]] = {}
+    """By day, the exhibitions and the games that wait on an earlier round, as the clubs they name."""
 
 
 class _Side(Part):
@@ -62,7 +72,7 @@ class _Row(Numbered):
 
     game_pk: Id
     game_type: GameType
-    game_date: AwareDatetime
+    game_date: Moment
     official_date: Day
     status: State
     teams: _Sides
@@ -70,7 +80,7 @@ class _Row(Numbered):
     day_night: str = "night"
     scheduled_innings: int = Field(9, ge=1, le=9)
     rescheduled_from_date: Day | None = None
-    resume_date: AwareDatetime | None = None
+    resume_date: Moment | None = None
     resume_game_date: Day | None = None
     resumed_from: AwareDatetime | None = None
     resumed_from_date: Day | None = None
@@ -97,6 +107,13 @@ class _Row(Numbered):
         return self.game_type != "R" and not teams <= BY_TEAM_ID.keys()
 
 
+class _Other(Part):
+    """As little as can be asked of a game that is not ours to price."""
+
+    away: int = Field(0, validation_alias=AliasPath("teams", "away", "team", "id"))
+    home: int = Field(0, validation_alias=AliasPath("teams", "home", "team", "id"))
+
+
 class _Date(Part):
     date: Day
     games: list[Any]
@@ -105,25 +122,48 @@ class _Date(Part):
 class ScheduleReply(Part):
     dates: list[_Date]
 
+    @model_validator(mode="after")
+    def _is_of_one_league(self) -> Self:
+        rows = Counter[date]()
+        for day in self.dates:
+            rows[day.date] += len(day.games)
+            if rows[day.date] > _MOST_IN_A_DAY:
+                raise ValueError(f"it lists over {_MOST_IN_A_DAY} games on {day.date}")
+        return self
+
 
 def read_schedule(reply: ScheduleReply, first: date = date.min, last: date = date.max) -> Listing:
     """The regular-season and postseason games that are listed under these days."""
     listed: dict[str, list[tuple[date, Any]]] = defaultdict(list)
+    others: dict[date, list[frozenset[str]]] = defaultdict(list)
     for day in reply.dates:
         for place, raw in enumerate(day.games if first <= day.date <= last else ()):
             head = raw if isinstance(raw, dict) else {}
-            kind, key = head.get("gameType"), head.get("gamePk")
-            if not isinstance(kind, str) or kind in get_args(GameType):
-                listed[str(key) if isinstance(key, int) else f"{day.date}/{place}"].append((day.date, raw))
+            pk = head.get("gamePk")
+            if head.get("gameType") in _EXHIBITIONS:
+                others[day.date].append(_named_clubs(raw))
+            else:
+                key = str(pk) if isinstance(pk, int) and 0 < pk < 2**31 else f"{day.date}/{place}"
+                listed[key].append((day.date, raw))
     fixtures, unreadable = [], {}
     for key, raws in listed.items():
         try:
             rows = [(under, _Row.model_validate(raw)) for under, raw in raws]
-            if not rows[-1][1].undecided:
+            if rows[-1][1].undecided:
+                others[raws[-1][0]].append(_named_clubs(raws[-1][1]))
+            else:
                 fixtures.append(_fixture(rows))
         except (ValueError, OverflowError) as error:
             unreadable[key] = fault(error) if isinstance(error, ValidationError) else str(error)
-    return Listing(sorted(fixtures, key=lambda game: (game.start, game.number, game.id)), unreadable)
+    fixtures.sort(key=lambda game: (game.start, game.number, game.id))
+    return Listing(fixtures, unreadable, [listed[key][-1][0] for key in unreadable], dict(others))
+
+
+def _named_clubs(raw: object) -> frozenset[str]:
+    with suppress(ValidationError):
+        row = _Other.model_validate(raw)
+        return frozenset(BY_TEAM_ID[team].abbreviation for team in (row.away, row.home) if team in BY_TEAM_ID)
+    return frozenset()
 
 
 def _fixture(rows: Sequence[tuple[date, _Row]]) -> Fixture:

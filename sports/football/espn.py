@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from datetime import date, timedelta
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, NonNegativeInt, ValidationError
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
 from sports.football.competitions import Competition
@@ -13,6 +13,7 @@ from sports.football.records import INTERNATIONAL, Fixture, Host, Match, Pair
 from sports.game import Status
 from wire.clock import eastern_day
 from wire.http import Service, fault
+from wire.limits import LONGEST_TEXT, Text
 
 REGULATION_SECONDS = 5400
 """The clock stops here through stoppage time."""
@@ -22,6 +23,8 @@ _LIMIT = 500
 
 _HOME_COUNTRIES = {"E0": ("England", "Wales", "United Kingdom"), "SP1": ("Spain", "Andorra")}
 """Where a league's clubs have their grounds."""
+_Goals = Annotated[int, Field(ge=0, le=99)]
+
 _AFTER_EXTRA_TIME = ("STATUS_FINAL_AET", "STATUS_FINAL_PEN")
 _STATUSES = {
     "STATUS_SCHEDULED": Status.SCHEDULED,
@@ -31,7 +34,9 @@ _STATUSES = {
 
 
 class _Wire(BaseModel):
-    model_config = ConfigDict(alias_generator=to_camel, coerce_numbers_to_str=True)
+    model_config = ConfigDict(
+        alias_generator=to_camel, coerce_numbers_to_str=True, str_max_length=LONGEST_TEXT
+    )
 
 
 class _Id(_Wire):
@@ -39,7 +44,7 @@ class _Id(_Wire):
 
 
 class _Named(_Wire):
-    display_name: str = Field(min_length=1)
+    display_name: Text = Field(min_length=1)
 
 
 class _Team(_Id, _Named):
@@ -49,8 +54,8 @@ class _Team(_Id, _Named):
 class _Competitor(_Wire):
     home_away: Literal["home", "away"]
     team: _Team
-    score: NonNegativeInt | None = None
-    shootout_score: NonNegativeInt | None = None
+    score: _Goals | None = None
+    shootout_score: _Goals | None = None
 
 
 class _State(_Wire):
@@ -94,12 +99,13 @@ class _Dated(_Wire):
     date: AwareDatetime
 
 
-class _Event(_Id, _Dated):
+class _Event(_Dated):
+    id: str = Field(pattern=r"^[A-Za-z0-9]{1,20}$")
     competitions: tuple[_Contest]
 
 
 class _Scoreboard(_Wire):
-    events: list[dict[str, Any]]
+    events: list[dict[str, Any]] = Field(max_length=_LIMIT)
 
 
 class _Player(_Wire):
@@ -127,7 +133,7 @@ def scoreboard(service: Service, competition: Competition, first: date, last: da
     path = f"/sports/soccer/{competition.espn}/scoreboard"
     months = sorted({f"{first + timedelta(days=n):%Y%m}" for n in range((last - first).days + 1)})
     events = {
-        f"espn-{event.get('id')}": event
+        f"espn-{str(event.get('id'))[:20]}": event
         for month in months
         for event in service.read(_Scoreboard, path, {"dates": month, "limit": _LIMIT}).events
     }

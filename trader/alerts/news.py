@@ -39,6 +39,8 @@ class Said(Struct):
     lately: dict[str, datetime] = {}
     """Standing troubles, each of which is repeated once a day at most."""
     failing: bool = False
+    failing_for: list[str] = []
+    """The sports that this run of failures has been reported for, with "" for the whole tick."""
     brake_warned: bool = False
     summarised: date | None = None
     priced: date | None = None
@@ -165,14 +167,16 @@ class News:
 
     def _failures(self) -> None:
         report, said = self._report, self._said
-        if report.failed_in_a_row >= REPEATED and not said.failing:
-            said.failing = True
-            causes = [failure.message for failure in report.failures]
-            self.say(
-                "ticks are failing", Tone.FAILURE, f"{report.failed_in_a_row} in a row have failed.", *causes
-            )
+        down = " and ".join(report.sports_down)
+        # A feed that has been down for days must not hide a wider failure that follows it.
+        if report.failed_in_a_row >= REPEATED and not (said.failing and down in said.failing_for):
+            said.failing, said.failing_for = True, [*said.failing_for, down]
+            lines = [f"{report.failed_in_a_row} in a row have failed."]
+            if down:
+                lines.append(f"Only {down} is affected. The rest is trading, and the heartbeat goes on.")
+            self.say("ticks are failing", Tone.FAILURE, *lines, *(each.message for each in report.failures))
         elif said.failing and not report.failures:
-            said.failing = False
+            said.failing, said.failing_for = False, []
             self.say("recovered", Tone.GOOD, "Ticks are succeeding again.", report.why)
 
     def _game_day(self) -> None:

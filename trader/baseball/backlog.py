@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime, timedelta
+from itertools import groupby
 
 import structlog
 from msgspec import Struct
@@ -14,6 +15,7 @@ from sports.baseball.statsapi import NAME, StatsApi, TurnedAway
 from sports.baseball.statsapi_parts import archive_id
 from sports.game import Game, Status
 from trader.baseball.archive import GAMES, store
+from trader.baseball.gaps import Claim, Gaps
 from trader.baseball.seasons import Seasons, last_complete_season
 from wire.clock import Clock, eastern_day, is_recent
 from wire.errors import FeedError, Malformed
@@ -23,11 +25,12 @@ log = structlog.get_logger()
 DAYS_BACK = timedelta(days=3)
 """A day that is this far back is taken to be settled. Later ones are looked at again by every tick."""
 FEW = 30
-"""Two days of games. The ratings can do without this many, but no more."""
+"""Two days of games. While more are missing, the ratings are catching up."""
+STRAGGLERS, WRITTEN_OFF = 5, timedelta(days=14)
+"""So few results, this old, hardly move a rating. They are still asked for, but hold nothing up."""
 
 _DAY = timedelta(days=1)
 _GAME_LENGTH = timedelta(hours=3)
-_BLOCK = timedelta(days=3)
 _FAILURES_IN_A_ROW = 3
 """After so many, the fault is the service's and not the games'."""
 _EAGER_TRIES = 10
@@ -46,8 +49,9 @@ class Missing(Struct, frozen=True, omit_defaults=True):
     def overdue(self, now: datetime) -> bool:
         return now > self.start + _GAME_LENGTH + _DAY
 
-    def blocks(self, now: datetime) -> bool:
-        return self.overdue(now) and now < self.start + _DAY + _BLOCK
+    def is_withheld(self, now: datetime) -> bool:
+        """Its feed has failed for longer than a passing fault would explain."""
+        return self.failures >= (1 if self.overdue(now) else _FAILURES_IN_A_ROW)
 
 
 class _Record(Struct, frozen=True):
@@ -59,7 +63,7 @@ class _Record(Struct, frozen=True):
     next_ask: dict[int, datetime] = {}
     """When Retrosheet may be asked for a season again."""
     blank: list[tuple[date, date, datetime]] = []
-    """Spans in which MLB listed no game, and when to ask once more, since a fault would look the same."""
+    """Spans in which MLB listed no game, and when to ask again, since a fault would look the same."""
 
 
 _RECORD = Document("baseball/backlog", _Record)
@@ -83,8 +87,10 @@ class Backlog:
         self._blank = list(known.blank)
         self.missing = dict(known.missing)
         self._read_archive()
+        self.gaps = Gaps(database, clock.now(), self._is_covered)
 
     def save(self) -> None:
+        self.gaps.save()
         record = _Record(
             self._cutoff, self.listed, dict(self.missing), dict(self._next_ask), list(self._blank)
         )
@@ -111,8 +117,8 @@ class Backlog:
         for year in range((self._cutoff + _DAY).year, last_complete_season(eastern_day(now)) + 1):
             if self._past(until):
                 return
-            lacking = sum(game.ended.year == year for game in self.missing.values())
-            needed = self.listed < date(year, 9, 25) or lacking > FEW
+            lacking = sum(game.day.year == year for game in self._lacking())
+            needed = self.listed < date(year, 9, 25) or lacking > STRAGGLERS
             if not needed or year in self._whole or _must_wait(self._next_ask.get(year), now):
                 continue
             self._next_ask[year] = now + _DAY
@@ -136,6 +142,31 @@ class Backlog:
             if not self._list(first, end):
                 self._blank.append((first, end, self._clock.now() + _LATER))
             self.save()
+
+    def list_gaps(self, before: date, until: datetime, *, every: bool) -> None:
+        """List again the days that are in doubt, a month at a time: `every` one, or those that hold us up."""
+        gaps = set(self.gaps.games())
+        days = self.gaps.unchecked_days() | {gap.day for gap in (gaps if every else gaps & {*self.awaited()})}
+        due = sorted(day for day in days if day < before and day <= self.listed)
+        for _, month in groupby(due, lambda day: (day.year, day.month)):
+            if self._past(until):
+                return
+            listed = list(month)
+            # The days around show a make-up game, or the end of a series.
+            self._list(listed[0] - DAYS_BACK, min(listed[-1] + DAYS_BACK, self.listed))
+
+    def awaited(self) -> list[Claim]:
+        """The games whose results the ratings lack, and that trading must wait for."""
+        lacking, written_off = sorted(self._lacking()), eastern_day(self._clock.now()) - WRITTEN_OFF
+        recent = [game for game in lacking if game.day >= written_off]
+        return lacking if len(lacking) - len(recent) > STRAGGLERS else recent
+
+    def withheld(self) -> list[Claim]:
+        """Those of them that MLB has been asked for, and should have given by now."""
+        now = self._clock.now()
+        failing = {Claim(game.ended, game.clubs) for game in self.missing.values() if game.is_withheld(now)}
+        late = failing.union(self.gaps.games())
+        return [game for game in self.awaited() if game in late]
 
     def fetch(self, until: datetime | None = None, since: date = date.min) -> Iterator[FeedError | None]:
         """Archive missing games, oldest first but failed ones last, and yield each one's error or None."""
@@ -165,18 +196,23 @@ class Backlog:
         untried = any(game.overdue(now) and not game.failures for game in games)
         return len(games) if untried or len(games) > FEW else 0
 
+    def _lacking(self) -> list[Claim]:
+        return [*(Claim(game.ended, game.clubs) for game in self.missing.values()), *self.gaps.games()]
+
     def _list_blanks_again(self, until: datetime | None) -> None:
         """Nearly all are truly blank, so a failure here holds up nothing."""
         for first, last, again in list(self._blank):
             if _must_wait(again, self._clock.now()) or self._past(until):
                 continue
             try:
-                self._list(first, last)
+                found = self._list(first, last)
             except FeedError as error:
                 log.warning("past days not listed again", first=str(first), error=str(error))
                 self._blank = [(*blank[:2], self._clock.now() + _LATER) for blank in self._blank]
                 return
             self._blank.remove((first, last, again))
+            if not found and _is_in_season(first, last) and not self._is_covered(last):
+                self._blank.append((first, last, self._clock.now() + _DAY))
 
     def _list(self, first: date, last: date) -> bool:
         """Whether any game was listed."""
@@ -184,6 +220,7 @@ class Backlog:
         for game, fault in listing.unreadable.items():
             log.warning("past game unreadable", game=game, fault=fault)
         self.note(listing.fixtures, first, last)
+        self.gaps.note(listing, first, last)
         return bool(listing.fixtures)
 
     def _archive(self, pk: str, wanted: Missing) -> None:
@@ -202,8 +239,10 @@ class Backlog:
         self.missing = {pk: game for pk, game in self.missing.items() if self._lacks(game)}
 
     def _lacks(self, game: Missing) -> bool:
-        covered = max(self._cutoff, self._whole.get(game.ended.year, date.min))
-        return game.ended > covered and _slot(game.id) not in self._slots
+        return not self._is_covered(game.ended) and _slot(game.id) not in self._slots
+
+    def _is_covered(self, day: date) -> bool:
+        return day <= max(self._cutoff, self._whole.get(day.year, date.min))
 
     def _past(self, until: datetime | None) -> bool:
         return until is not None and self._clock.now() >= until
@@ -212,6 +251,11 @@ class Backlog:
 def _must_wait(until: datetime | None, now: datetime) -> bool:
     """No wait is longer than a day, unless a wrong clock set it."""
     return until is not None and is_recent(until - _DAY, now, _DAY)
+
+
+def _is_in_season(first: date, last: date) -> bool:
+    """Whether the span, which lies within one year, has more days of the season than the All-Star break."""
+    return (min(last, date(last.year, 9, 25)) - max(first, date(last.year, 4, 1))).days >= 4
 
 
 def _slot(game_id: str) -> str:

@@ -1,17 +1,26 @@
 """Major League Baseball, as the tick sees it."""
 
 from collections.abc import Callable, Sequence
-from datetime import datetime, timedelta
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
 
 import structlog
 
 from db.database import Database
+from markets.contract import Contract
+from markets.kalshi.baseball import WINNER_SERIES
+from markets.kalshi.client import KalshiClient
+from markets.kalshi.history import contracts_closing_since
+from markets.kalshi.series import kalshi_name
+from markets.kalshi.tickers import game_code, game_day
 from markets.skips import Reason, Skip
 from sports.baseball.statsapi import StatsApi
+from sports.baseball.statsapi_schedule import Listing
 from sports.game import Game
 from trader.baseball.backlog import DAYS_BACK, Backlog
 from trader.baseball.folds import States
 from trader.baseball.futures import Futures
+from trader.baseball.gaps import Claim
 from trader.baseball.runs import Spread, Total
 from trader.baseball.seasons import Seasons
 from trader.baseball.strikeouts import Strikeouts
@@ -29,6 +38,21 @@ _DAYS_AHEAD = timedelta(days=6)
 """Kalshi lists a game about three days ahead."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class _Schedule(Schedule):
+    listing: Listing
+    first: date
+    last: date
+    at: datetime
+
+    def excuses(self, contract: Contract) -> bool:
+        day = game_day(game_code(contract.ticker))
+        if day and not self.first <= day <= self.last:
+            return True
+        claim = Claim.of(contract)
+        return claim.is_explained(self.listing, self.at) if claim else day in self.listing.others
+
+
 class Baseball:
     name = "baseball"
 
@@ -37,15 +61,18 @@ class Baseball:
         self._clock = network.clock
         self._api = StatsApi(network, settings.mlb_base_url)
         self._states = States(database)
-        self._blocked: dict[str, str] = {}
+        self._kalshi = KalshiClient(network, settings.kalshi_url)
+        self._awaited: list[Claim] = []
         self.futures = Futures(self._states, database)
         self.families: Sequence[Family] = [*(family(self._states) for family in FAMILIES), self.futures]
 
     def schedule(self) -> Schedule:
-        today = eastern_day(self._clock.now())
-        fixtures, unreadable = self._api.schedule(today - DAYS_BACK, today + _DAYS_AHEAD)
-        games = [*fixtures, *self.futures.season(self._clock.now())]
-        return Schedule(games, {pk: Skip(Reason.UNREADABLE_GAME, why) for pk, why in unreadable.items()})
+        now = self._clock.now()
+        first, last = eastern_day(now) - DAYS_BACK, eastern_day(now) + _DAYS_AHEAD
+        listing = self._api.schedule(first, last)
+        games = [*listing.fixtures, *self.futures.season(now)]
+        unreadable = {pk: Skip(Reason.UNREADABLE_GAME, why) for pk, why in listing.unreadable.items()}
+        return _Schedule(games, unreadable, listing=listing, first=first, last=last, at=now)
 
     def advance(self, schedule: Schedule, until: datetime) -> Progress:
         seasons = Seasons(self._settings, self._network, self._database)
@@ -53,26 +80,47 @@ class Baseball:
         first = eastern_day(self._clock.now()) - DAYS_BACK
         if self._clock.now() < until:
             backlog.take_seasons(until)
+            asked = backlog.gaps.ask(self._past_markets, datetime.combine(self._states.cutoff, time(), UTC))
             backlog.list_days(first - timedelta(days=1), until)
-            backlog.note(schedule.games, first, first)
+            _note(backlog, schedule)
+            backlog.list_gaps(first, until, every=asked)
             for error in filter(None, backlog.fetch(until)):
                 log.warning("finished game not fetched", error=str(error))
             backlog.save()
             done = len(self._states.advance(backlog.archived, self._clock, until))
         else:
-            backlog.note(schedule.games, first, first)
+            _note(backlog, schedule)
             done = len(self._states.load())
-        now = self._clock.now()
-        self._blocked = {
-            club: pk for pk, game in backlog.missing.items() if game.blocks(now) for club in game.clubs
-        }
+        self._awaited = backlog.awaited()
         # Days that are not listed yet hold an unknown number of games, and count as one.
-        waiting = backlog.outstanding() + (backlog.listed < first)
-        return Progress(done, len(backlog.archived) + waiting)
+        waiting = backlog.outstanding() + (backlog.listed < first or bool(backlog.gaps.unchecked_days()))
+        return Progress(done, len(backlog.archived) + waiting, _describe(backlog.withheld()))
 
     def objection(self, game: Game) -> Skip | None:
-        missing = self._blocked.get(game.away) or self._blocked.get(game.home)
-        return Skip(Reason.STALE_RATINGS, f"game {missing}") if missing else None
+        for lacking in self._awaited:
+            if not lacking.clubs or game.away in lacking.clubs or game.home in lacking.clubs:
+                return Skip(Reason.STALE_RATINGS, f"a game of {lacking.day}")
+        return None
+
+    def _past_markets(self, since: datetime) -> list[Contract]:
+        return contracts_closing_since(self._kalshi, kalshi_name(WINNER_SERIES), since)
 
     def refresh(self) -> None:
         self.futures.refresh(self._api, self._clock.now())
+
+
+def _note(backlog: Backlog, schedule: Schedule) -> None:
+    if isinstance(schedule, _Schedule):
+        backlog.note(schedule.games, schedule.first, schedule.first)
+        backlog.gaps.note(schedule.listing, schedule.first, schedule.last)
+
+
+def _describe(withheld: Sequence[Claim]) -> str:
+    if not withheld:
+        return ""
+    first = withheld[0]
+    return (
+        f"Results that the baseball ratings lack: {len(withheld)}. The first is "
+        f"{' at '.join(first.clubs) or 'a game that cannot be read'} on {first.day}. "
+        "The clubs that may have played are not traded until MLB gives them."
+    )

@@ -8,10 +8,10 @@ from trader.cli.options import AsJson, opened_or_empty
 
 
 def tick() -> None:
-    """Run one pass, for cron. Exits 0 when done or busy, 1 on failure, 2 on bad settings."""
+    """Run one pass. Exits 0 when done or busy, 1 on failure, 2 on bad settings, 3 if one sport failed."""
     from trader.scheduler import tick_once
 
-    raise typer.Exit(0 if tick_once() else 1)
+    raise typer.Exit(tick_once())
 
 
 def run() -> None:

@@ -31,6 +31,8 @@ class Pulse(Struct, frozen=True):
     halts: list[str]
     portfolio: str | None
     """The key of the portfolio that `why` is about."""
+    sports_down: list[str] = []
+    """The sports whose feeds failed in the last tick, if another sport went on."""
 
 
 def patience(settings: Settings) -> timedelta:
@@ -52,4 +54,6 @@ def read_pulse(settings: Settings, database: Database, now: datetime) -> Pulse:
     ticks = (
         Ticks.RUNNING if recent(report.last_good) else Ticks.FAILING if recent(report.at) else Ticks.STOPPED
     )
-    return Pulse(ticks, report.at, report.last_good, report.why, halted, halts, report.portfolio)
+    return Pulse(
+        ticks, report.at, report.last_good, report.why, halted, halts, report.portfolio, report.sports_down
+    )

@@ -21,6 +21,7 @@ from strategy.forecast import Forecast
 from strategy.modelfile import thaw
 from trader.football import archive
 from trader.football.archive import BACK
+from trader.football.coverage import FootballSchedule
 from trader.football.standing import NATIONS, Standing, load_method, stored
 from trader.settings import Settings
 from trader.sport import Progress, Schedule
@@ -79,6 +80,7 @@ class Football:
         self._espn = Service(network, "ESPN", settings.espn_base_url, attempts=2, timeout=8)
         self._method, self._model = load_method()
         self._standings: dict[str, Standing] = {}
+        self._fitted: set[str] = set()
         self._previews: dict[Fixture, Preview | Skip] = {}
         self._finished: list[Fixture] = []
         self.families = [FootballFamily(name, self._model, self._clock, self._look) for name in FORECASTERS]
@@ -106,7 +108,7 @@ class Football:
             unreadable |= {game: Skip(Reason.UNREADABLE_GAME, why) for game, why in board.unreadable.items()}
         if len(errors) == len(COMPETITIONS):
             raise errors[0]
-        return Schedule(list(games.values()), unreadable)
+        return FootballSchedule(list(games.values()), unreadable, first=today - BACK, last=today + AHEAD)
 
     def _with_elevens(self, game: Fixture) -> Fixture:
         if (
@@ -128,13 +130,26 @@ class Football:
             self._archive_results(schedule)
         self._previews = {}
         self._standings = {pool: found for pool in POOLS if (found := stored(pool).get(self._database))}
+        self._fitted = set(self._standings)
         if INTERNATIONAL not in self._standings:
             self._standings[INTERNATIONAL] = replace(thaw(NATIONS, Standing).model, model=self._model)
-        return Progress()
+        return Progress(lacking=self._lacking(schedule))
+
+    def _lacking(self, schedule: Schedule) -> str:
+        """The shipped nations are old too, but a first download is expected, and so is no failure."""
+        today = eastern_day(self._clock.now())
+        for game in schedule.games:
+            if isinstance(game, Fixture) and game.status is Status.SCHEDULED:
+                pool = COMPETITIONS[game.competition].pool
+                if pool in self._fitted and (complete := self._standings[pool].complete) < today - BACK:
+                    return f"{game.competition} results are known only to {complete}, so it is not traded."
+        return ""
 
     def _archive_results(self, schedule: Schedule) -> None:
         """A result that ESPN corrects or takes back is in the strengths already, so they are fitted again."""
         today = eastern_day(self._clock.now())
+        # A competition of which nothing is listed has a failing feed, and has taken nothing back.
+        answered = {game.competition for game in schedule.games if isinstance(game, Fixture)}
         for pool in POOLS:
             reported = archive.reported(pool)
             results = {
@@ -143,7 +158,7 @@ class Football:
             old = {
                 game: match
                 for game, match in reported.items(self._database, today - BACK).items()
-                if game not in schedule.unreadable and match.tournament not in schedule.unreadable
+                if game not in schedule.unreadable and match.tournament in answered
             }
             records = ((game, match.day, match) for game, match in results.items())
             if old != results and any(reported.revise(self._database, old, records)):

@@ -29,6 +29,7 @@ class _Metrics(Collector):
             ("last_good_tick_timestamp_seconds", "When the last good tick began, or 0.", good),
             ("tick_duration_seconds", "How long the last tick took.", report.seconds if report else 0),
             ("failed_ticks", "Ticks that have failed in a row.", report.failed_in_a_row if report else 0),
+            ("sports_down", "Sports whose feeds failed while another went on.", len(pulse.sports_down)),
             ("ledger_entries", "The seq of the ledger's head.", head(self.database)[0]),
         ):
             yield GaugeMetricFamily(f"stakebook_{name}", meaning, value)

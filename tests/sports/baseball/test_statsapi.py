@@ -61,8 +61,8 @@ def test_every_captured_schedule_parses_with_each_game_once(shared):
     paths = sorted((shared / "mlb-statsapi" / "schedule").iterdir())
     listings = [captured(path).schedule(*EVER) for path in paths]
     assert [listing.unreadable for listing in listings] == [{}] * 15
-    assert all(len({game.id for game in fixtures}) == len(fixtures) for fixtures, _ in listings)
-    assert {game.status for fixtures, _ in listings for game in fixtures} == set(Status) - {Status.UNKNOWN}
+    assert all(len({game.id for game in fixtures}) == len(fixtures) for fixtures, *_ in listings)
+    assert {game.status for fixtures, *_ in listings for game in fixtures} == set(Status) - {Status.UNKNOWN}
 
 
 @pytest.mark.parametrize(
@@ -160,7 +160,7 @@ def test_game_postponed_twice_is_called_off(league):
 )
 def test_malformed_game_is_unreadable_and_the_rest_stand(league, damage):
     other = league.add("SD", "SF", START)
-    fixtures, unreadable = synthetic(league, lambda row: row.update(damage))
+    fixtures, unreadable, *_ = synthetic(league, lambda row: row.update(damage))
     assert [game.id for game in fixtures] == [other.id]
     assert list(unreadable) == ["900001"]
 

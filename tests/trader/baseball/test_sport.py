@@ -175,18 +175,18 @@ def test_pass_with_no_time_only_loads_and_says_how_far_behind_it_is(world, monke
     assert (len(world.league.requests), world.asked) == (1, [])
 
 
-def test_failing_feed_blocks_its_clubs_after_a_day_and_for_three_at_most(world):
+def test_one_failing_feed_blocks_its_clubs_at_once_and_for_two_weeks_at_most(world):
     world.played(1).feed_status = 500
     world.played(1, "SD", "SF")
     blocked = []
-    for day in range(5):
+    for day in (0, 1, 13, 14):
         world.clock.time = NOON + day * DAY
         theirs = world.league.add("TB", "NYY", world.clock.now() + HOUR)
         others = world.league.add("SD", "SF", world.clock.now() + HOUR)
-        assert world.tick() == Progress(1, 1)
-        assert world.objection(others) is None
-        blocked.append(world.objection(theirs) is Reason.STALE_RATINGS)
-    assert blocked == [False, True, True, True, False]
+        progress = world.tick()
+        assert (progress.behind, world.objection(others)) == (False, None)
+        blocked.append((world.objection(theirs) is Reason.STALE_RATINGS, bool(progress.lacking)))
+    assert blocked == [(True, False), (True, True), (True, True), (False, False)]
 
 
 def test_game_that_turns_up_late_is_folded_in_its_place(world):
@@ -215,7 +215,7 @@ def test_past_days_that_were_listed_as_empty_are_asked_for_once_more(world):
 def test_failure_to_list_empty_days_again_holds_up_nothing_and_is_not_hammered(world):
     world.tick()
     world.clock.time += HOUR
-    schedule, rule = world.sport.schedule(), world.faults.inject(lambda *_: httpx.Response(404), times=None)
+    schedule, rule = world.sport.schedule(), world.faults.inject(status(404), path="/api", times=None)
     for _ in range(2):
         assert not world.sport.advance(schedule, world.clock.now() + HOUR).behind
     assert rule.hits == 1
@@ -229,7 +229,8 @@ def test_outage_of_every_feed_stays_behind_and_is_not_hammered(world):
         for days_ago in (10, 11):
             world.played(days_ago, CLUBS[0].abbreviation, club.abbreviation)
     outage = world.faults.inject(status(404), path="/feed/", times=None)
-    assert [world.tick() for _ in range(25)] == [Progress(0, 58)] * 25
+    ticks = [world.tick() for _ in range(25)]
+    assert {(tick.done, tick.total, bool(tick.lacking)) for tick in ticks} == {(0, 58, True)}
     assert outage.hits == 25 * 3 > 58 > FEW
 
 

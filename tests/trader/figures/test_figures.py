@@ -70,10 +70,8 @@ def test_brier_scores_and_gates_are_those_that_the_tick_judges(history):
         assert scores.difference.value == pytest.approx(fmean(record)) == scores.model - scores.market
         assert gates[family].games == scores.games == len(record)
         assert sum(each.contracts for each in scores.calibration) == scores.contracts
-    assert (gates["winner"].standing, gates["total"].standing) == (
-        "Needs no gate",
-        "Paper only: not judged yet",
-    )
+    # This winner is not the shipped model, so it has a gate like any other.
+    assert {gates["winner"].standing, gates["total"].standing} == {"Paper only: not judged yet"}
 
 
 def test_edge_buckets_hold_every_settled_bet_under_what_it_claimed(history):
