@@ -8,7 +8,7 @@ import httpx
 
 from benchmarks.measure import MEGABYTE, Bench, Cost, Row, addresses
 from db import backup, chain
-from sports.baseball import retrosheet
+from sports.baseball import retrosheet_zips
 from trader.simulator.server import Server
 from wire import table
 from wire.http import Service
@@ -24,12 +24,12 @@ def rows(bench: Bench) -> Iterator[Row]:
 
     reply, packed = served("slate", bytes(Service.max_bytes + 1)), bench.folder / "large.zip"
     yield _row("A reply", Service.max_bytes, reply, "over the limit")
-    download = served("season --year 2021", bytes(retrosheet.MAX_DOWNLOAD + 1))
-    yield _row("A Retrosheet download", retrosheet.MAX_DOWNLOAD, download, "over the limit")
+    download = served("season --year 2021", bytes(retrosheet_zips.MAX_DOWNLOAD + 1))
+    yield _row("A Retrosheet download", retrosheet_zips.MAX_DOWNLOAD, download, "over the limit")
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr("2021schedule.csv", bytes(retrosheet.MAX_UNPACKED + 1))
+        archive.writestr("2021schedule.csv", bytes(retrosheet_zips.MAX_UNPACKED + 1))
     unpacked = served("season --year 2021", packed.read_bytes())
-    yield _row("A Retrosheet archive, unpacked", retrosheet.MAX_UNPACKED, unpacked, "unpacks to more")
+    yield _row("A Retrosheet archive, unpacked", retrosheet_zips.MAX_UNPACKED, unpacked, "unpacks to more")
     for work, limit, line, name, status, words in (
         ("An imported file", table.MAX_BYTES, "data import quotes", "large.csv", 2, "larger than"),
         ("The same, gzipped", table.MAX_BYTES, "data import quotes", "large.csv.gz", 2, "larger than"),

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from sports.baseball.moves import Running, read_running
 from sports.baseball.records import Contact, Result
 
 _NO_BATTER = re.compile(r"NP|SB|CS|PO|WP|PB|BK|DI|OA|FLE")
@@ -23,9 +24,10 @@ _IN_PLAY = {Result.OUT, Result.SINGLE, Result.DOUBLE, Result.TRIPLE, Result.HOME
 _BUNT = re.compile(r"/(?:B[GLFP]?(?:DP)?|SH)(?![A-Z])")
 _FLIGHT = re.compile(r"/([GLFP])(?:DP|TP)?(?![A-Z])")
 _FLIGHTS = {"G": Contact.GROUND, "L": Contact.LINE, "F": Contact.FLY, "P": Contact.POP}
-_STOLE_HOME = re.compile(r"SBH|CSH\(\d*E")
-_PUT_OUT = re.compile(r"\(\d+[/)]")
-_ERROR = re.compile(r"\(\d*E")
+_EVENT = re.compile(r"(?:[^/(]+|\([^)]*\))*")
+"""Up to the first modifier. A slash in brackets, as in `PO1(E1/TH)`, starts none."""
+_ASIDES = str.maketrans(",", ".", '!#?" ')
+"""Marks of a fine or a doubtful play are dropped. A few files have a comma for the stop."""
 _NOT_THROWN = b"+*.123>NAV?"
 
 
@@ -34,19 +36,23 @@ class Play(NamedTuple):
     """None if the plate appearance goes on."""
     contact: Contact
     runs: int
+    running: Running
 
 
 @lru_cache(maxsize=1 << 16)
 def read_play(text: str) -> Play:
     """Raises ValueError for an event that the notation does not have."""
-    event, _, advances = text.replace("!", "").partition(".")
-    result = _result(event)
-    runs = sum(map(_scored, advances.split(";")))
-    moved = {advance[:1] for advance in advances.split(";")}
-    # The notation may leave out the advance that the event implies.
-    runs += result is Result.HOME_RUN and "B" not in moved
-    runs += bool(_STOLE_HOME.search(event)) and "3" not in moved
-    return Play(result, _contact(event) if result in _IN_PLAY else Contact.NONE, runs)
+    modified, _, advances = text.translate(_ASIDES).partition(".")
+    event, result, contact = _read_event(modified)
+    running = read_running(event, advances)
+    return Play(result, contact, running.runs, running)
+
+
+def split_play(text: str) -> tuple[str, list[str]]:
+    """The event, and its modifiers."""
+    modified = text.translate(_ASIDES).partition(".")[0]
+    event = _read_event(modified)[0]
+    return event, modified[len(event) :].split("/")[1:]
 
 
 def count_pitches(sequence: str) -> int:
@@ -54,6 +60,14 @@ def count_pitches(sequence: str) -> int:
     return len(sequence.encode().translate(None, _NOT_THROWN))
 
 
+@lru_cache(maxsize=1 << 15)
+def _read_event(modified: str) -> tuple[str, Result | None, Contact]:
+    event = _EVENT.findall(modified)[0]
+    result = _result(event)
+    return event, result, _contact(modified) if result in _IN_PLAY else Contact.NONE
+
+
+@lru_cache(maxsize=1 << 12)
 def _result(event: str) -> Result | None:
     if _NO_BATTER.match(event):
         return None
@@ -68,10 +82,3 @@ def _contact(event: str) -> Contact:
         return Contact.BUNT
     flight = _FLIGHT.search(event)
     return _FLIGHTS[flight[1]] if flight else Contact.NONE
-
-
-def _scored(advance: str) -> bool:
-    """`2XH(92)` is out at home, but an error undoes the out in `2XH(9E2)`."""
-    if advance[1:3] == "XH":
-        return bool(_ERROR.search(advance)) and not _PUT_OUT.search(advance)
-    return advance[1:3] == "-H"

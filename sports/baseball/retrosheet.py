@@ -1,9 +1,7 @@
 """Retrosheet's play-by-play and game logs, from the bytes of the zips that it publishes."""
 
 import csv
-import io
 import re
-import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -23,15 +21,10 @@ from sports.baseball.records import (
     Weather,
     name_key,
 )
+from sports.baseball.retrosheet_zips import game_records, unpack
 from wire.errors import Malformed
 from wire.omissions import LeaveOut, refuse
 
-MAX_DOWNLOAD = 32 << 20
-MAX_UNPACKED = 128 << 20
-"""Bytes. A season's play-by-play is under 3 MB zipped and 13 MB unpacked."""
-
-_EVENTS = r"\.E[VD][ANFE]$"
-_GAME = re.compile(r"\n(?=id,)")
 _LOG_FIELDS = 161
 _SUSPENDED = re.compile(r"suspended,(\d{8})")
 _REMARK = re.compile(r'\ncom,(?!"?suspended,).*')
@@ -89,16 +82,15 @@ def read_games(
     """
     logged, roster = _read_log(log, leave_out), _Roster(events, players)
     games = {}
-    for name, text in _members(events, _EVENTS):
-        for record in _GAME.split("\n" + _REMARK.sub("", text))[1:]:
-            lines = record.splitlines()
-            try:
-                rows = list(filter(None, csv.reader(lines, strict=True)))
-                game = _game(rows, roster, logged, postseason=name.upper().endswith("E"))
-            except (ValueError, LookupError, csv.Error) as error:
-                leave_out(f"game {lines[0][3:15]} in {name}: {error}")
-            else:
-                games[game.id] = game
+    for name, record in game_records(events):
+        lines = _REMARK.sub("", record).splitlines()
+        try:
+            rows = list(filter(None, csv.reader(lines, strict=True)))
+            game = _game(rows, roster, logged, postseason=name.upper().endswith("E"))
+        except (ValueError, LookupError, csv.Error) as error:
+            leave_out(f"game {lines[0][3:15]} in {name}: {error}")
+        else:
+            games[game.id] = game
     if not games:
         raise Malformed("A Retrosheet play-by-play archive holds no games that can be read.")
     regular = {game.id for game in games.values() if not game.matchup.postseason}
@@ -140,22 +132,9 @@ def _read_log(log: bytes, leave_out: LeaveOut) -> _Logged:
 
 def _lines(archive: bytes, pattern: str) -> Iterator[list[str]]:
     """Each line is read by itself, so a quote that is left open spoils no other."""
-    for _, text in _members(archive, pattern):
+    for _, text in unpack(archive, pattern):
         for line in filter(None, text.splitlines()):
             yield next(csv.reader([line[: csv.field_size_limit()]]))
-
-
-def _members(archive: bytes, pattern: str) -> Iterator[tuple[str, str]]:
-    """The name and text of each file whose name matches, in either case."""
-    try:
-        with zipfile.ZipFile(io.BytesIO(archive)) as opened:
-            if sum(member.file_size for member in opened.infolist()) > MAX_UNPACKED:
-                raise Malformed(f"A Retrosheet archive unpacks to more than {MAX_UNPACKED >> 20} MB.")
-            for name in opened.namelist():
-                if re.search(pattern, name, re.IGNORECASE):
-                    yield name, opened.read(name).decode("latin-1")
-    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
-        raise Malformed(f"A Retrosheet archive cannot be read: {error}") from None
 
 
 def _game(rows: list[list[str]], roster: _Roster, logged: _Logged, *, postseason: bool) -> FinishedGame:
@@ -203,7 +182,7 @@ def _batting(rows: list[list[str]], roster: _Roster) -> tuple[Batting, Batting]:
             if len(row) != 7:
                 raise ValueError(f"the play {','.join(row)[:60]!r} does not have seven fields")
             _, inning, side, key, _, pitches, text = row
-            result, contact, scored = read_play(text)
+            result, contact, scored, _ = read_play(text)
             runs[side] += scored
             if result is None:
                 continue

@@ -12,6 +12,17 @@ MAX_DOWNLOAD = 32 << 20
 MAX_UNPACKED = 128 << 20
 """Bytes. A season's play-by-play is under 3 MB zipped and 13 MB unpacked."""
 
+_EVENTS = r"\.E[VD][ANFE]$"
+"""V for a scored game and D for a deduced one; then the league, or E for the postseason."""
+_GAME = re.compile(r"\n(?=id,)")
+
+
+def game_records(events: bytes) -> Iterator[tuple[str, str]]:
+    """The file name and the text of each game in a zip of play-by-play."""
+    for name, text in unpack(events, _EVENTS):
+        for record in _GAME.split("\n" + text)[1:]:
+            yield name, record
+
 
 def unpack(archive: bytes, pattern: str) -> Iterator[tuple[str, str]]:
     """The name and text of each file whose name matches, in either case."""

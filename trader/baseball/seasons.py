@@ -10,7 +10,7 @@ import structlog
 from db.archive import Revision
 from db.database import Database
 from db.state import Document
-from sports.baseball import register, retrosheet
+from sports.baseball import register, retrosheet, retrosheet_zips
 from sports.baseball.records import FinishedGame
 from trader.baseball.archive import BIRTHS, GAMES, revise
 from trader.settings import Settings
@@ -43,7 +43,11 @@ class Seasons:
     def __init__(self, settings: Settings, network: Network, database: Database) -> None:
         self._database = database
         self._site = Service(
-            network, "Retrosheet", settings.retrosheet_base_url, max_bytes=retrosheet.MAX_DOWNLOAD, attempts=2
+            network,
+            "Retrosheet",
+            settings.retrosheet_base_url,
+            max_bytes=retrosheet_zips.MAX_DOWNLOAD,
+            attempts=2,
         )
         self._register = Service(network, "the Chadwick register", settings.register_base_url)
         self._unread_people: list[str] = []

@@ -8,7 +8,7 @@ from datetime import date
 
 import pytest
 
-from sports.baseball import register, retrosheet
+from sports.baseball import register, retrosheet, retrosheet_zips
 from sports.baseball.clubs import BY_TEAM_ID
 from sports.baseball.parks import VENUES
 from sports.baseball.plays import count_pitches, read_play
@@ -99,7 +99,7 @@ def read(text=GAME, name="2031BOS.EVA"):
     ],
 )
 def test_play_gives_its_result_contact_and_runs(text, result, contact, runs):
-    assert read_play(text) == (result, contact, runs)
+    assert read_play(text)[:3] == (result, contact, runs)
 
 
 def test_only_thrown_pitches_are_counted():
@@ -162,7 +162,7 @@ def test_damaged_archive_is_refused_with_its_cause(events, game_log, message):
 
 
 def test_archive_that_unpacks_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(retrosheet, "MAX_UNPACKED", 500)
+    monkeypatch.setattr(retrosheet_zips, "MAX_UNPACKED", 500)
     with pytest.raises(Malformed, match="unpacks to more"):
         read()
 
