@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from benchmarks import commands, endurance, history, ledger, limits, models, replay, site, ticks
+from benchmarks import commands, disk, endurance, history, ledger, limits, models, replay, site, ticks
 from benchmarks.measure import ROOT, Bench
 from trader.logs import configure_logs
 
@@ -17,6 +17,7 @@ SECTIONS = {
     "commands": commands.rows,
     "ticks": ticks.rows,
     "ledger": ledger.rows,
+    "disk": disk.rows,
     "site": site.rows,
     "replay": replay.rows,
     "baseball": history.baseball,

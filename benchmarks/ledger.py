@@ -10,14 +10,12 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from benchmarks.measure import MEGABYTE, Bench, Row, sqlite
+from benchmarks.measure import Bench, Row, sqlite
 from benchmarks.million import FIRST_MORNING
 from db import schema
 from db.database import Database
-from db.ledger import head
 from db.quotes import store_quotes
 from markets.book import Book
-from trader.report import REPORT
 
 SMALL, LARGE = 100_000, 1_000_000
 DAYS, CONTRACTS, CHANGES = 186, 495, 24
@@ -69,23 +67,6 @@ def rows(bench: Bench) -> Iterator[Row]:
     yield Row(
         "`trader ledger restore`, a tenth",
         bench.trader("ledger restore ledger.backup", database_url=restored),
-    )
-    yield from _disk(bench)
-
-
-def _disk(bench: Bench) -> Iterator[Row]:
-    path, quotes = synthetic(bench, LARGE), bench.folder / "quotes.db"
-    with closing(Database(sqlite(path))) as database:
-        share = DAYS / (REPORT.get(database).at - FIRST_MORNING).days
-        entries = head(database)[0] * share
-    yield Row(
-        f"Disk for a season's ledger, {entries:,.0f} entries",
-        f"{path.stat().st_size * share / MEGABYTE:.0f} MB",
-    )
-    _quote_season(quotes)
-    yield Row(
-        f"Disk for a season's quotes, {DAYS * CONTRACTS * CHANGES:,}",
-        f"{quotes.stat().st_size / MEGABYTE:.0f} MB",
     )
 
 

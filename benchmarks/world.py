@@ -45,7 +45,7 @@ class World(ExitStack):
         """Spent on making replies."""
         self.replies: dict[httpx.URL, httpx.Response] | None = None
         """While this is set, each address is answered once, and that reply is given again."""
-        self._random, self._fair = Random(0), {}
+        self._random, self._fair, self._bids = Random(0), {}, {}
         self._router = Router({PREFIX: self.exchange, "/api": self.league, MOUNT: self.feeds})
         url = self.enter_context(Server(self._answer)).url
         self._addresses = addresses(url + MOUNT) | {
@@ -133,10 +133,14 @@ class World(ExitStack):
         }
         self.requote(1)
 
-    def requote(self, share: float) -> None:
+    def requote(self, share: float, *, always_moving: bool = False) -> None:
         for ticker, fair in self._fair.items():
             if self._random.random() < share:
-                bid = min(98, max(1, int(fair) + self._random.randint(-1, 1)))
+                near = min(97, max(2, int(fair)))
+                bids = [
+                    b for b in range(near - 1, near + 2) if not always_moving or b != self._bids.get(ticker)
+                ]
+                bid = self._bids[ticker] = self._random.choice(bids)
                 self.exchange.set_book(ticker, self._book(bid, bid + 1))
 
     def _list(self, contracts: list[Contract]) -> None:

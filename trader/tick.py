@@ -20,6 +20,7 @@ from trader.office import Office
 from trader.reconcile import reconcile
 from trader.report import REPORT, Failure, Report, count_skips, explain
 from trader.risk.promoted import promotion_flaw
+from trader.skips import record_skips
 from trader.slate import SLATE, make_slate
 from trader.sport import Sport, models_of
 from trader.watch import Watch
@@ -170,14 +171,16 @@ class Tick:
     def _record(self) -> None:
         watch = self._watch
         with self._failures.isolate("records"):
-            watch.record_skips(self._offers, self._decisions)
+            record_skips(
+                self._ledger, self._office.scribe, self.board.unlinked, self._offers, self._decisions
+            )
             watch.record_closes(self._office.desks)
             by_key = {desk.key: made for desk, made in self._decisions.items()}
             self._ledger.keep(SLATE, make_slate(self.board, self._offers, by_key))
         if not self._failures or self.board.sports_down(step for step, _ in self._failures):
             with self._failures.isolate("grades"):
                 watch.record_grades(self._lookup(watch.awaiting_results()))
-        watch.store()
+        watch.store(self._decisions.values())
 
     def _catch_up(self) -> None:
         """A long backlog is worked on last, so that it delays nothing."""

@@ -6,16 +6,15 @@ from datetime import datetime, timedelta
 from msgspec import Struct
 
 from db.ledger import Ledger
-from db.quotes import store_quotes, store_sightings
+from db.quotes import store_quotes, store_sightings, thin_quotes
 from db.state import Document
 from markets.book import Book
 from markets.contract import Contract, Side
 from markets.money import Price, Probability, probability
-from markets.skips import Reason
 from sports.game import Status
 from strategy import entries
 from strategy.forecast import Forecast, Layer
-from strategy.offer import CLOSING, GIVE_UP, Offer, good_mid
+from strategy.offer import CLOSING, GIVE_UP, good_mid
 from strategy.position import Status as PositionStatus
 from strategy.signal import Decision
 from trader.board import Bet, Board
@@ -43,8 +42,6 @@ class Watched(Struct):
 
 class Memory(Struct):
     bets: dict[str, Watched] = {}
-    skips: dict[str, dict[str, Reason]] = {}
-    """By bet, then by portfolio key; under "" where it holds for all."""
     quotes: dict[str, tuple[Price | None, Price | None]] = {}
     notes: dict[str, dict[str, str]] = {}
 
@@ -65,29 +62,6 @@ class Watch:
                 self._record_forecast(key, bet, bet.forecast, now)
         if self._ledger.seq != seq:
             self._ledger.keep(MEMORY, self._memory)
-
-    def record_skips(
-        self, offers: Mapping[str, Offer], decisions: Mapping[Desk, Mapping[str, Decision]]
-    ) -> None:
-        before = self._memory.skips
-        # What was not seen because a feed failed has not changed.
-        skips = self._memory.skips = {} if offers else dict(before)
-        shared = {key: skip.reason for key, skip in self._board.unlinked.items()}
-        shared |= {key: offer.skip for key, offer in offers.items() if offer.skip}
-        for key, reason in shared.items():
-            skips[key] = {"": reason}
-            if before.get(key) != skips[key]:
-                family = offers[key].family if key in offers else ""
-                self._scribe.record(entries.Pass(bet=key, portfolio=None, reason=reason.value), family)
-        for desk, made in decisions.items():
-            for key, decision in made.items():
-                if decision.reason and key not in shared:
-                    skips.setdefault(key, {})[desk.key] = decision.reason
-                    if before.get(key, {}).get(desk.key) is not decision.reason:
-                        skip = entries.Pass(
-                            bet=key, portfolio=desk.name, reason=decision.reason.value, edge=decision.edge
-                        )
-                        desk.scribe.record(skip, offers[key].family)
 
     def record_closes(self, desks: Iterable[Desk]) -> None:
         """A start is final only once the game is under way, or has gone from the schedule."""
@@ -129,11 +103,17 @@ class Watch:
                 if values:
                     self._scribe.record(_grade(key, watched, values), under=watched.protocol)
 
-    def store(self) -> None:
+    def store(self, decisions: Iterable[Mapping[str, Decision]]) -> None:
         """Commit the tick's entries together with its changed quotes and new announcements."""
         memory, now, books = self._memory, self._scribe.clock.now(), self._board.good_books()
         tops = {ticker: (book.bid(Side.YES), book.ask(Side.YES)) for ticker, book in books.items()}
-        changed = {ticker: books[ticker] for ticker, top in tops.items() if memory.quotes.get(ticker) != top}
+        bets = {key for made in decisions for key, decision in made.items() if decision.reason is None}
+        ordered = {contract.ticker for key in bets for contract, _ in self._board.bets[key].links}
+        changed = {
+            ticker: books[ticker]
+            for ticker, top in tops.items()
+            if ticker in ordered or memory.quotes.get(ticker) != top
+        }
         notes = {
             game.id: dict(game.notes())
             for game in self._board.games.values()
@@ -149,7 +129,8 @@ class Watch:
         memory.notes = notes if self._board.has_every_schedule else memory.notes | notes
         self._ledger.keep(MEMORY, memory)
         with self._ledger.database.writing():
-            store_quotes(self._ledger.database, now, changed)
+            store_quotes(self._ledger.database, now, changed, ordered)
+            thin_quotes(self._ledger.database, now)
             store_sightings(self._ledger.database, now, news)
             self._ledger.commit()
 

@@ -1,0 +1,156 @@
+"""What is kept when books never stop moving, and what is refused when a feed sends too much."""
+
+import gzip
+import tracemalloc
+from datetime import timedelta
+from decimal import Decimal as D
+
+import httpx
+import pytest
+import sqlalchemy as sa
+
+from db import schema
+from strategy import entries
+from tests.rig import NOON, Rig
+from tests.trader.simulator import faults
+from trader.research.quotes import Quote, store
+
+HUGE = "X" * 1_100_000
+SCHEDULE, EVENTS, BOOKS = (("GET", path) for path in ("/schedule", "/events", "/orderbooks"))
+
+
+def rows(rig, query):
+    with rig.daemon.database.reading() as connection:
+        return connection.execute(query).all()
+
+
+def test_reasons_that_flip_are_each_entered_once_even_across_an_outage(direct_rig):
+    rig = direct_rig
+    game = rig.game(0.53)
+    for bid in ["0.48", "0.40"] * 3:
+        rig.quote(game.home, bid, "0.50")
+        rig.tick()
+        rig.mlb.inject(faults.status(404), *SCHEDULE)
+        rig.tick()
+    assert [skip.reason for skip in rig.entries(entries.Pass, mode="live")] == ["no_edge", "wide"]
+
+
+def test_old_quotes_are_thinned_to_each_hours_last_and_each_orders_and_imports_stay(database_url):
+    with Rig(database_url, over_http=False) as rig:
+        game = rig.game(0.57, hours=3)
+        imported = [Quote(NOON + timedelta(seconds=n), game.home, D("0.1"), D("0.2")) for n in (1, 2)]
+        store(rig.daemon.database, imported)
+        for ask in ("0.59", "0.50", "0.58", "0.57", "0.58", "0.59", "0.60"):
+            rig.quote(game.home, D(ask) - D("0.01"), ask)
+            rig.tick(minutes=14)
+        table = schema.quotes
+        asks = sa.select(table.c.ask).where(table.c.ticker == game.home).order_by(table.c.at)
+        rig.tick(hours=20)
+        assert len(rows(rig, asks)) == 9
+        rig.tick(hours=5)
+        rig.tick()
+        ordered = {intent.at for intent in rig.entries(entries.Intent)}
+        assert len(ordered) == 1
+        assert [ask for (ask,) in rows(rig, asks)] == list(map(D, ("0.2", "0.2", "0.50", "0.57", "0.60")))
+
+
+def packed(encoding, body, status=200, **headers):
+    return lambda app, request: httpx.Response(
+        status, content=iter([body]), headers={"Content-Encoding": encoding, **headers}
+    )
+
+
+@pytest.fixture(scope="module")
+def bomb():
+    return gzip.compress(bytes(2**27), 1)
+
+
+@pytest.mark.parametrize("kind", ["stacked", "single", "redirect", "values"])
+def test_reply_that_unpacks_without_end_is_refused_in_little_memory(direct_rig, bomb, kind):
+    rig = direct_rig
+    rig.tick()
+    fault, words = {
+        "stacked": (packed("gzip, gzip", gzip.compress(bomb)), "encoding that was not asked for"),
+        "single": (packed("gzip", bomb), "over the limit"),
+        "redirect": (packed("gzip", bomb, 302, Location="/api/v1/nowhere"), "404"),
+        "values": (faults.status(200, b'{"dates":[' + b"{}," * 2_000_000 + b"{}]}"), "values"),
+    }[kind]
+    rig.mlb.inject(fault, *SCHEDULE)
+    tracemalloc.start()
+    try:
+        report = rig.tick()
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert words in report.failures[0].message
+    assert peak < 2**26
+
+
+def junk_games(count):
+    def edit(reply):
+        reply["dates"] = [
+            {"date": f"2026-04-{day}", "games": [{"gamePk": 100_000 * day + n} for n in range(count)]}
+            for day in range(11, 21)
+        ]
+
+    return edit
+
+
+def junk_events(reply):
+    reply["events"] = [{"event_ticker": f"E{n}"} for n in range(50_000)]
+
+
+def in_events(change):
+    return lambda reply: [change(event) for event in reply["events"]]
+
+
+def in_markets(**fields):
+    return in_events(lambda event: [market.update(fields) for market in event["markets"]])
+
+
+def in_starters(name):
+    return lambda reply: reply["dates"][0]["games"][0]["teams"]["home"]["probablePitcher"].update(
+        fullName=name
+    )
+
+
+def in_books(price, size):
+    return lambda reply: [
+        book["orderbook_fp"].update(no_dollars=[[price, size]]) for book in reply["orderbooks"]
+    ]
+
+
+JUNK = {
+    "50,000 games": (SCHEDULE, junk_games(5000)),
+    "500 games": (SCHEDULE, junk_games(50)),
+    "long name": (SCHEDULE, in_starters(HUGE)),
+    "name with a NUL": (SCHEDULE, in_starters("A\0B")),
+    "long gamePk": (SCHEDULE, lambda reply: reply["dates"][0]["games"][0].update(gamePk=10**4000)),
+    "50,000 events": (EVENTS, junk_events),
+    "long ticker": (EVENTS, in_markets(ticker=HUGE)),
+    "long event ticker": (EVENTS, in_events(lambda event: event.update(event_ticker=HUGE))),
+    "long title": (EVENTS, in_events(lambda event: event.update(title=HUGE))),
+    "huge strike": (EVENTS, in_markets(floor_strike="1e999998")),
+    "huge shard": (EVENTS, in_markets(exchange_index=10**100)),
+    "long price": (BOOKS, in_books("0.5" + "0" * 100_000 + "1", "10.00")),
+    "long size": (BOOKS, in_books("0.5000", "10." + "1" * 100_000)),
+    "tiny size": (BOOKS, in_books("0.5000", "1e-999998")),
+}  # fmt: skip
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("junk", JUNK)
+def test_junk_leaves_nothing_permanent_and_the_next_good_reply_is_traded(direct_rig, junk):
+    rig, (request, edit) = direct_rig, JUNK[junk]
+    game = rig.game()
+    service = rig.mlb if request is SCHEDULE else rig.kalshi
+    service.inject(faults.rewrite(edit), *request, times=None)
+    report = rig.tick()
+    assert bool(report.failures) == (junk != "long title")
+    assert all(len(failure.message) < 1000 for failure in report.failures)
+    service.heal()
+    assert (rig.tick(minutes=11).failures, rig.held()) == ([], {game.home: 5})
+    bodies = [body for (body,) in rows(rig, sa.select(schema.ledger.c.body))]
+    assert (len(bodies) < 80, max(map(len, bodies)) < 5000) == (True, True)
+    assert not any(b"X" * 400 in body for (body,) in rows(rig, sa.select(schema.state.c.body)))
+    rig.verify()
