@@ -120,7 +120,7 @@ def load_protocol(overrides: str = "") -> Protocol:
     source = "TRADER_PROTOCOL" if inline else overrides
     try:
         text = _lines(overrides) if inline else decode(user_path(overrides).read_bytes(), source)
-        changes = tomllib.loads(text.replace("\N{NO-BREAK SPACE}", " "), parse_float=Decimal)
+        changes = tomllib.loads("\n".join(text.splitlines()).replace("\xa0", " "), parse_float=Decimal)
         defaults = tomllib.loads(_DEFAULTS.read_text(), parse_float=Decimal)
         protocol = Protocol.model_validate(_merged(defaults, changes))
     except OSError as error:

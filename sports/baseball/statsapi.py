@@ -9,7 +9,7 @@ from wire.errors import FeedError, Malformed, Refused
 from wire.http import Model, Network, Pace, Params, Service
 
 NAME = "MLB's Stats API"
-_ANNOUNCED = "probablePitcher,lineups,weather,officials"
+_ANNOUNCED = "probablePitcher,lineups,weather,officials,team"
 _LONGEST_WAIT = 30
 """Minutes."""
 
@@ -31,7 +31,7 @@ class StatsApi:
         self._quiet_until: datetime | None = None
 
     def schedule(self, first: date, last: date, *, announced: bool = True) -> Listing:
-        """Both days are included. `announced` adds starters, line-ups, weather and umpires."""
+        """Both days are included. `announced` adds starters, line-ups, weather, umpires and clubs' parks."""
         params = {"sportId": "1", "startDate": first.isoformat(), "endDate": last.isoformat()}
         if announced:
             params["hydrate"] = _ANNOUNCED

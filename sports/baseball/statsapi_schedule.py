@@ -9,6 +9,7 @@ from typing import Annotated, Any, NamedTuple, Self
 from pydantic import AliasPath, AwareDatetime, Field, ValidationError, model_validator
 
 from sports.baseball.clubs import BY_TEAM_ID
+from sports.baseball.parks import NEUTRAL_VENUES
 from sports.baseball.records import Fixture, Matchup, Team
 from sports.baseball.statsapi_parts import (
     Day,
@@ -52,8 +53,13 @@ class Listing(NamedTuple):
     """By day, the exhibitions and the games that wait on an earlier round, as the clubs they name."""
 
 
+class _Club(Ref):
+    venue: Annotated[Ref | None, DISPENSABLE] = None
+
+
 class _Side(Part):
-    team: Ref
+    team: _Club
+    score: Annotated[int | None, DISPENSABLE] = None
     probable_pitcher: Person | None = None
 
 
@@ -99,6 +105,15 @@ class _Row(Numbered):
     @property
     def suspended(self) -> bool:
         return any((self.resume_date, self.resume_game_date, self.resumed_from, self.resumed_from_date))
+
+    @property
+    def neutral_ground(self) -> bool:
+        return self.venue.id in NEUTRAL_VENUES or self.teams.home.team.venue not in (None, self.venue)
+
+    @property
+    def runs(self) -> tuple[int, int] | None:
+        away, home = self.teams.away.score, self.teams.home.score
+        return None if away is None or home is None or self.state is not Status.FINAL else (away, home)
 
     @property
     def undecided(self) -> bool:
@@ -206,7 +221,9 @@ def _fixture(rows: Sequence[tuple[date, _Row]]) -> Fixture:
         away=matchup.away.club,
         home=matchup.home.club,
         number=row.number,
+        neutral_ground=row.neutral_ground,
         matchup=matchup,
+        runs=row.runs,
         names={person.id: person.full_name for person in people if person.full_name},
         moved_from=min(earlier, default=row.rescheduled_from_date),
     )

@@ -18,6 +18,7 @@ from sports.baseball.statsapi import StatsApi
 from sports.baseball.statsapi_schedule import Listing
 from sports.game import Game
 from trader.baseball.backlog import DAYS_BACK, Backlog
+from trader.baseball.corrections import Corrections
 from trader.baseball.folds import States
 from trader.baseball.futures import Futures
 from trader.baseball.gaps import Claim
@@ -76,6 +77,8 @@ class Baseball:
 
     def advance(self, schedule: Schedule, until: datetime) -> Progress:
         seasons = Seasons(self._settings, self._network, self._database)
+        if self._clock.now() < until and isinstance(schedule, _Schedule):
+            Corrections(self._database, self._api, seasons).follow(schedule.listing, schedule.first)
         backlog = Backlog(self._database, self._clock, self._api, seasons, self._states.cutoff)
         first = eastern_day(self._clock.now()) - DAYS_BACK
         if self._clock.now() < until:
@@ -106,6 +109,11 @@ class Baseball:
         return contracts_closing_since(self._kalshi, kalshi_name(WINNER_SERIES), since)
 
     def refresh(self) -> None:
+        seasons, cutoff = Seasons(self._settings, self._network, self._database), self._states.cutoff
+        backlog = Backlog(self._database, self._clock, self._api, seasons, cutoff)
+        Corrections(self._database, self._api, seasons).recheck(
+            backlog, cutoff, eastern_day(self._clock.now())
+        )
         self.futures.refresh(self._api, self._clock.now())
 
 
