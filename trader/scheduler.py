@@ -15,7 +15,7 @@ from trader.alerts.outage import PATIENCE, Outage
 from trader.checkup import CHECKED, checkup, checkup_due
 from trader.daemon import Daemon
 from trader.deadline import ABANDON, hard_deadline, stop_on_signal
-from trader.doctor import Finding, Health
+from trader.doctor.findings import Finding, Health
 from trader.image import require_lasting_database
 from trader.logs import as_problem
 from trader.report import Report

@@ -1,11 +1,17 @@
 """For the doctor: what a baseball tick asks for besides its schedule."""
 
+from datetime import timedelta
+
+from markets.kalshi.baseball import WINNER_SERIES
+from markets.kalshi.client import KalshiClient
+from markets.kalshi.history import contracts_closing_since
+from markets.kalshi.series import kalshi_name
 from sports.baseball import register
 from sports.baseball.statsapi import StatsApi
 from sports.game import Status
 from trader.baseball.futures import coming_season, whole_season
 from trader.baseball.seasons import last_complete_season
-from trader.doctor.findings import Check, Health, Outcome
+from trader.doctor.findings import Check, Health, Outcome, counted
 from trader.settings import Settings
 from trader.sport import Schedule
 from wire.clock import eastern_day
@@ -29,6 +35,15 @@ def sources(settings: Settings, network: Network, schedule: Schedule) -> dict[st
             return Health.OK, f"Read the {len(games):,} games of {year}."
         return Health.OFF, f"Not all of {year} is published, so futures are not priced."
 
+    def past_markets() -> Outcome:
+        kalshi, since = KalshiClient(network, settings.kalshi_url), network.clock.now() - timedelta(weeks=1)
+        if contracts := contracts_closing_since(kalshi, kalshi_name(WINNER_SERIES), since):
+            return (
+                Health.OK,
+                f"Read {counted(len(contracts), 'contract')} of the last week and the days to come.",
+            )
+        return Health.OFF, "It lists none for the last week."
+
     def download(name: str, base_url: str, path: str) -> Outcome:
         try:
             Service(network, name, base_url, attempts=2).get(path)
@@ -44,6 +59,7 @@ def sources(settings: Settings, network: Network, schedule: Schedule) -> dict[st
     return {
         "MLB's game feed": game_feed,
         "MLB's season": season,
+        "Kalshi's past games": past_markets,
         "Retrosheet": lambda: download("Retrosheet", settings.retrosheet_base_url, game_log),
         "Chadwick register": lambda: download("GitHub", settings.register_base_url, f"/{register.PARTS[0]}"),
     }

@@ -1,5 +1,1 @@
 """Checks everything that live trading needs, and says how to fix each. It only reads from the exchange."""
-
-from trader.doctor.findings import Finding, Health
-
-__all__ = ["Finding", "Health"]

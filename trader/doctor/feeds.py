@@ -6,10 +6,11 @@ from datetime import timedelta
 from functools import partial
 
 from markets.broker import Listing
-from markets.contract import Contract
+from markets.contract import Contract, Link
 from markets.skips import Reason, Skip
 from sports.game import Game, Status
 from trader import registry
+from trader.coverage import MissingGames, check_listing, check_schedule
 from trader.daemon import Daemon
 from trader.doctor.findings import Finding, Health, Outcome, Timed, counted
 from trader.extras import polymarket_prices
@@ -53,11 +54,11 @@ class Feeds:
 
     def _schedule(self, sport: Sport) -> Outcome:
         schedule = self.schedules[sport.name] = sport.schedule()
+        check_schedule(sport.name, schedule)
         games = [game for game in schedule.games if not game.whole_season]
         words = f"The schedule has {counted(len(games), 'game')}, {len(_to_come(schedule))} still to come."
         if schedule.unreadable:
-            health = Health.WARNING if games else Health.FAILED
-            return health, f"{words} Unread: {_reasons(schedule.unreadable)}. {_REPORT}"
+            return Health.WARNING, f"{words} Unread: {_reasons(schedule.unreadable)}. {_REPORT}"
         if not games:
             return Health.OFF, "The feed answers but lists no game, as in the off-season, so none was read."
         return Health.OK, words
@@ -80,18 +81,36 @@ class Feeds:
 
     def _links(self, sport: Sport, family: Family) -> Outcome:
         schedule, listings = self.schedules[sport.name], [self._listing(series) for series in family.series]
-        contracts = {contract.ticker: contract for listing in listings for contract in listing.contracts}
-        skips = {ticker: skip for listing in listings for ticker, skip in listing.unreadable.items()}
-        if not (contracts or skips):
+        contracts = [contract for listing in listings for contract in listing.contracts]
+        unreadable = {ticker: skip for listing in listings for ticker, skip in listing.unreadable.items()}
+        if not (contracts or unreadable):
             return self._nothing_listed(sport, family)
+        links = family.link(contracts, schedule) if contracts else {}
+        health, words = self._count(schedule, contracts, links, unreadable)
+        if family is sport.families[0]:
+            try:
+                check_listing(sport.name, schedule, contracts, links, unreadable, self._daemon.clock.now())
+            except MissingGames as error:
+                health, words = Health.FAILED, f"{words} Ticks would fail. {error}"
+        return health, words if health is Health.OK else f"{words} {_REPORT}"
+
+    def _count(
+        self,
+        schedule: Schedule,
+        contracts: list[Contract],
+        links: Mapping[str, Link | Skip],
+        unreadable: Mapping[str, Skip],
+    ) -> Outcome:
         games: dict[str, str] = {}
-        for ticker, link in (family.link(list(contracts.values()), schedule) if contracts else {}).items():
+        skips = dict(unreadable)
+        for contract in contracts:
+            link = links[contract.ticker]
             if isinstance(link, Skip):
-                skips[ticker] = link
-            elif not _has_known_fee(contracts[ticker]):
-                skips[ticker] = Skip(Reason.UNKNOWN_FEE)
+                skips[contract.ticker] = link
+            elif contract.fees is None or not contract.fees.known:
+                skips[contract.ticker] = Skip(Reason.UNKNOWN_FEE)
             else:
-                games[ticker] = link.game
+                games[contract.ticker] = link.game
         scheduled = {game.id for game in schedule.games if game.status is Status.SCHEDULED}
         self._linked += [ticker for ticker, game in games.items() if game in scheduled]
         played = counted(len(set(games.values())), "game")
@@ -100,8 +119,8 @@ class Feeds:
             words += f" Left out: {_reasons(skips)}."
         reasons = {skip.reason for skip in skips.values()}
         if reasons & _MISREAD and not games:
-            return Health.FAILED, f"{words} {_REPORT}"
-        return (Health.WARNING, f"{words} {_REPORT}") if reasons & _DOUBTFUL else (Health.OK, words)
+            return Health.FAILED, words
+        return Health.WARNING if reasons & _DOUBTFUL else Health.OK, words
 
     def _listing(self, series: str) -> Listing:
         self._timed.renew()
@@ -145,10 +164,6 @@ class Feeds:
 
 def _to_come(schedule: Schedule) -> list[Game]:
     return [game for game in schedule.games if game.status is Status.SCHEDULED and not game.whole_season]
-
-
-def _has_known_fee(contract: Contract) -> bool:
-    return contract.fees is not None and contract.fees.known
 
 
 def _reasons(skips: Mapping[str, Skip]) -> str:

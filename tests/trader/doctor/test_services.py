@@ -93,6 +93,15 @@ def test_reply_that_would_stop_every_order_fails_its_check(rig, examine, path, e
     assert failures(examine()) == [check]
 
 
+def test_empty_schedule_while_kalshi_lists_games_fails_as_a_tick_would(rig, examine):
+    rig.game()
+    rig.mlb.inject(status(200, {"dates": []}), times=None)
+    assert re.search(
+        "FAILED.*0 of 2 contracts.*Ticks would fail", line(examine(), "contracts baseball winner")
+    )
+    assert rig.tick().failures
+
+
 def test_game_today_with_no_contract_is_a_warning_that_names_the_series(rig, examine):
     rig.league.add("BOS", "NYY", rig.clock.now() + timedelta(hours=7))
     assert "warning. baseball winner: Kalshi lists no contract in KXMLBGAME" in line(
