@@ -100,7 +100,7 @@ class Watch:
             values = {ticker: value for ticker, value in found.items() if value is not None}
             if len(values) == len(watched.outcomes) or now > watched.start + GIVE_UP:
                 del self._memory.bets[key]
-                if values:
+                if values and watched.layer:
                     self._scribe.record(_grade(key, watched, values), under=watched.protocol)
 
     def store(self, decisions: Iterable[Mapping[str, Decision]]) -> None:
@@ -153,13 +153,11 @@ class Watch:
         watched.start, watched.closed = game.start, False
         watched.outcomes |= outcomes
         if watched.model != bet.family.model:
-            watched.model, watched.chances = bet.family.model, {}
+            watched.model, watched.chances, watched.layer = bet.family.model, {}, None
         watched.protocol = self._scribe.fingerprints[family]
         chances = {outcome: probability(forecast.chances[outcome]) for outcome in outcomes.values()}
         known = watched.chances.setdefault(forecast.layer, {})
         if forecast.layer is not watched.layer or not chances.items() <= known.items():
-            known |= chances
-            watched.layer = forecast.layer
             prediction = entries.Prediction(
                 bet=key,
                 family=family,
@@ -169,6 +167,9 @@ class Watch:
                 chances=chances,
             )
             self._scribe.record(prediction, family)
+            # Only now, so that one which the ledger refuses is neither traded on nor graded.
+            known |= chances
+            watched.layer = forecast.layer
         if now >= game.start - CLOSING:
             for ticker in outcomes:
                 book = self._board.books.get(ticker)
