@@ -26,9 +26,11 @@ from trader.coverage import MissingResults, check_listing, check_schedule
 from trader.logs import as_problem
 from trader.sport import Family, Progress, Schedule, Sport
 from wire.clock import Clock, eastern_day, is_recent
-from wire.errors import FeedError, OutOfTime, Problem, Refused, Unreachable
+from wire.errors import FeedError, Malformed, OutOfTime, Problem, Refused, Unreachable
 
 RELISTED_IN_A_TICK = 4
+MOST_IN_A_SERIES = 3000
+"""Three days of strikeout ladders come to about 700 markets."""
 
 _BEGUN = Document("begun", dict[str, date])
 """The games of today and yesterday that have been seen under way, each with the date that it then had."""
@@ -235,7 +237,7 @@ class Board:
 
     def _listing(self, series: str) -> Listing:
         try:
-            return self._venue.listing(series)
+            listing = self._venue.listing(series)
         except (Unreachable, OutOfTime):
             self._exchange_is_down = True
             raise
@@ -244,6 +246,9 @@ class Board:
             if refusal.status != 404 or not self._listed:
                 raise
             return Listing([], {})
+        if len(listing.contracts) + len(listing.unreadable) > MOST_IN_A_SERIES:
+            raise Malformed(f"Kalshi lists over {MOST_IN_A_SERIES:,} markets in {series}")
+        return listing
 
     def _fetch_books(self) -> None:
         """Up to the start, not just the entry cut-off, because the close is taken from them."""

@@ -16,7 +16,6 @@ R = TypeVar("R", bound=Reply)
 P = TypeVar("P", bound=Page)
 
 PRIVATE = ("/portfolio/", "/historical/orders", "/historical/fills", "/api_keys")
-MAX_PAGES = 5000
 TOKENS = {"POST": 10, "DELETE": 2}
 KEY_FAULTS = (Cause.BAD_KEY, Cause.CLOCK_SKEW, Cause.NO_PERMISSION, Cause.LOCKED_KEY)
 
@@ -61,7 +60,7 @@ class KalshiClient:
     def pages(self, model: type[P], path: str, params: Params) -> Iterator[P]:
         """Every page. A cursor that repeats ends a public listing, and fails one of the account's."""
         seen: set[str] = set()
-        while len(seen) < MAX_PAGES:
+        while len(seen) < model.most_pages:
             page = self.read(model, path, params)
             yield page
             if not page.cursor or (page.cursor in seen and not path.startswith(PRIVATE)):

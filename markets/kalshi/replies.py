@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime
 from decimal import Decimal
 from functools import lru_cache
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -91,6 +91,7 @@ class Reply(Shape):
 
 
 class Page(Reply):
+    most_pages: ClassVar[int] = 5000
     cursor: str | None = None
 
 
@@ -137,7 +138,9 @@ class Event(Shape):
 
 
 class Events(Page):
-    events: list[Annotated[Event | Unreadable, IN_TURN]]
+    most_pages = 10
+    events: list[Annotated[Event | Unreadable, IN_TURN]] = Field(max_length=1000)
+    """Five times what a page is asked to hold."""
 
 
 class Series(Shape):

@@ -100,6 +100,10 @@ def junk_events(reply):
     reply["events"] = [{"event_ticker": f"E{n}"} for n in range(50_000)]
 
 
+def junk_markets(event):
+    event["markets"] = [event["markets"][0] | {"ticker": f"{event['event_ticker']}-{n}"} for n in range(4000)]
+
+
 def in_events(change):
     return lambda reply: [change(event) for event in reply["events"]]
 
@@ -127,6 +131,7 @@ JUNK = {
     "name with a NUL": (SCHEDULE, in_starters("A\0B")),
     "long gamePk": (SCHEDULE, lambda reply: reply["dates"][0]["games"][0].update(gamePk=10**4000)),
     "50,000 events": (EVENTS, junk_events),
+    "4,000 markets": (EVENTS, in_events(junk_markets)),
     "long ticker": (EVENTS, in_markets(ticker=HUGE)),
     "long event ticker": (EVENTS, in_events(lambda event: event.update(event_ticker=HUGE))),
     "long title": (EVENTS, in_events(lambda event: event.update(title=HUGE))),
