@@ -34,8 +34,8 @@ AHEAD = timedelta(days=17)
 ELEVENS_POSTED = timedelta(minutes=80)
 SHOWN = timedelta(days=2)
 """How long before kick-off a family that has no contracts is forecast."""
-MISSING_FROM, MISSING_UNTIL = timedelta(hours=27), timedelta(hours=99)
-"""After kick-off: a result that the strengths lack a day after the match blocks its sides for three more."""
+MISSING_FROM = timedelta(hours=27)
+"""After kick-off: a result that the strengths still lack blocks its sides while the schedule shows it."""
 
 log = structlog.get_logger()
 
@@ -202,7 +202,7 @@ class Football:
             return Skip(Reason.NO_FORECAST, "the ground is not given")
         sides = {standard(pool, game.home), standard(pool, game.away)}
         for played in self._finished:
-            if played.result and MISSING_FROM < now - played.start <= MISSING_UNTIL:
+            if played.result and now - played.start > MISSING_FROM:
                 for side in sides & {played.result.home, played.result.away}:
                     team = standing.outlook.strengths.teams.get(side)
                     # Sources may date one match a day apart.
