@@ -70,6 +70,8 @@ class Deposit(Entry, frozen=True, kw_only=True):
     portfolio: str
     amount: Dollars
     """Negative for a withdrawal."""
+    deferred: bool = False
+    """A rise waits for the next day even from 0, or after a fall today. False on a portfolio's first."""
 
 
 class PositionEntry(Entry, frozen=True, kw_only=True):

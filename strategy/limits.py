@@ -1,7 +1,7 @@
 """The one choke point between a signal and an order: the target, then every cap."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from functools import cached_property
@@ -29,6 +29,8 @@ UNRESOLVED = (OrderState.INTENDED, OrderState.UNKNOWN, OrderState.ABSENT)
 
 Committed = Mapping[tuple[Reason, object], Dollars]
 """By cap, and by the game, event or date that the cap is on."""
+GameDays = Mapping[str, Collection[date]]
+"""The dates that each game may now be on, by the league's id and by the exchange's event."""
 
 
 class Plan(Struct, frozen=True, gc=False):
@@ -48,9 +50,9 @@ class Exposure:
     """A portfolio's orders, indexed as the limits need them."""
 
     def __init__(
-        self, portfolio: Portfolio, days: Mapping[str, date] | None = None, elsewhere: Committed | None = None
+        self, portfolio: Portfolio, days: GameDays | None = None, elsewhere: Committed | None = None
     ) -> None:
-        """`days` has the date that each game is now on, by id and by event: a bet outlives a postponement.
+        """`days` matters because a bet outlives a postponement.
 
         `elsewhere` is what another ledger, such as one that was lost, has used of the same caps.
         """
@@ -84,12 +86,13 @@ class Exposure:
     def committed(self) -> Committed:
         committed = defaultdict(Dollars, self.elsewhere)
         for position in self.portfolio.positions.values():
-            names, dates = {position.game, event_code(position.ticker)}, {position.day}
+            event = event_code(position.ticker)
+            dates = {position.day}
             if position.value is None:
-                dates.update(self.days[name] for name in names if name in self.days)
+                dates.update(self.days.get(position.game) or self.days.get(event, ()))
             for order in position.orders:
                 amount = at_stake(order)
-                for name in names:
+                for name in (position.game, event):
                     committed[Reason.GAME_CAP, name] += amount
                 for day in dates:
                     committed[Reason.DATE_CAP, day] += amount

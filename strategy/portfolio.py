@@ -53,8 +53,10 @@ class Portfolio(Struct, frozen=True, kw_only=True):
     def bankroll(self, day: date) -> Dollars:
         """Equity as the US Eastern day began. A withdrawal lowers it at once; a deposit waits a day."""
         if self.is_new(day):
-            return max(ZERO, self.equity)
-        return max(ZERO, min(self.allotted, self.day_allotted) + self.day_profit)
+            allotted, profit = self.allotted, self.profit
+        else:
+            allotted, profit = min(self.allotted, self.day_allotted), self.day_profit
+        return max(ZERO, allotted + profit) if allotted > ZERO else ZERO
 
     def is_new(self, day: date) -> bool:
         """A clock may step back over midnight. One that goes back further has been put right."""
@@ -92,6 +94,10 @@ def _deposit(portfolio: Portfolio, entry: entries.Deposit) -> Portfolio:
     """The peak is scaled with equity, so that the drawdown does not move."""
     equity, drawdown = portfolio.equity + entry.amount, portfolio.drawdown
     allotted = portfolio.allotted + entry.amount
+    if entry.deferred:
+        day_allotted = min(portfolio.day_allotted, portfolio.allotted)
+    else:
+        day_allotted = portfolio.day_allotted or allotted
     return replace(
         portfolio,
         name=entry.portfolio,
@@ -99,7 +105,7 @@ def _deposit(portfolio: Portfolio, entry: entries.Deposit) -> Portfolio:
         cash=portfolio.cash + entry.amount,
         peak=(equity / (ONE - drawdown)).quantize(CASH_STEP) if equity > ZERO and drawdown < ONE else ZERO,
         carried=drawdown,
-        day_allotted=portfolio.day_allotted or allotted,
+        day_allotted=day_allotted,
     )
 
 

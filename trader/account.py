@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 from msgspec import Struct, field
 
@@ -14,11 +14,11 @@ from markets.kalshi.tickers import game_code
 from markets.money import CASH_STEP, ONE, ZERO, Count, Dollars
 from markets.orders import OrderState
 from strategy import entries
-from strategy.limits import UNRESOLVED, Committed
+from strategy.limits import UNRESOLVED, Committed, GameDays
 from strategy.offer import Offer
 from strategy.position import Position
 from trader.desk import CLIENT_PREFIX, Desk
-from trader.reconcile import LOOK_BACK, READ_LAG, Reading, reconcile
+from trader.reconcile import LOOK_BACK, READ_LAG, UNADMITTED_LAG, Reading, reconcile
 from trader.risk.absent import AbsentOrders
 from trader.risk.inherited import Inherited, committed_by
 from trader.risk.last_check import AccountView
@@ -28,8 +28,6 @@ from wire.errors import Problem
 
 EVER = datetime(2000, 1, 1, tzinfo=UTC)
 LONG_LAG = timedelta(hours=1)
-UNADMITTED_LAG = timedelta(days=1)
-"""How far the exchange's records may be behind the time that it gives for them."""
 
 
 class Private(Struct):
@@ -96,7 +94,7 @@ class Account:
         """Stakebook orders that this ledger did not place: their tickers, by client id."""
         return self._unaccepted(self._foreign)
 
-    def committed_elsewhere(self, days: Mapping[str, date]) -> Committed:
+    def committed_elsewhere(self, days: GameDays) -> Committed:
         """Such orders count toward every cap, and their games are left alone."""
         return committed_by(self._private.inherited.stakes(self._foreign, self._desk.clock.now()), days)
 

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
@@ -15,10 +15,11 @@ from db.state import Document
 from markets.book import Book
 from markets.broker import Listing, Venue
 from markets.contract import Contract, Link
-from markets.kalshi.tickers import event_code
+from markets.kalshi.tickers import event_code, game_day
 from markets.skips import Reason, Skip
 from sports.game import Game, Status
 from strategy.forecast import Forecast
+from strategy.limits import GameDays
 from strategy.offer import Offer, bet_key, make_offer
 from strategy.position import Order, Position
 from strategy.protocol import Protocol
@@ -29,6 +30,8 @@ from wire.clock import Clock, eastern_day, is_recent
 from wire.errors import FeedError, Malformed, OutOfTime, Problem, Refused, Unreachable
 
 RELISTED_IN_A_TICK = 4
+POSTPONED_BY = (1, 2)
+"""Days. Kalshi keeps a postponed game's markets open for this long, and they then link to no game."""
 MOST_IN_A_SERIES = 3000
 """Three days of strikeout ladders come to about 700 markets."""
 
@@ -174,12 +177,14 @@ class Board:
     def why_unlisted(self, bet: Bet) -> Reason:
         return Reason.NO_CONTRACT if bet.family.name in self._listed else Reason.NO_LISTING
 
-    def game_days(self) -> dict[str, date]:
-        """The date that each game is now on, by the league's id and by the exchange's event."""
-        days = {game.id: game.day for game in self.games.values()}
+    def game_days(self) -> GameDays:
+        days: dict[str, Collection[date]] = {}
+        for code in map(event_code, self.unlinked):
+            if first := game_day(code):
+                days[code] = [first + timedelta(days=late) for late in POSTPONED_BY]
         for bet in self.bets.values():
-            days.update((event_code(contract.ticker), bet.game.day) for contract, _ in bet.links)
-        return days
+            days.update((event_code(contract.ticker), [bet.game.day]) for contract, _ in bet.links)
+        return days | {game.id: [game.day] for game in self.games.values()}
 
     def good_books(self) -> Mapping[str, Book]:
         return {ticker: book for ticker, book in self.books.items() if isinstance(book, Book)}

@@ -145,7 +145,7 @@ class Daemon:
             )
             desk.tried_cancelling = {order.id for _, order in desk.exposure.resting}
             desk.fund(allotted)
-            desk.follow(board.games.values())
+            desk.follow(board.game_days())
             desk.broker.observe(board.good_books())
             decisions[desk.key] = trade(desk, offers, partial(veto, desk))
         return make_slate(board, offers, decisions), failures

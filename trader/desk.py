@@ -1,6 +1,5 @@
 """A desk: one portfolio, the broker that it trades through, and the journal that records it."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -8,11 +7,10 @@ from typing import Any
 from markets.broker import Broker, OrderReport
 from markets.money import ZERO, Count, Dollars
 from markets.orders import OrderState
-from sports.game import Game
 from strategy import entries
 from strategy.entries import Mode
 from strategy.journal import E, Journal
-from strategy.limits import Committed, Exposure
+from strategy.limits import Committed, Exposure, GameDays
 from strategy.portfolio import Portfolio, reported
 from strategy.position import Order, Position
 from strategy.protocol import Protocol, Style
@@ -75,19 +73,19 @@ class Desk:
             self._exposure = Exposure(portfolio, self._exposure.days, self._exposure.elsewhere)
         return self._exposure
 
-    def follow(self, games: Iterable[Game], elsewhere: Committed | None = None) -> None:
+    def follow(self, days: GameDays, elsewhere: Committed | None = None) -> None:
         """Count open bets toward the dates that their games are now on, as well as their first."""
-        self._exposure = Exposure(self.portfolio, {game.id: game.day for game in games}, elsewhere)
+        self._exposure = Exposure(self.portfolio, days, elsewhere)
 
     @property
     def portfolio(self) -> Portfolio:
         return self.exposure.portfolio
 
     def fund(self, allotted: Dollars) -> None:
-        if self.key not in self.journal.portfolios or allotted != self.portfolio.allotted:
-            self.scribe.record(
-                entries.Deposit(portfolio=self.name, amount=allotted - self.portfolio.allotted)
-            )
+        exists = self.key in self.journal.portfolios
+        amount = allotted - self.portfolio.allotted
+        if amount or not exists:
+            self.scribe.record(entries.Deposit(portfolio=self.name, amount=amount, deferred=exists))
 
     def book(self, kind: type[E], position: Position, **fields: Any) -> E:
         """Record an entry about a position, under the protocol of its latest order."""

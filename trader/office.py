@@ -23,7 +23,7 @@ from trader.board import Failures
 from trader.desk import Desk, Scribe
 from trader.execution import Why, cancel
 from trader.halts import Halts
-from trader.reconcile import find_resting, reconcile, settle
+from trader.reconcile import LOOK_BACK, find_resting, reconcile, settle
 from trader.settings import Settings
 from wire.clock import Clock
 from wire.errors import BadInput, FeedError, OutOfTime
@@ -123,7 +123,9 @@ class Office:
 
     def held_tickers(self) -> set[str]:
         held = {position.ticker for desk in self.desks for position in desk.portfolio.open}
-        return held | self.account.differing().keys() if self.account else held
+        if self.account:
+            held |= self.account.differing().keys() | self._private.inherited.tickers
+        return held
 
     def settle(self, contracts: Mapping[str, Contract]) -> None:
         for desk in self.desks:
@@ -136,8 +138,11 @@ class Office:
             self.headline.warnings.append(f"The exchange gave no record of {ticker}, so it stays open.")
         if self.account:
             self.halts.note_differences(self.account.differences(contracts))
-        if self.real and self.real.portfolio.drawdown >= self.scribe.protocol.brake:
+            self._private.inherited.settle(contracts, self.ledger, self.scribe.clock.now())
+            self.ledger.keep(PRIVATE, self._private)
+        if self.real and self._private.inherited.drawdown(self.real.portfolio) >= self.scribe.protocol.brake:
             self.halts.halt(HaltReason.BRAKE)
+        self.halts.note_inherited_loss()
         self.ledger.commit()
 
     def stop(self, desk: Desk) -> Reason | None:
@@ -165,7 +170,9 @@ class Office:
     def _must_read_account(self, desk: Desk) -> bool:
         if self._settings.trader_live or desk.exposure.unfinished:
             return True
-        return self._settings.has_key and bool(desk.portfolio.open)
+        now = self.scribe.clock.now()
+        may_turn_up = any(now < order.expires + LOOK_BACK for order in desk.exposure.absent)
+        return self._settings.has_key and (may_turn_up or bool(desk.portfolio.open))
 
     def _paper_desk(self, name: str) -> Desk:
         stored = Document(f"paper/{self.scribe.mode.key(name)}", PaperAccount)

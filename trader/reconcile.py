@@ -18,6 +18,8 @@ from wire.errors import Malformed
 
 READ_LAG = timedelta(minutes=5)
 """How far past an event the exchange's records must be before their silence about it means anything."""
+UNADMITTED_LAG = timedelta(days=1)
+"""How far the exchange's records may be behind the time that it gives for them."""
 LOOK_BACK = timedelta(days=4)
 FILLS_OVERDUE = timedelta(days=1)
 
@@ -89,7 +91,7 @@ def reconcile(desk: Desk, since: datetime | None = None) -> Reading:
 
     for position, order in desk.exposure.unfinished:
         if order.id not in listed and order.pending:
-            _judge_silence(desk, position, order, statement.as_of)
+            _judge_silence(desk, position, order, min(statement.as_of, desk.clock.now()))
     return reading
 
 
@@ -141,7 +143,7 @@ def _judge_silence(desk: Desk, position: Position, order: Order, as_of: datetime
     if order.state is OrderState.UNKNOWN:
         if as_of >= order.at + READ_LAG:
             desk.move(position, order, OrderState.ABSENT, dead=order.count)
-    elif as_of >= order.expires + READ_LAG:
+    elif as_of >= order.expires + UNADMITTED_LAG:
         desk.move(position, order, OrderState.EXPIRED, filled=order.filled, dead=order.count - order.filled)
 
 

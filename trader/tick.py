@@ -147,7 +147,7 @@ class Tick:
         for desk in office.desks:
             with self._failures.isolate("orders"):
                 account = office.account if desk is office.real else None
-                desk.follow(self.board.games.values(), account.committed_elsewhere(days) if account else None)
+                desk.follow(days, account.committed_elsewhere(days) if account else None)
                 if desk.broker.observe(books):
                     reconcile(desk)
                 veto = self._veto_money if desk is office.real else partial(self._veto, desk)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from datetime import date, datetime
+from datetime import datetime
 from decimal import Decimal
 
 from msgspec import Struct
@@ -14,7 +14,7 @@ from markets.kalshi.tickers import event_code, game_day
 from markets.money import ONE, ZERO, Dollars
 from markets.skips import Reason
 from strategy.journal import Journal
-from strategy.limits import Committed
+from strategy.limits import Committed, GameDays
 from strategy.portfolio import Portfolio
 from trader.risk.stakes import Stake, reported_stake
 
@@ -57,18 +57,20 @@ class Inherited(Struct):
         return [reported_stake(order, now, is_open=order.id in self.unsettled) for order in orders.values()]
 
     def drawdown(self, portfolio: Portfolio) -> Decimal:
-        """What their loss adds to the portfolio's own drawdown."""
-        return self.loss / portfolio.peak if portfolio.peak > ZERO else ZERO
+        """The portfolio's own, with their loss added."""
+        if portfolio.peak <= ZERO:
+            return portfolio.drawdown
+        return portfolio.drawdown + self.loss / portfolio.peak
 
 
-def committed_by(stakes: Iterable[Stake], days: Mapping[str, date]) -> Committed:
-    """What these use of each cap. `days` has the date that each event's game is now on."""
+def committed_by(stakes: Iterable[Stake], days: GameDays) -> Committed:
+    """What these use of each cap."""
     committed: dict[tuple[Reason, object], Dollars] = defaultdict(Dollars)
     for stake in stakes:
         code = event_code(stake.ticker)
         dates = {game_day(code)}
         if stake.open:
-            dates.add(days.get(code))
+            dates.update(days.get(code, ()))
             committed[Reason.OPEN_CAP, None] += stake.cost
         committed[Reason.GAME_CAP, code] += stake.cost
         committed[Reason.DAY_CAP, stake.placed] += stake.cost
