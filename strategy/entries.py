@@ -1,6 +1,6 @@
 """What the ledger holds. It is public for ever, so: no exception text, balances or exchange ids."""
 
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from enum import StrEnum
 from typing import Any, TypeAlias
@@ -11,8 +11,11 @@ from markets.contract import Side
 from markets.money import ZERO, Count, Dollars, Price, Probability
 from markets.orders import OrderState
 from strategy.forecast import Layer
+from strategy.position import Discrepancy, Totals
 
-FORMAT = 1
+FORMAT = 2
+REVIEW = timedelta(days=7)
+"""How long a settlement or a grade goes on being compared with the exchange's records."""
 
 
 class Mode(StrEnum):
@@ -41,6 +44,12 @@ class Entry(Struct, frozen=True, kw_only=True, tag_field="kind", tag=str.lower):
 class Opening(Entry, frozen=True, kw_only=True):
     format: int
     exchange: str
+
+
+class Upgrade(Entry, frozen=True, kw_only=True):
+    """The entries after it are in a later format than the ledger opened in."""
+
+    format: int
 
 
 class Adoption(Entry, frozen=True, kw_only=True, tag="protocol"):
@@ -166,6 +175,23 @@ class Settlement(PositionEntry, frozen=True, kw_only=True):
     count: Count
     profit: Dollars
     settled_at: datetime
+    review_until: datetime | None = None
+    """The portfolio remembers the position this long, so that it can be corrected. Format 1 has none."""
+
+
+class WriteOff(PositionEntry, frozen=True, kw_only=True):
+    """The market is over, but what it paid is not known. The stake counts as lost until it is settled."""
+
+
+class Correction(PositionEntry, frozen=True, kw_only=True):
+    """The exchange's records of a position differ from the entries before this one."""
+
+    reason: Discrepancy
+    change: Totals = Totals()
+    value: Price | None = None
+    """Where the result changed, what each contract of the held side is now paid."""
+    profit: Dollars
+    """The position's, once corrected."""
 
 
 class Mark(Struct, frozen=True):
@@ -191,6 +217,13 @@ class Grade(Entry, frozen=True, kw_only=True):
     start: datetime
     model: str
     marks: tuple[Mark, ...]
+
+
+class Regrade(Grade, frozen=True, kw_only=True):
+    """A grade again, after the exchange changed a result. Only its marks' values differ."""
+
+    grade: int
+    """The `seq` of the first grade, which it replaces."""
 
 
 class Verdict(Entry, frozen=True, kw_only=True, tag="gate"):
@@ -232,6 +265,7 @@ class Error(Entry, frozen=True, kw_only=True):
 
 AnyEntry: TypeAlias = (
     Opening
+    | Upgrade
     | Adoption
     | Prediction
     | Pass
@@ -245,7 +279,10 @@ AnyEntry: TypeAlias = (
     | Exit
     | Close
     | Settlement
+    | WriteOff
+    | Correction
     | Grade
+    | Regrade
     | Verdict
     | Halt
     | Resume

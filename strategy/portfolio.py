@@ -10,7 +10,7 @@ from markets.money import CASH_STEP, ONE, ZERO, Dollars
 from markets.orders import OrderState, advance
 from strategy import entries
 from strategy.entries import Mode
-from strategy.position import Order, Position, Status
+from strategy.position import NOTHING, Discrepancy, Order, Position, Status
 from wire.clock import eastern_day
 
 REMEMBERED = timedelta(days=3)
@@ -75,19 +75,31 @@ def apply(portfolio: Portfolio, entry: entries.Deposit | entries.Resume | entrie
     if isinstance(entry, entries.Intent):
         portfolio = _make_room(portfolio, entry)
     before = portfolio.positions[entry.position]
-    after = _totalled(_advance(before, entry))
+    after = advanced(before, entry)
     gain = after.profit - before.profit
     profit = portfolio.profit + gain
-    booked_late = isinstance(entry, entries.Settlement) and eastern_day(entry.settled_at) < portfolio.day
+    counts_today = _moves_bankroll(entry, gain, portfolio.day)
     return replace(
         portfolio,
         cash=portfolio.cash + after.flow - before.flow,
         profit=profit,
-        day_profit=portfolio.day_profit + gain if booked_late else portfolio.day_profit,
+        day_profit=portfolio.day_profit + gain if counts_today else portfolio.day_profit,
         peak=max(portfolio.peak, portfolio.allotted + profit),
         carried=ONE if gain < ZERO and not portfolio.peak else portfolio.carried,
         positions=portfolio.positions | {after.id: after},
     )
+
+
+def advanced(position: Position, entry: entries.PositionEntry) -> Position:
+    """The position after an entry."""
+    return _totalled(_advance(position, entry))
+
+
+def _moves_bankroll(entry: entries.PositionEntry, gain: Dollars, today: date) -> bool:
+    """Profit waits a day, unless it is an earlier day's that is booked late, or a loss that was missed."""
+    if isinstance(entry, entries.Settlement):
+        return eastern_day(entry.settled_at) < today
+    return isinstance(entry, (entries.Correction, entries.WriteOff)) and gain < ZERO
 
 
 def _deposit(portfolio: Portfolio, entry: entries.Deposit) -> Portfolio:
@@ -120,6 +132,7 @@ def _make_room(portfolio: Portfolio, intent: entries.Intent) -> Portfolio:
         if position.day >= oldest
         or position.status is Status.OPEN
         or eastern_day(position.orders[-1].at) >= oldest
+        or (position.review_until and intent.at <= position.review_until)
     }
     positions[intent.seq] = Position(
         id=intent.seq,
@@ -156,8 +169,30 @@ def _advance(position: Position, entry: entries.PositionEntry) -> Position:
         case entries.Close():
             return replace(position, close=entry.price)
         case entries.Settlement():
-            return replace(position, value=entry.value, settled_at=entry.settled_at)
+            return replace(
+                position, value=entry.value, settled_at=entry.settled_at, review_until=entry.review_until
+            )
+        case entries.WriteOff():
+            return replace(position, written_off=True)
+        case entries.Correction():
+            return _corrected(position, entry)
     raise TypeError(entry)
+
+
+def _corrected(position: Position, entry: entries.Correction) -> Position:
+    change = entry.change
+    so_far = position.corrections.get(entry.reason, NOTHING)
+    emptied = change.sold > ZERO and change.sold >= position.count
+    return replace(
+        position,
+        exited=position.exited + change.sold,
+        proceeds=position.proceeds + change.proceeds,
+        value=position.value if entry.value is None else entry.value,
+        settled_at=position.settled_at or (entry.at if emptied else None),
+        review_until=entry.at + entries.REVIEW,
+        corrections=position.corrections | {entry.reason: so_far + change},
+        recounted_at=entry.at if entry.reason is Discrepancy.COUNT else position.recounted_at,
+    )
 
 
 def _intended(intent: entries.Intent) -> Order:
@@ -208,6 +243,9 @@ def _totalled(position: Position) -> Position:
     bought = outlay = pending = ZERO
     for order in position.orders:
         bought, outlay, pending = bought + order.filled, outlay + order.outlay, pending + order.pending
+    for change in position.corrections.values():
+        bought += change.bought
+        outlay += change.cost + change.fee
     if position.value is None and (pending or bought > position.exited):
         status = Status.OPEN
     else:

@@ -65,6 +65,42 @@ class Status(StrEnum):
     UNFILLED = "unfilled"
 
 
+class Discrepancy(StrEnum):
+    """What a correction puts right."""
+
+    RESULT = "result"
+    """The exchange reversed or revalued the market's result."""
+    PAYOUT = "payout"
+    """It paid something other than the count times the value."""
+    FILL = "fill"
+    """It changed the price or the fee of a purchase."""
+    SALE = "sale"
+    """It changed the price or the fee of a sale."""
+    FEE = "fee"
+    """It charged a fee that no trade shows."""
+    COUNT = "count"
+    """It holds more or fewer contracts than the trades add up to."""
+
+
+class Totals(Struct, frozen=True, kw_only=True, gc=False):
+    """Trades added up, or a change in them. `cost` and `proceeds` are before fees."""
+
+    bought: Count = ZERO
+    cost: Dollars = ZERO
+    sold: Count = ZERO
+    proceeds: Dollars = ZERO
+    fee: Dollars = ZERO
+
+    def __add__(self, other: "Totals") -> "Totals":
+        return Totals(**{name: getattr(self, name) + getattr(other, name) for name in self.__struct_fields__})
+
+    def __sub__(self, other: "Totals") -> "Totals":
+        return Totals(**{name: getattr(self, name) - getattr(other, name) for name in self.__struct_fields__})
+
+
+NOTHING = Totals()
+
+
 class Position(Struct, frozen=True, kw_only=True):
     id: int
     bet: str
@@ -88,6 +124,11 @@ class Position(Struct, frozen=True, kw_only=True):
     close: Price | None = None
     value: Price | None = None
     settled_at: datetime | None = None
+    review_until: datetime | None = None
+    written_off: bool = False
+    corrections: dict[Discrepancy, Totals] = {}
+    """What each sort has changed in all. The totals above include them."""
+    recounted_at: datetime | None = None
 
     @property
     def count(self) -> Count:
@@ -97,7 +138,7 @@ class Position(Struct, frozen=True, kw_only=True):
     @property
     def cost(self) -> Dollars:
         """What is still at stake, with fees."""
-        if self.value is not None:
+        if self.value is not None or self.written_off:
             return ZERO
         if not self.exited:
             return self.outlay
@@ -120,7 +161,8 @@ class Position(Struct, frozen=True, kw_only=True):
 
     @property
     def fees(self) -> Dollars:
-        return sum((order.fees for order in self.orders), self.exit_fees)
+        corrected = sum(change.fee for change in self.corrections.values())
+        return sum((order.fees for order in self.orders), self.exit_fees + corrected)
 
     def order(self, order_id: int) -> Order:
         return {order.id: order for order in self.orders}[order_id]

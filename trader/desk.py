@@ -89,7 +89,7 @@ class Desk:
 
     def book(self, kind: type[E], position: Position, **fields: Any) -> E:
         """Record an entry about a position, under the protocol of its latest order."""
-        return self.scribe.record(self._entry(kind, position, fields), under=position.orders[-1].protocol)
+        return self.scribe.record(self.draft(kind, position, fields), under=position.orders[-1].protocol)
 
     def move(
         self,
@@ -111,7 +111,7 @@ class Desk:
             "reason": reason,
             "refused": refused,
         }
-        entry = self._entry(_NEWS[state], position, fields)
+        entry = self.draft(_NEWS[state], position, fields)
         if reported(order, entry) != order:
             self.scribe.record(entry, under=order.protocol)
 
@@ -125,7 +125,8 @@ class Desk:
         dead_on_arrival = order.state is OrderState.INTENDED and dead == order.count
         self.move(position, order, state, filled=report.filled, dead=dead, refused=dead_on_arrival)
 
-    def _entry(self, kind: type[E], position: Position, fields: dict[str, Any]) -> E:
+    def draft(self, kind: type[E], position: Position, fields: dict[str, Any]) -> E:
+        """An entry about a position, not yet recorded."""
         about = {
             "position": position.id,
             "bet": position.bet,

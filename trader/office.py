@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial
 
-from db.ledger import Ledger
+from db.ledger import Ledger, read_entries
 from db.state import Document
 from markets.broker import Broker
 from markets.contract import Contract
@@ -23,8 +23,9 @@ from trader.board import Failures
 from trader.desk import Desk, Scribe
 from trader.execution import Why, cancel
 from trader.halts import Halts
-from trader.reconcile import LOOK_BACK, find_resting, reconcile, settle
+from trader.reconcile import LOOK_BACK, find_resting, reconcile
 from trader.settings import Settings
+from trader.settlement import settle
 from wire.clock import Clock
 from wire.errors import BadInput, FeedError, OutOfTime
 
@@ -190,3 +191,11 @@ class Office:
             raise BadInput(
                 f"KALSHI_ENV is {exchange}, but this ledger is {bound}'s. Give each its own DATABASE_URL."
             )
+        else:
+            self._upgrade_format()
+
+    def _upgrade_format(self) -> None:
+        database = self.ledger.database
+        stated = [*read_entries(database, entries.Opening), *read_entries(database, entries.Upgrade)]
+        if all(entry.format < entries.FORMAT for entry in stated):
+            self.scribe.record(entries.Upgrade(format=entries.FORMAT))

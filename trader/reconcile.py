@@ -1,13 +1,9 @@
-"""Bring a portfolio up to date with its broker: orders, fills and settlements, each booked once."""
+"""Bring a portfolio up to date with its broker: orders and fills, each booked once."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from msgspec.structs import replace
-
 from markets.broker import FillReport, OrderReport, Statement
-from markets.contract import Contract
 from markets.fees import FeeTerms, charge
 from markets.money import CASH_STEP
 from markets.orders import OrderState
@@ -21,7 +17,6 @@ READ_LAG = timedelta(minutes=5)
 UNADMITTED_LAG = timedelta(days=1)
 """How far the exchange's records may be behind the time that it gives for them."""
 LOOK_BACK = timedelta(days=4)
-FILLS_OVERDUE = timedelta(days=1)
 
 _DEAD = (OrderState.CANCELLED, OrderState.EXPIRED)
 
@@ -145,35 +140,3 @@ def _judge_silence(desk: Desk, position: Position, order: Order, as_of: datetime
             desk.move(position, order, OrderState.ABSENT, dead=order.count)
     elif as_of >= order.expires + UNADMITTED_LAG:
         desk.move(position, order, OrderState.EXPIRED, filled=order.filled, dead=order.count - order.filled)
-
-
-def settle(desk: Desk, contracts: Mapping[str, Contract]) -> None:
-    """Pay out each open position whose market is finalized, once all its orders are accounted for."""
-    now = desk.clock.now()
-    due = [
-        (position, contracts[position.ticker])
-        for position in desk.portfolio.open
-        if position.ticker in contracts
-    ]
-    # In the order that they happened, or wins booked first would make a peak that never was.
-    for position, contract in sorted(due, key=lambda pair: pair[1].settled_at or now):
-        if contract.settlement is None:
-            if contract.finalized:
-                desk.warnings.append(
-                    f"{contract.ticker} is finalized, but its value cannot be read, so it stays open."
-                )
-            continue
-        if any(
-            order.pending or (order.filled > order.booked and now < order.expires + FILLS_OVERDUE)
-            for order in position.orders
-        ):
-            continue
-        value = position.side.price(contract.settlement)
-        desk.book(
-            entries.Settlement,
-            position,
-            value=value,
-            count=position.count,
-            profit=replace(position, value=value).profit,
-            settled_at=contract.settled_at or now,
-        )

@@ -135,9 +135,13 @@ def as_contract(
 def _settlement(market: replies.Market) -> Price | None:
     """A determined result can still be disputed and amended; cash moves only once it is finalized."""
     value = market.settlement_value_dollars
-    if market.status != "finalized" or not isinstance(value, Decimal):
+    if market.status != "finalized":
         return None
-    return value if value == {"yes": ONE, "no": ZERO, "scalar": value}.get(market.result or "") else None
+    if market.result == "scalar":
+        return value if isinstance(value, Decimal) else None
+    by_result = {"yes": ONE, "no": ZERO}.get(market.result or "")
+    contradicted = isinstance(value, Decimal) and value != by_result
+    return None if contradicted else by_result
 
 
 def _fees(series: replies.Series, event: replies.Event) -> FeeTerms | None:

@@ -21,7 +21,8 @@ from strategy.offer import make_offer
 from strategy.protocol import load_protocol
 from trader.desk import Desk, Scribe
 from trader.execution import trade
-from trader.reconcile import reconcile, settle
+from trader.reconcile import reconcile
+from trader.settlement import settle
 from wire.clock import ManualClock, eastern_day
 
 BEGIN = datetime(2026, 6, 1, 14, tzinfo=UTC)

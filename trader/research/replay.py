@@ -20,9 +20,10 @@ from strategy.position import Position
 from strategy.protocol import Protocol
 from trader.desk import Desk, Scribe
 from trader.execution import trade
-from trader.reconcile import reconcile, settle
+from trader.reconcile import reconcile
 from trader.research.board import NAMED, Bet, Board, unfinished_day
 from trader.research.quotes import Quote
+from trader.settlement import settle
 from wire.clock import ManualClock
 
 FRESH = timedelta(minutes=1)
