@@ -137,6 +137,21 @@ def test_records_that_never_move_cannot_take_more_than_the_open_cap(rig):
     assert 40 < staked(rig) <= 50
 
 
+def test_resting_orders_that_fill_unseen_cannot_take_more_than_the_open_cap(rig):
+    rig.lag_records(10 * 24 * 60, admitted=False)
+    for _ in range(4):
+        games = [rig.game(0.645, size=1) for _ in range(4)]
+        rig.tick()
+        for order in rig.exchange.orders:
+            if order.remaining:
+                rig.exchange.fill(order.id)
+        rig.tick(hours=7)
+        for game in games:
+            rig.finish(game, home_value=0)
+        rig.tick(hours=41)
+    assert 40 < staked(rig) <= 50
+
+
 def test_absent_order_that_shows_after_its_position_was_let_go_of_halts(rig):
     rig.game()
     rig.lag_records(5 * 24 * 60, admitted=False)

@@ -1,4 +1,4 @@
-"""Orders that were ruled absent on the exchange's clock alone, and so may have filled unseen."""
+"""Our orders that the exchange's listings have never shown, and which may have filled unseen."""
 
 from collections.abc import Collection, Iterable
 from datetime import datetime, time
@@ -32,7 +32,7 @@ class AbsentOrders(Struct):
         """`listed` has the ids of our own orders among all that are `shown`."""
         for position in portfolio.positions.values():
             for order in position.orders:
-                if order.state is OrderState.ABSENT:
+                if order.state in (OrderState.ABSENT, OrderState.RESTING):
                     self.unproven[order.id] = order.expires, intended_stake(position, order)
         for order_id in listed:
             self.unproven.pop(order_id, None)
