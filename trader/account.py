@@ -19,10 +19,10 @@ from strategy.offer import Offer
 from strategy.position import Position
 from trader.desk import CLIENT_PREFIX, Desk
 from trader.reconcile import LOOK_BACK, READ_LAG, UNADMITTED_LAG, Reading, reconcile
-from trader.risk.absent import AbsentOrders
 from trader.risk.inherited import Inherited, committed_by
 from trader.risk.last_check import AccountView
 from trader.risk.stakes import own_stakes, unexplained_stakes
+from trader.risk.unseen import UnseenOrders
 from wire.clock import eastern_day
 from wire.errors import Problem
 
@@ -42,7 +42,7 @@ class Private(Struct):
     watched_from: datetime = EVER
     """The first reading, or the first after a break, in which another ledger may have traded."""
     inherited: Inherited = field(default_factory=Inherited)
-    absent: AbsentOrders = field(default_factory=AbsentOrders)
+    unseen: UnseenOrders = field(default_factory=UnseenOrders)
 
     @property
     def unread_from(self) -> datetime:
@@ -50,7 +50,7 @@ class Private(Struct):
         if self.read_to is None:
             return EVER
         resting = [order.created for order in self.inherited.unsettled.values() if order.remaining]
-        return min([self.read_to - UNADMITTED_LAG, *resting, *self.absent.days_placed])
+        return min([self.read_to - UNADMITTED_LAG, *resting, *self.unseen.days_placed])
 
 
 PRIVATE = Document("account", Private)
@@ -83,7 +83,7 @@ class Account:
             )
         self._book_manual_fills()
         private.inherited.note(self._foreign, ledger)
-        self._note_absent(listed)
+        self._note_unseen(listed)
         if self._as_of - (private.read_to or EVER) > LONG_LAG:
             private.watched_from = desk.clock.now()
         private.read_to = self._as_of
@@ -104,7 +104,7 @@ class Account:
         statement = self._desk.broker.statement(now - LOOK_BACK)
         ours, foreign = self._by_ledger(statement.orders)
         holdings = statement.holdings or {}
-        stakes = [*(own_stakes(portfolio, ours, holdings, now) | private.absent.stakes()).values()]
+        stakes = [*(own_stakes(portfolio, ours, holdings, now) | private.unseen.stakes()).values()]
         stakes += [*unexplained_stakes(stakes, holdings, private.manual, now)]
         return AccountView(
             stakes=stakes + private.inherited.stakes(foreign, now),
@@ -166,12 +166,12 @@ class Account:
             (order.remaining * order.price for order in resting if order.state is OrderState.RESTING), ZERO
         )
 
-    def _note_absent(self, listed: Collection[int]) -> None:
-        desk, absent, now = self._desk, self._private.absent, self._desk.clock.now()
-        absent.note(desk.portfolio, listed, self._reading.statement.orders, now)
-        if absent.expired(now) > desk.protocol.open_cap * desk.portfolio.bankroll(eastern_day(now)) / 2:
+    def _note_unseen(self, listed: Collection[int]) -> None:
+        desk, unseen, now = self._desk, self._private.unseen, self._desk.clock.now()
+        unseen.note(desk.portfolio, listed, self._reading.statement.orders, now)
+        if unseen.expired(now) > desk.protocol.open_cap * desk.portfolio.bankroll(eastern_day(now)) / 2:
             desk.warnings.append(
-                f"Kalshi has never shown {len(absent.unproven)} of our orders, or any later one, so they "
+                f"Kalshi has never shown {len(unseen.unproven)} of our orders, or any later one, so they "
                 "still count toward open_cap. If its app does not have them, halt and resume to free it."
             )
 
@@ -186,7 +186,7 @@ class Account:
         foreign = []
         # An absent order that turns up after its position was let go of cannot be booked any more.
         current = {order.id for p in self._desk.portfolio.positions.values() for order in p.orders}
-        forgotten = self._private.absent.unproven.keys() - current
+        forgotten = self._private.unseen.unproven.keys() - current
         for report in reports:
             order_id = filed.get(f"order:{report.id}") or filed.get(f"client:{report.client_id}")
             if order_id and order_id not in forgotten:

@@ -126,7 +126,7 @@ class Halts:
             orders=len(halt.orders),
         )
         resumed = self._scribe.record(entry)
-        self._private.absent.prove(resumed.at)
+        self._private.unseen.prove(resumed.at)
         if halt.reason is HaltReason.BRAKE:
             self._private.inherited.loss = ZERO
         accept(self._ledger, self._private, list(halt.orders), halt.differences, resumed.seq)

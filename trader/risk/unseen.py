@@ -14,7 +14,7 @@ from trader.risk.stakes import Stake, intended_stake
 from wire.clock import EASTERN
 
 
-class AbsentOrders(Struct):
+class UnseenOrders(Struct):
     """Private. Each stays an open stake until the records show an order that was placed after it expired."""
 
     unproven: dict[int, tuple[datetime, Stake]] = {}
