@@ -56,12 +56,16 @@ class Settlement(Struct, frozen=True):
     at: datetime
 
 
+class Restatement(Struct, frozen=True):
+    fill: FillReport
+
+
 class Transfer(Struct, frozen=True):
     shard: int
     amount: Dollars
 
 
-Change: TypeAlias = Order | FillReport | Position | Settlement | Transfer
+Change: TypeAlias = Order | FillReport | Position | Settlement | Restatement | Transfer
 
 
 @dataclass
@@ -74,8 +78,12 @@ class Records:
     resting: dict[str, Order] = field(default_factory=dict)
     fills: list[FillReport] = field(default_factory=list)
     positions: dict[str, Position] = field(default_factory=dict)
-    settlements: list[Settlement] = field(default_factory=list)
+    settled: dict[str, Settlement] = field(default_factory=dict)
     cash: dict[int, Dollars] = field(default_factory=dict)
+
+    @property
+    def settlements(self) -> list[Settlement]:
+        return list(self.settled.values())
 
     def enter(self, change: Change) -> None:
         match change:
@@ -90,8 +98,10 @@ class Records:
             case Position():
                 self.positions[change.ticker] = change
             case Settlement():
-                self.settlements.append(change)
-                del self.positions[change.contract.ticker]
+                self.settled[change.contract.ticker] = change
+                self.positions.pop(change.contract.ticker, None)
+            case Restatement(fill=new):
+                self.fills = [new if fill.id == new.id else fill for fill in self.fills]
             case Transfer():
                 self.cash[change.shard] = self.cash.get(change.shard, ZERO) + change.amount
 

@@ -15,7 +15,7 @@ from markets.contract import Contract, Side
 from markets.fees import FeeTerms, charge
 from markets.matching import Engine, Ticket
 from markets.money import CASH_STEP, ONE, ZERO, Count, Dollars, Price
-from trader.simulator.account import Account, Order, Position, Settlement, Transfer
+from trader.simulator.account import Account, Order, Position, Restatement, Settlement, Transfer
 from wire.clock import Clock
 
 CENT = Decimal("0.01")
@@ -41,6 +41,8 @@ class Market:
     book: Book = field(default_factory=Book)
     """Other people's orders."""
     quotes: list[tuple[datetime, Price | None, Price | None]] = field(default_factory=list)
+    hidden: tuple[str, ...] = ()
+    """Fields that its record lacks."""
 
 
 class Floor:
@@ -114,17 +116,43 @@ class Floor:
                 if not any(sibling.status in ("active", "inactive") for sibling in siblings):
                     self.open_events.pop(market.contract.event, None)
 
-    def settle(self, ticker: str, value: Price | int) -> None:
-        """Finalize a market, paying `value` for YES: 1, 0, or a fair price in between."""
+    def settle(
+        self, ticker: str, value: Price | int, *, paid: Dollars | None = None, hide: tuple[str, ...] = ()
+    ) -> None:
+        """Finalize a market, paying `value` for YES: 1, 0, or a fair price in between.
+
+        Settling it again corrects it, and pays the difference. `paid` is what the account gets, if not
+        what it is owed. `hide` names fields to leave out of the market, such as `settlement_value_dollars`.
+        """
         with self.turn() as now:
-            market, value = self.markets[ticker], Decimal(value)
+            market, value, records = self.markets[ticker], Decimal(value), self.account.current
             self.set_status(ticker, "finalized")
-            market.contract = replace(market.contract, active=False, settlement=value, settled_at=now)
-            if position := self.account.current.positions.get(ticker):
+            at = market.contract.settled_at or now
+            market.contract = replace(market.contract, active=False, settlement=value, settled_at=at)
+            market.hidden = hide
+            earlier = records.settled.get(ticker)
+            if position := earlier.position if earlier else records.positions.get(ticker):
                 owed = sum((position.held(side) * side.price(value) for side in Side), ZERO)
-                paid = owed.quantize(CASH_STEP, ROUND_FLOOR)
-                settlement = Settlement(market.contract, position, paid, now)
-                self.account.record(now, settlement, Transfer(market.contract.shard, paid))
+                paid = owed.quantize(CASH_STEP, ROUND_FLOOR) if paid is None else paid
+                transfer = Transfer(market.contract.shard, paid - (earlier.revenue if earlier else ZERO))
+                self.account.record(now, Settlement(market.contract, position, paid, at), transfer)
+
+    def restate(self, fill: FillReport, *, price: Price | None = None, fee: Dollars | None = None) -> None:
+        """Change the price or the fee of a purchase, and charge the difference."""
+        with self.turn() as now:
+            new = replace(fill, price=price or fill.price, fee=fill.fee if fee is None else fee)
+            self.account.record(now, Restatement(new))
+            self.adjust(fill.ticker, cost=(new.price - fill.price) * fill.count, fee=new.fee - fill.fee)
+
+    def adjust(self, ticker: str, count: Count | int = 0, cost: Dollars = ZERO, fee: Dollars = ZERO) -> None:
+        """Add to a position's count, cost or fees with no trade, before or after it has settled."""
+        with self.turn() as now:
+            records = self.account.current
+            settled = records.settled.get(ticker)
+            held = settled.position if settled else records.positions[ticker]
+            held = replace(held, count=held.count + count, cost=held.cost + cost, fees=held.fees + fee)
+            transfer = Transfer(self.markets[ticker].contract.shard, -cost - fee)
+            self.account.record(now, replace(settled, position=held) if settled else held, transfer)
 
     def pause(self, shard: int | None = None, *, cancels_too: bool = False) -> None:
         with self.turn() as now:

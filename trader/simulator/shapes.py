@@ -53,11 +53,19 @@ def event(contract: Contract, override: FeeTerms | None) -> Json:
 
 def market(listed: Market, book: Book) -> Raw:
     yes, no = (book.yes or NOBODY)[0], (book.no or NOBODY)[0]
-    return _market(listed.contract, listed.status, listed.listed, listed.step, yes, no)
+    return _market(listed.contract, listed.status, listed.listed, listed.step, yes, no, listed.hidden)
 
 
 @lru_cache(maxsize=4096)
-def _market(contract: Contract, status: str, listed: datetime, step: Price, yes: Level, no: Level) -> Raw:
+def _market(
+    contract: Contract,
+    status: str,
+    listed: datetime,
+    step: Price,
+    yes: Level,
+    no: Level,
+    hidden: tuple[str, ...],
+) -> Raw:
     # As on Kalshi, no field gives the start of the game, and the close lies well after it.
     close = contract.settled_at or listed + timedelta(days=6)
     row: Json = {
@@ -96,6 +104,8 @@ def _market(contract: Contract, status: str, listed: datetime, step: Price, yes:
             "settlement_value_dollars": f"{contract.settlement:.4f}",
             "settlement_ts": contract.settled_at,
         }
+    for name in hidden:
+        del row[name]
     return Raw(json.encode(row))
 
 
