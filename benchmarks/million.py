@@ -21,7 +21,7 @@ from msgspec.structs import replace
 from db.database import Database
 from db.ledger import Ledger
 from markets.contract import Side
-from markets.fees import unit_cost
+from markets.fees import FeeTerms, charge, unit_cost
 from markets.money import ONE, ZERO, probability
 from markets.orders import OrderState
 from markets.skips import Reason
@@ -31,9 +31,10 @@ from strategy.entries import Mode
 from strategy.forecast import Distribution, Layer
 from strategy.position import Position
 from strategy.protocol import load_protocol
-from strategy.signal import Decision
+from strategy.research.gate import UNGATED
+from strategy.signal import Decision, passes
 from trader.desk import Scribe
-from trader.office import EXCHANGE
+from trader.office import ADOPTED, EXCHANGE
 from trader.report import REPORT, Report
 from trader.slate import SLATE, Line, Slate, SlateBet, SlateGame
 from wire.clock import ManualClock, eastern_day
@@ -89,7 +90,10 @@ class _Seasons:
             self._forecast(bet, Layer.EARLY)
             self._record(entries.Pass(bet=bet.key, portfolio=None, reason=Reason.WIDE.value), bet.family)
             for mode, name, gate in _DESKS:
-                if bet.edge >= gate:
+                if mode is Mode.LIVE and bet.family != UNGATED:
+                    skip = entries.Pass(bet=bet.key, portfolio=name, reason=Reason.GATE_CLOSED, edge=bet.edge)
+                    self._scribes[mode].record(skip, bet.family)
+                elif passes(bet.edge, gate):
                     self._order(bet, mode, name)
                 else:
                     skip = entries.Pass(bet=bet.key, portfolio=name, reason=Reason.NO_EDGE, edge=bet.edge)
@@ -115,14 +119,17 @@ class _Seasons:
                 "title": bet.game.title,
                 "start": bet.game.start,
             }
-            self._record(entries.Grade(**about, game=bet.game.id, model="synthetic", marks=tuple(marks)))
+            self._record(
+                entries.Grade(**about, game=bet.game.id, model=_model(bet.family), marks=tuple(marks))
+            )
         self.clock.sleep(10 * 3600)
 
     def _new_year(self) -> None:
         protocol = load_protocol(f"max_spread = 0.06{self._days // _RULE_CHANGES_EVERY}")
         for family in _LADDERS:
-            self._fingerprints[family] = protocol.fingerprint(family)
-            self._record(entries.Adoption(family=family, model="synthetic", rules=protocol.rules), family)
+            self._fingerprints[family] = protocol.fingerprint(_model(family))
+            self._record(entries.Adoption(family=family, model=_model(family), rules=protocol.rules), family)
+        self.ledger.keep(ADOPTED, {family: self._fingerprints[family] for family in _LADDERS})
         for mode, name, _ in _DESKS:
             self._scribes[mode].record(entries.Deposit(portfolio=name, amount=Decimal(2000)))
 
@@ -168,7 +175,7 @@ class _Seasons:
             traded: Any = {
                 "price": line.ask,
                 "count": filled,
-                "fee": fee * filled,
+                "fee": charge(line.ask, filled, FeeTerms("quadratic", ONE))[0],
                 "traded_at": self.clock.now(),
             }
             record(entries.Fill(**about, **traded, order=seq, taker=True), bet.family)
@@ -185,6 +192,10 @@ class _Seasons:
             profit = replace(position, value=mark.value).profit
             paid: Any = {"value": mark.value, "count": position.count, "profit": profit}
             record(entries.Settlement(**about, **paid, settled_at=self.clock.now()), position.family)
+
+
+def _model(family: str) -> str:
+    return f"synthetic {family}"
 
 
 def _line(outcome: str, fair: float, lean: float, event: str) -> Line:

@@ -27,6 +27,7 @@ from wire.errors import BadInput
 VERSION = 1
 MAX_LINE = 2**28
 _PAGE = 500
+_DIGITS = 19
 
 _Integer = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
 _VALUES: dict[type, Any] = {
@@ -122,13 +123,18 @@ def _load(connection: sa.Connection, rows: Iterator[Struct]) -> tuple[int, _End 
 
 def _store(connection: sa.Connection, table: sa.Table, rows: list[dict[str, Any]]) -> None:
     try:
+        # Making a whole number of 1e999990 takes minutes.
+        if any(
+            isinstance(cell, Decimal) and cell.adjusted() > _DIGITS for row in rows for cell in row.values()
+        ):
+            raise OverflowError
         if table is schema.ledger:  # Its triggers refuse even an upsert that updates nothing.
             connection.execute(table.insert(), rows)
         else:
             schema.upsert(connection, table, rows)
     except sa.exc.OperationalError:
         raise
-    except (sa.exc.StatementError, OverflowError):
+    except (sa.exc.StatementError, ArithmeticError):
         # gzip tests its checksum only at the end, so a spoiled row gets this far.
         raise _damaged(f"a row of its {table.name} table is repeated or out of range") from None
 
@@ -136,7 +142,7 @@ def _store(connection: sa.Connection, table: sa.Table, rows: list[dict[str, Any]
 def _check_header(line: bytes) -> None:
     try:
         header = msgspec.json.decode(line, type=_Header)
-    except msgspec.DecodeError:
+    except (ValueError, RecursionError):
         raise _damaged("it does not begin as one does") from None
     if header.version > VERSION or header.schema > schema.REVISION:
         raise BadInput("The backup is from a newer release. Upgrade Stakebook. Nothing was restored.")
@@ -149,8 +155,10 @@ def _unpacked(source: BinaryIO) -> Iterator[Iterator[bytes]]:
             yield iter(partial(packed.readline, MAX_LINE), b"")
     except EOFError:
         raise _damaged("it is cut short") from None
+    except RecursionError:
+        raise _damaged("a line is nested too deeply") from None
     except (OSError, zlib.error, msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise _damaged(str(error)) from None
+        raise _damaged(str(error)[:200]) from None
 
 
 def _damaged(fault: str) -> BadInput:

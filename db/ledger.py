@@ -1,17 +1,16 @@
 """The ledger in the database: entries, and the portfolio tables written in the same transaction."""
 
 from collections.abc import Collection, Iterator, Mapping
-from datetime import datetime
 from typing import Any, TypeVar, cast
 
-import msgspec
 import sqlalchemy as sa
-from msgspec.structs import replace
 
 from db import chain, schema
+from db.audit import StoredPositions, check_entry_row, check_portfolios
 from db.database import Database, DatabaseTrouble
+from db.rows import decode_portfolio, decode_position, entry_row, portfolio_row, position_row
 from db.state import Document
-from strategy.entries import Mode, PositionEntry, kind
+from strategy.entries import Entry, PositionEntry, kind
 from strategy.journal import E, Journal
 from strategy.portfolio import Portfolio
 from strategy.position import Position
@@ -27,7 +26,6 @@ _FILED = sa.select(_RECEIPTS.c.key).where(_RECEIPTS.c.seq == sa.bindparam("seq")
 _APPEND = _LEDGER.insert()
 
 _WRITTEN_TO = Document("ledger/head", int)
-decode_position = msgspec.json.Decoder(Position).decode
 
 
 class Ledger(Journal):
@@ -47,24 +45,16 @@ class Ledger(Journal):
         self._documents: dict[str, tuple[Document[Any], Any]] = {}
         self._failed = False
 
-    def record(self, entry: E, at: datetime, mode: Mode, protocol: str) -> E:
-        entry = super().record(entry, at, mode, protocol)
-        body = chain.encode(entry)
+    def append(self, entry: Entry) -> None:
+        """Raises `InvalidEntry`, and changes nothing, if `verify` would refuse it."""
+        body = chain.admit(entry, self.portfolios)
+        super().append(entry)
         self.hash = chain.digest(body)
-        self._rows.append(
-            {
-                "seq": entry.seq,
-                "hash": self.hash,
-                "kind": kind(entry),
-                "bet": getattr(entry, "bet", None),
-                "body": body.decode(),
-            }
-        )
+        self._rows.append(entry_row(entry, self.hash, body.decode()))
         # A position may change and be let go of between two commits, so note each as it changes.
         if isinstance(entry, PositionEntry):
-            key = mode.key(entry.portfolio)
+            key = entry.mode.key(entry.portfolio)
             self._changed[entry.position] = key, self.portfolios[key].positions[entry.position]
-        return entry
 
     def keep(self, document: Document[T], value: T) -> None:
         """Store `value`, as it then stands, in the next commit."""
@@ -117,20 +107,11 @@ class Ledger(Journal):
                 for gone in stored.positions.keys() - portfolio.positions.keys():
                     positions.setdefault(gone, (portfolio.key, stored.positions[gone]))
         rows = [
-            {
-                "id": position.id,
-                "portfolio": key,
-                "family": position.family,
-                "status": position.status.value,
-                "current": position.id in self.portfolios[key].positions,
-                "changed": self.seq,
-                "body": chain.encode(position).decode(),
-            }
+            position_row(key, position, position.id in self.portfolios[key].positions, self.seq)
             for key, position in positions.values()
         ]
         schema.upsert(connection, _POSITIONS, rows)
-        totals = [{"key": p.key, "body": chain.encode(replace(p, positions={})).decode()} for p in changed]
-        schema.upsert(connection, schema.portfolios, totals)
+        schema.upsert(connection, schema.portfolios, [portfolio_row(each) for each in changed])
 
 
 def head(database: Database) -> tuple[int, str]:
@@ -141,14 +122,13 @@ def head(database: Database) -> tuple[int, str]:
 
 def hash_of(database: Database, seq: int) -> str | None:
     with database.reading() as connection:
-        return connection.scalar(sa.select(_LEDGER.c.hash).where(_LEDGER.c.seq == seq))
+        found: str | None = connection.scalar(sa.select(_LEDGER.c.hash).where(_LEDGER.c.seq == seq))
+    return found
 
 
 def load_portfolios(database: Database) -> dict[str, Portfolio]:
     with database.reading() as connection:
-        portfolios = {
-            key: msgspec.json.decode(body, type=Portfolio) for key, body in connection.execute(_PORTFOLIOS)
-        }
+        portfolios = {key: decode_portfolio(body) for key, body in connection.execute(_PORTFOLIOS)}
         current = [(key, decode_position(body)) for key, body in connection.execute(_CURRENT).all()]
     for key, position in sorted(current, key=lambda pair: pair[1].id):
         portfolios[key].positions[position.id] = position
@@ -170,15 +150,33 @@ def read_entries(database: Database, *kinds: type[E], after: int = 0) -> Iterato
 
 
 def verify_stored(database: Database, witnesses: Mapping[int, str] | None = None) -> chain.Audit:
-    """Check the chain, and that the portfolios that a tick would trade on are what it adds up to."""
-    with database.reading():
-        last, written_to = head(database)[0], _WRITTEN_TO.get(database) or 0
-        stored = load_portfolios(database)
-    audit = chain.verify(
-        ((claimed, body.encode()) for claimed, body in stored_chain(database, last)), witnesses
-    )
-    if audit.seq < written_to:
-        raise chain.BrokenLedger(audit.seq + 1, f"it is missing; the ledger had {written_to} entries")
-    if audit.portfolios != stored:
-        raise chain.BrokenLedger(audit.seq, "the portfolio tables are not what the entries add up to")
+    """Check the chain, and the tables made from it. It sees one moment, so ticks may go on meanwhile."""
+    audit, columns = chain.Audit(witnesses or {}), _LEDGER.c.keys()
+    with database.reading() as connection:
+        positions = StoredPositions(connection, audit)
+        for values in database.stream(sa.select(_LEDGER), _LEDGER.c.seq):
+            row = dict(zip(columns, values, strict=True))
+            entry = audit.add(row["hash"], str(row["body"]).encode())
+            check_entry_row(row, entry)
+            if isinstance(entry, PositionEntry):
+                positions.follow(entry)
+        audit.finish()
+        _check_length(database, audit.seq)
+        positions.finish()
+        check_portfolios(connection, audit)
     return audit
+
+
+def checked_document(database: Database, document: Document[T], seq: int) -> T | None:
+    """For a check of the ledger whose head is `seq`, which a document that cannot be read must fail."""
+    try:
+        return document.get(database)
+    except (ValueError, TypeError, RecursionError):
+        raise chain.BrokenLedger(seq, f"the stored `{document.key}` cannot be read") from None
+
+
+def _check_length(database: Database, seq: int) -> None:
+    written_to = checked_document(database, _WRITTEN_TO, seq) or 0
+    if written_to != seq:
+        fault = "it is missing" if written_to > seq else "it was added by hand"
+        raise chain.BrokenLedger(min(written_to, seq) + 1, f"{fault}; the ledger had {written_to} entries")

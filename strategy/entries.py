@@ -146,6 +146,19 @@ class Cancellation(OrderEntry, frozen=True):
     pass
 
 
+NEWS: dict[OrderState, type[OrderEntry]] = {
+    OrderState.UNKNOWN: Doubt,
+    OrderState.RESTING: Acknowledgement,
+    OrderState.FILLED: Acknowledgement,
+    OrderState.CANCELLED: Cancellation,
+    OrderState.EXPIRED: Cancellation,
+    OrderState.REJECTED: Rejection,
+    OrderState.ABSENT: Rejection,
+}
+RAISED = "raised"
+"""The `reason` where the exchange has filled more than was ordered."""
+
+
 class Fill(PositionEntry, frozen=True, kw_only=True):
     order: int
     price: Price
@@ -245,6 +258,11 @@ class Halt(Entry, frozen=True, kw_only=True):
     id: int
     reason: HaltReason
     tickers: tuple[str, ...] = ()
+
+
+def halt_id(head: str) -> int:
+    """From the last entry's hash, not its number: TRADER_RESUME may still be set from a lost ledger."""
+    return int(head[:6], 16)
 
 
 class Resume(Entry, frozen=True, kw_only=True):

@@ -25,10 +25,13 @@ class Journal:
 
     def record(self, entry: E, at: datetime, mode: Mode, protocol: str) -> E:
         entry = replace(entry, seq=self.seq + 1, prev=self.hash, at=at, mode=mode, protocol=protocol)
+        self.append(entry)
+        return entry
+
+    def append(self, entry: Entry) -> None:
         account(self.portfolios, entry)
         self.seq += 1
         self.entries.append(entry)
-        return entry
 
     def commit(self) -> None:
         """Make all that is recorded outlast the process. A journal in memory has nothing to do."""

@@ -7,6 +7,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from markets.contract import Side
+from markets.fees import FeeTerms, charge
 from markets.money import CASH_STEP, ZERO, Count, Dollars, Price, Probability
 from markets.orders import OrderState
 
@@ -55,6 +56,13 @@ class Order(Struct, frozen=True, kw_only=True, gc=False):
     def commitment(self) -> Dollars:
         """What counts toward the caps."""
         return max(self.standing * self.cost, self.outlay + self.pending * self.cost)
+
+    def fee_on(self, price: Price, count: Count) -> Dollars:
+        """For taking that many, on the terms that the order was decided on."""
+        return charge(price, count, FeeTerms("quadratic", self.multiplier))[0]
+
+    def is_overcharged(self, price: Price, count: Count, fee: Dollars) -> bool:
+        return fee > self.fee_on(price, count) + CASH_STEP
 
 
 class Status(StrEnum):

@@ -287,11 +287,13 @@ class Account:
         for position in self._positions(fill.ticker):
             # Contracts whose fills are not listed yet were bought after any fill that is.
             booked = sum(order.booked for order in position.orders)
-            count = min(most - sold, booked - position.exited - later[position.side])
+            count = min(most - sold, position.count, booked - position.exited - later[position.side])
             if position.side is not fill.side and count > ZERO:
                 fee = fill.fee if count == fill.count else (fill.fee * count / fill.count).quantize(CASH_STEP)
                 price = ONE - fill.price
-                self._desk.book(entries.Exit, position, price=price, count=count, fee=fee, traded_at=fill.at)
+                # Nothing trades after its payout, whatever the exchange's clock says.
+                at = min(fill.at, position.settled_at or fill.at)
+                self._desk.book(entries.Exit, position, price=price, count=count, fee=fee, traded_at=at)
                 sold += count
         return sold
 

@@ -1,5 +1,7 @@
 """A desk: one portfolio, the broker that it trades through, and the journal that records it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -8,6 +10,7 @@ from markets.broker import Broker, OrderReport
 from markets.money import ZERO, Count, Dollars
 from markets.orders import OrderState
 from strategy import entries
+from strategy.checks.invalid import InvalidEntry
 from strategy.entries import Mode
 from strategy.journal import E, Journal
 from strategy.limits import Committed, Exposure, GameDays
@@ -15,20 +18,10 @@ from strategy.portfolio import Portfolio, reported
 from strategy.position import Order, Position
 from strategy.protocol import Protocol, Style
 from wire.clock import Clock
-from wire.errors import Problem
+from wire.errors import Malformed, Problem
 
 CLIENT_PREFIX = "stakebook-"
 """Starts every client order id of ours."""
-
-_NEWS: dict[OrderState, type[entries.OrderEntry]] = {
-    OrderState.UNKNOWN: entries.Doubt,
-    OrderState.RESTING: entries.Acknowledgement,
-    OrderState.FILLED: entries.Acknowledgement,
-    OrderState.CANCELLED: entries.Cancellation,
-    OrderState.EXPIRED: entries.Cancellation,
-    OrderState.REJECTED: entries.Rejection,
-    OrderState.ABSENT: entries.Rejection,
-}
 
 
 @dataclass
@@ -91,6 +84,15 @@ class Desk:
         """Record an entry about a position, under the protocol of its latest order."""
         return self.scribe.record(self.draft(kind, position, fields), under=position.orders[-1].protocol)
 
+    @contextmanager
+    def unless_invalid(self, position: Position) -> Iterator[None]:
+        """Nonsense from the exchange about one position fails the tick, but holds up no other's entries."""
+        try:
+            yield
+        except InvalidEntry as invalid:
+            message = f"What the exchange says of {position.ticker} cannot be entered: {invalid.fault}"
+            self.problems.append(("reconcile", Malformed(message)))
+
     def move(
         self,
         position: Position,
@@ -103,6 +105,8 @@ class Desk:
         refused: bool = False,
     ) -> None:
         """Record news of an order, unless it is stale."""
+        if filled > max(order.count, order.filled):
+            reason = entries.RAISED
         fields = {
             "order": order.id,
             "state": state,
@@ -111,9 +115,10 @@ class Desk:
             "reason": reason,
             "refused": refused,
         }
-        entry = self.draft(_NEWS[state], position, fields)
+        entry = self.draft(entries.NEWS[state], position, fields)
         if reported(order, entry) != order:
-            self.scribe.record(entry, under=order.protocol)
+            with self.unless_invalid(position):
+                self.scribe.record(entry, under=order.protocol)
 
     def adopt(self, position: Position, order: Order, report: OrderReport) -> None:
         """Take the exchange's word on one of our orders."""

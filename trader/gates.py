@@ -4,14 +4,12 @@ from collections.abc import Mapping
 
 from db.database import Database
 from db.ledger import Ledger, read_entries
-from db.state import Document
 from strategy import entries
 from strategy.research.gate import UNGATED, graded_differences, judge, last_look
 from trader.desk import Scribe
 
 SHIPPED_WINNER = "e31cdbe54250c3947cf3a81c2ba01005cf7870b1badc51c26f0be8787c474acf"
 """The checksum of the MLB winner model's file, as it ships."""
-VERDICTS = Document("gates", dict[str, entries.Verdict])
 
 
 def forward_records(database: Database, models: Mapping[str, str]) -> dict[str, list[float]]:

@@ -98,8 +98,7 @@ class Halts:
         """There is one halt for each reason. Later findings are added to it."""
         halt = next((halt for halt in self.active if halt.reason is reason), None)
         if halt is None:
-            # Not the entry's number: TRADER_RESUME may still be set from a ledger that was lost.
-            halt_id = int(self._ledger.hash[:6], 16)
+            halt_id = entries.halt_id(self._ledger.hash)
             entry = entries.Halt(id=halt_id, reason=reason, tickers=tuple(sorted(differences or ())))
             self.active.append(halt := Halt(halt_id, reason, self._scribe.record(entry).at))
         halt.orders |= orders or {}

@@ -32,7 +32,7 @@ from wire.errors import BadInput, FeedError, OutOfTime
 FIRST_BANKROLL = Decimal(100)
 
 EXCHANGE = Document("exchange", str)
-_ADOPTED = Document("protocols", dict[str, str])
+ADOPTED = Document("protocols", dict[str, str])
 
 
 @dataclass(frozen=True)
@@ -100,13 +100,13 @@ class Office:
 
     def adopt(self, models: Mapping[str, str]) -> None:
         """Enter each family's protocol, if it has changed."""
-        adopted, protocol = _ADOPTED.get(self.ledger.database) or {}, self.scribe.protocol
+        adopted, protocol = ADOPTED.get(self.ledger.database) or {}, self.scribe.protocol
         for family, model in models.items():
             fingerprint = self.scribe.fingerprints[family] = protocol.fingerprint(model)
             if adopted.get(family) != fingerprint:
                 adopted[family] = fingerprint
                 self.scribe.record(entries.Adoption(family=family, model=model, rules=protocol.rules), family)
-                self.ledger.keep(_ADOPTED, adopted)
+                self.ledger.keep(ADOPTED, adopted)
 
     def reconcile(self) -> None:
         for desk in self.paper:
@@ -196,6 +196,7 @@ class Office:
 
     def _upgrade_format(self) -> None:
         database = self.ledger.database
-        stated = [*read_entries(database, entries.Opening), *read_entries(database, entries.Upgrade)]
-        if all(entry.format < entries.FORMAT for entry in stated):
+        stated = [entry.format for entry in read_entries(database, entries.Opening)]
+        stated += [entry.format for entry in read_entries(database, entries.Upgrade)]
+        if max(stated, default=0) < entries.FORMAT:
             self.scribe.record(entries.Upgrade(format=entries.FORMAT))

@@ -4,8 +4,6 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from markets.broker import FillReport, OrderReport, Statement
-from markets.fees import FeeTerms, charge
-from markets.money import CASH_STEP
 from markets.orders import OrderState
 from strategy import entries
 from strategy.position import Order, Position
@@ -80,7 +78,9 @@ def reconcile(desk: Desk, since: datetime | None = None) -> Reading:
         if f"fill:{fill.id}" in filed:
             continue
         if (order_id := filed.get(f"order:{fill.order_id}")) in homes and order_id:
-            _book_fill(desk, *ours(order_id), fill)
+            position, order = ours(order_id)
+            with desk.unless_invalid(position):
+                _book_fill(desk, position, order, fill)
         else:
             reading.other_fills.append(fill)
 
@@ -118,7 +118,8 @@ def _adopt(
 
 
 def _book_fill(desk: Desk, position: Position, order: Order, fill: FillReport) -> None:
-    expected, _ = charge(fill.price, fill.count, FeeTerms("quadratic", order.multiplier))
+    if order.booked + fill.count > order.standing:
+        desk.move(position, order, order.state, filled=order.booked + fill.count)
     entry = desk.book(
         entries.Fill,
         position,
@@ -128,7 +129,7 @@ def _book_fill(desk: Desk, position: Position, order: Order, fill: FillReport) -
         fee=fill.fee,
         taker=fill.taker,
         traded_at=fill.at if fill.at > order.at - READ_LAG else desk.clock.now(),
-        overcharged=fill.fee > expected + CASH_STEP,
+        overcharged=order.is_overcharged(fill.price, fill.count, fill.fee),
     )
     desk.journal.file(f"fill:{fill.id}", entry.seq)
 

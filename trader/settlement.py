@@ -36,15 +36,16 @@ def settle(desk: Desk, contracts: Mapping[str, Contract]) -> None:
         ):
             continue
         value = position.side.price(contract.settlement)
-        desk.book(
-            entries.Settlement,
-            position,
-            value=value,
-            count=position.count,
-            profit=replace(position, value=value).profit,
-            settled_at=contract.settled_at or now,
-            review_until=None if desk.scribe.mode is Mode.REPLAY else now + REVIEW,
-        )
+        with desk.unless_invalid(position):
+            desk.book(
+                entries.Settlement,
+                position,
+                value=value,
+                count=position.count,
+                profit=replace(position, value=value).profit,
+                settled_at=contract.settled_at or now,
+                review_until=None if desk.scribe.mode is Mode.REPLAY else now + REVIEW,
+            )
 
 
 def correct(

@@ -1,4 +1,4 @@
-"""Checks an exported ledger, from a file or an address. It needs no database and no settings."""
+"""Checks a ledger: in the database, or exported to a file or an address, which needs no settings."""
 
 import re
 import sys
@@ -12,6 +12,10 @@ from typing import IO
 import httpx
 
 from db import chain
+from db.database import Database
+from db.ledger import checked_document, verify_stored
+from trader.halts import ACTIVE
+from trader.office import ADOPTED, EXCHANGE
 from wire.clock import SystemClock
 from wire.errors import BadInput, Problem
 from wire.http import Network
@@ -33,6 +37,22 @@ def read_witnesses(heads: Iterable[str]) -> dict[int, str]:
         if witnesses.setdefault(int(found[1]), found[2]) != found[2]:
             raise Problem(f"Two witnesses saw different hashes for entry {found[1]}, so no ledger fits both.")
     return witnesses
+
+
+def verify_database(database: Database, witnesses: Mapping[int, str]) -> chain.Audit:
+    """The ledger and its tables, and the stored documents that decide whether real money is traded."""
+    with database.reading():
+        audit = verify_stored(database, witnesses)
+        exchange = checked_document(database, EXCHANGE, audit.seq)
+        halts = checked_document(database, ACTIVE, audit.seq) or []
+        adopted = checked_document(database, ADOPTED, audit.seq) or {}
+    if adopted != {family: adoption.protocol for family, adoption in audit.sequence.adopted.items()}:
+        raise chain.BrokenLedger(audit.seq, "the stored protocols are not the last that were entered")
+    if exchange != audit.sequence.exchange:
+        raise chain.BrokenLedger(1, "the stored exchange is not the one that it opened on")
+    if sorted((halt.reason, halt.id) for halt in halts) != sorted(audit.sequence.halts.items()):
+        raise chain.BrokenLedger(audit.seq, "the stored halts are not those that the entries leave in force")
+    return audit
 
 
 def verify_export(source: str, witnesses: Mapping[int, str]) -> chain.Audit:

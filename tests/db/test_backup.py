@@ -118,7 +118,7 @@ FLAWS = {
     "price not a number": (edited(b'"bid":"0.48"', b'"bid":"NaN"'), "out of range"),
     "other head": (edited(b'"head":"', b'"head":"0'), "head that it names"),
     "entry edited": (edited(b'amount\\":\\"100', b'amount\\":\\"900'), "it was edited"),
-    "cash edited": (edited(b'cash\\":\\"', b'cash\\":\\"1'), "portfolio tables"),
+    "cash edited": (edited(b'cash\\":\\"', b'cash\\":\\"1'), "portfolios table"),
     "newer format": (edited(b'"version":1', b'"version":2'), "newer release"),
     "newer schema": (edited(b'"schema":"0', b'"schema":"9'), "newer release"),
 }

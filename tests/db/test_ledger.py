@@ -21,6 +21,12 @@ def deposit(ledger, amount=1):
     )
 
 
+def opened(database):
+    ledger = Ledger(database)
+    ledger.record(entries.Opening(format=entries.FORMAT, exchange="prod"), AT, entries.Mode.PAPER, "p")
+    return ledger
+
+
 def export(database):
     return [chain.to_line(*link).encode() for link in stored_chain(database)]
 
@@ -34,8 +40,8 @@ def first_bad(lines, witnesses=None):
 @pytest.fixture(scope="module")
 def lines(tmp_path_factory):
     with closing(Database(f"sqlite:///{tmp_path_factory.mktemp('ledger') / 'a.db'}")) as database:
-        ledger = Ledger(database)
-        for amount in range(1, 13):
+        ledger = opened(database)
+        for amount in range(2, 13):
             deposit(ledger, amount)
         ledger.commit()
         return export(database)
@@ -44,9 +50,9 @@ def lines(tmp_path_factory):
 @pytest.fixture
 def filled(database_url):
     with closing(Database(database_url)) as database:
-        ledger = Ledger(database)
-        for _ in range(3):
-            deposit(ledger)
+        ledger = opened(database)
+        for amount in (1, 2):
+            deposit(ledger, amount)
         ledger.commit()
         yield database
 
@@ -63,7 +69,7 @@ def tamper(database, statement):
 
 def test_export_verifies_and_adds_up_even_after_windows_has_saved_it(lines):
     saved = [b"\xef\xbb\xbf" + lines[0], *(line.replace(b"\n", b"\r\n") for line in lines[1:]), b"\r\n"]
-    assert chain.verify(chain.from_lines(saved)).portfolios["paper/strict"].cash == 78
+    assert chain.verify(chain.from_lines(saved)).portfolios["paper/strict"].cash == 77
 
 
 @given(st.integers(0, 11), st.data())

@@ -50,15 +50,14 @@ def verify(
         typer.Option(metavar="SEQ:HASH", help="A head that was seen earlier. May be repeated."),
     ] = None,
 ) -> None:
-    """Check the hash chain, and recompute cash and profit from the entries. Exits 1 if it is broken."""
-    from db.ledger import verify_stored
+    """Check the chain and every entry, and recompute cash and profit. Exits 1 at the first fault."""
     from trader.cli.views import print_audit
-    from trader.verify import read_witnesses, verify_export
+    from trader.verify import read_witnesses, verify_database, verify_export
 
     witnesses = read_witnesses(witness or ())
     if source is None:
         with opened() as database:
-            audit = verify_stored(database, witnesses)
+            audit = verify_database(database, witnesses)
     else:
         audit = verify_export(source, witnesses)
     print_audit(audit, witnesses)

@@ -5,16 +5,15 @@ from collections.abc import Mapping
 from contextlib import closing
 
 from db.database import Database
-from db.ledger import verify_stored
 from db.state import Document
 from strategy.protocol import load_protocol
 from trader.alerts.courier import Alert, Courier, open_address, split_addresses
 from trader.daemon import Daemon
 from trader.doctor.findings import PATIENCE, Finding, Health, Outcome
 from trader.image import require_lasting_database
-from trader.office import EXCHANGE
 from trader.settings import Settings
 from trader.sport import Schedule, models_of
+from trader.verify import verify_database
 from wire.clock import SystemClock
 from wire.errors import BadInput
 
@@ -30,7 +29,8 @@ def database(settings: Settings) -> Outcome:
     require_lasting_database(settings)
     with closing(Database(settings.database)) as opened:
         _WRITABLE.put(opened, True)
-        audit, bound = verify_stored(opened), EXCHANGE.get(opened)
+        audit = verify_database(opened, {})
+        bound = audit.sequence.exchange
         if bound not in (None, settings.kalshi_env):
             raise BadInput(
                 f"Its ledger is {bound}'s, but KALSHI_ENV is {settings.kalshi_env}. Use another DATABASE_URL."

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from db import chain, schema
 from db.database import Database
-from db.ledger import decode_position
+from db.rows import decode_position
 from markets.contract import Side
 from markets.money import CASH_STEP, Count, Dollars, Price, Probability
 from strategy import entries

@@ -9,7 +9,8 @@ import sqlalchemy as sa
 
 from db import chain, schema
 from db.database import Database
-from db.ledger import decode_position, head, load_portfolios, read_entries
+from db.ledger import hash_of, head, load_portfolios, read_entries
+from db.rows import decode_position
 from strategy import entries
 from strategy.portfolio import Portfolio
 from strategy.position import Position, Status
@@ -54,8 +55,7 @@ class History:
             if now == self.head:
                 return self
             seq, digest = self.head
-            seen = sa.select(schema.ledger.c.hash).where(schema.ledger.c.seq == seq)
-            if connection.scalar(seen) != digest:  # Another ledger has been restored in its place.
+            if hash_of(self.database, seq) != digest:  # Another ledger has been restored in its place.
                 self._forget()
             try:
                 self.portfolios = {p.key: p for p in in_order(load_portfolios(self.database).values())}

@@ -13,14 +13,13 @@ from pathlib import Path
 from typing import get_args
 
 from db.backup import back_up
-from db.ledger import Ledger
 from db.schema import REVISION
 from markets.contract import Side
 from markets.skips import Reason
 from strategy import entries
+from tests.promotion import enter_forward_record
 from tests.rig import CANCEL, CREATE, Rig
 from tests.trader.simulator.faults import lost_reply, status
-from trader.gates import VERDICTS
 from trader.halts import REQUESTED
 
 HERE = Path(__file__).parent
@@ -48,14 +47,6 @@ def scene(rig):
     yield
 
 
-def enter_verdict(rig):
-    """A real one takes 200 games."""
-    ledger = Ledger(rig.daemon.database)
-    verdict = entries.Verdict(family="total", model="synthetic", games=200, cleared=False)
-    ledger.keep(VERDICTS, {"total": ledger.record(verdict, rig.clock.now(), entries.Mode.PAPER, "")})
-    ledger.commit()
-
-
 def make(scratch, folder):
     with Rig(f"sqlite:///{scratch}/made.db", over_http=False) as rig:
         writes = []
@@ -69,7 +60,7 @@ def make(scratch, folder):
         for _ in scene(rig):
             writes.append([])
             rig.tick(minutes=6)
-        enter_verdict(rig)
+        enter_forward_record(rig.daemon, "total", "synthetic", beats_the_close=False)
         kinds = get_args(entries.AnyEntry)
         missing = set(kinds) - set(map(type, rig.entries(*kinds)))
         assert not missing, f"The scene makes no {missing}"

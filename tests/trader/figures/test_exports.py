@@ -17,6 +17,7 @@ from typer.testing import CliRunner
 
 from db import chain
 from db.ledger import Ledger, head
+from markets.orders import OrderState
 from strategy import entries
 from tests.trader.web.scene import Visitor, trade_a_little
 from trader.cli.main import app
@@ -86,7 +87,8 @@ def test_tax_year_ends_at_midnight_in_new_york_and_names_stay_text(traded):
         }
         at = datetime(2028, 1, 1, hour, 30, tzinfo=UTC)
         for entry in (
-            replace(intent, title="=1+1", **about),
+            replace(intent, title="=1+1", expires=at, scheduled=at, **about),
+            entries.Acknowledgement(**about, order=about["position"], state=OrderState.FILLED, filled=D(7)),
             entries.Fill(
                 **about,
                 order=about["position"],

@@ -63,7 +63,7 @@ def test_record_is_what_its_positions_add_up_to_and_its_profit_is_the_audits(his
 
 
 def test_brier_scores_and_gates_are_those_that_the_tick_judges(history):
-    records = forward_records(history.database, dict.fromkeys(("winner", "total"), "synthetic"))
+    records = forward_records(history.database, {name: f"synthetic {name}" for name in ("winner", "total")})
     gates = {gate.family: gate for gate in skill.gates(history)}
     for family, record in records.items():
         scores = skill.scores(history, family)
