@@ -125,7 +125,7 @@ def publish(
 def _check_continues(database: Database, export: Path) -> None:
     """The published ledger may be the only copy left of a record, so only its own sequel replaces it."""
     with export.open("rb") as file:
-        last = b"".join(deque(filter(bytes.strip, file), maxlen=1))
+        last = b"".join(deque((line for line in file if line.strip()), maxlen=1))
     if not last:
         return
     try:
