@@ -3,8 +3,10 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import timedelta
+from hashlib import sha256
+from typing import NamedTuple
 
-from msgspec.structs import replace
+import msgspec
 
 from markets.money import ONE, Probability
 from strategy import entries
@@ -24,6 +26,16 @@ _OPEN_TO_REGRADE = 20_000
 _GAMES_KEPT = 2 * LOOKS[-1]
 """No verdict looks past the last look, but a regrade may take games out."""
 
+_encode = msgspec.json.Encoder().encode
+_decode = msgspec.json.Decoder(entries.Grade | entries.Regrade).decode
+
+
+class _Summary(NamedTuple):
+    """Enough of a grade to check a regrade against, as hashes."""
+
+    values: int
+    rest: bytes
+
 
 @dataclass
 class _Forecasts:
@@ -40,20 +52,21 @@ class _Forecasts:
 class _ForwardRecord:
     """The grades that one model's verdicts can rest on."""
 
-    grades: list[entries.Grade] = field(default_factory=list)
+    grades: list[bytes] = field(default_factory=list)
+    """As JSON, which takes a fraction of the memory."""
     games: set[str] = field(default_factory=set)
 
     def add(self, grade: entries.Grade) -> None:
         has_room = grade.game in self.games or len(self.games) < _GAMES_KEPT
         if has_room and any(mark.close is not None for mark in grade.marks):
             self.games.add(grade.game)
-            self.grades.append(grade)
+            self.grades.append(_encode(grade))
 
 
 class Skill:
     def __init__(self) -> None:
         self._ungraded: dict[str, _Forecasts] = {}
-        self._recent: dict[int, entries.Grade] = {}
+        self._recent: dict[int, _Summary] = {}
         self._records: dict[tuple[str, str], _ForwardRecord] = defaultdict(_ForwardRecord)
         self._verdicts: dict[str, entries.Verdict] = {}
 
@@ -124,7 +137,7 @@ class Skill:
             "it leaves out an outcome that was forecast",
         )
         del self._ungraded[grade.bet]
-        self._recent[grade.seq] = grade
+        self._recent[grade.seq] = _summary(grade)
         if len(self._recent) > _OPEN_TO_REGRADE:
             del self._recent[next(iter(self._recent))]
         self._records[grade.family, grade.model].add(grade)
@@ -133,9 +146,9 @@ class Skill:
         before = self._recent.get(regrade.grade)
         if before is None:
             raise InvalidEntry(f"entry {regrade.grade} is not a recent grade")
-        require(_unscored(regrade) == _unscored(before), "more than its values differ from its grade's")
-        require(regrade.marks != before.marks, "it changes nothing")
-        self._recent[regrade.grade] = regrade
+        after = self._recent[regrade.grade] = _summary(regrade)
+        require(after.rest == before.rest, "more than its values differ from its grade's")
+        require(after.values != before.values, "it changes nothing")
         self._records[regrade.family, regrade.model].add(regrade)
 
     def _judge(self, verdict: entries.Verdict, sequence: Sequence) -> None:
@@ -146,7 +159,7 @@ class Skill:
             # One that refuses a model out of use unlocks nothing, and is on no page.
             require(not (verdict.cleared or sequence.strict), "its model is not its family's")
             return
-        grades = self._records[family, verdict.model].grades
+        grades = map(_decode, self._records[family, verdict.model].grades)
         found = judge(graded_differences(grades, {family: verdict.model})[family])
         if found is None or found.games != verdict.games:
             raise InvalidEntry(f"the grades before it do not call for a verdict on {verdict.games} games")
@@ -165,6 +178,7 @@ def _check_game(entry: entries.Intent | entries.Grade, said: _Forecasts) -> None
     )
 
 
-def _unscored(grade: entries.Grade) -> tuple[object, ...]:
-    marks = [replace(mark, value=ONE) for mark in grade.marks]
-    return grade.bet, grade.family, grade.game, grade.title, grade.start, grade.model, marks
+def _summary(grade: entries.Grade) -> _Summary:
+    forecast = [(mark.outcome, mark.chances, mark.close) for mark in grade.marks]
+    rest = grade.bet, grade.family, grade.game, grade.title, grade.start, grade.model, forecast
+    return _Summary(hash(tuple(mark.value for mark in grade.marks)), sha256(_encode(rest)).digest())
