@@ -12,6 +12,7 @@ from markets.fees import FeeTerms
 from markets.kalshi import replies
 from markets.kalshi.client import KalshiClient
 from markets.kalshi.replies import Unreadable
+from markets.kalshi.series import kalshi_name
 from markets.money import ONE, ZERO, Price
 from markets.skips import Reason, Skip
 from wire.errors import FeedError
@@ -27,6 +28,7 @@ class KalshiVenue:
         self.client = client
 
     def listing(self, series: str) -> Listing:
+        series = kalshi_name(series)
         query = {"series_ticker": series, "status": "open", "with_nested_markets": "true", "limit": "200"}
         events = [
             event
