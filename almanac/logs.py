@@ -5,13 +5,16 @@ from collections.abc import Iterator
 import polars as pl
 
 from almanac.franchises import FRANCHISES
-from almanac.store import Store, write_table
+from almanac.store import Store, read_table, write_table
 from sports.baseball.retrosheet_zips import unpack
 from wire.errors import FeedError, Malformed
+from wire.omissions import LeaveOut, refuse
 
 FIRST_YEAR = 1901
 REGULAR = "regular"
-ROUNDS = {"ws": "World Series", "lc": "League Championship", "dv": "Division Series", "wc": "Wild Card"}
+OTHER_ROUND = "post"
+"""A postseason game that is in no log, and whose file is named like no round."""
+ROUNDS = {"ws": "World Series", "lc": "LCS", "dv": "Division Series", "wc": "Wild Card"}
 BOX_SCORE = (
     *("at_bats", "hits", "doubles", "triples", "homers", "rbi", "sacrifice_hits", "sacrifice_flies"),
     *("hit_by_pitch", "walks", "intentional_walks", "strikeouts", "stolen_bases", "caught_stealing"),
@@ -21,6 +24,8 @@ BOX_SCORE = (
 )
 """Each is a column after `away_` and after `home_`: that club's batting, then its pitching and fielding."""
 _FIELDS = {str(number): pl.String for number in range(1, 162)}
+_ROW = r'^(?:(?:"[^"]*"|[^",]*),){160}(?:"[^"]*"|[^",]*)$'
+"""Checked first, since a quote that is left open would swallow the rows after it."""
 
 
 def load_logs(store: Store, *, postseason: bool = False) -> pl.DataFrame:
@@ -28,42 +33,59 @@ def load_logs(store: Store, *, postseason: bool = False) -> pl.DataFrame:
     stored = []
     for year in range(FIRST_YEAR, store.last_year + 1):
         path = store.part("logs", str(year))
-        if not path.exists() and (archive := store.download(f"/gamelogs/gl{year}.zip")):
-            games = read_log(archive, REGULAR)
+        if store.wants(path) and (games := _download(store, str(year), REGULAR)) is not None:
             write_table(games, path)
             store.report(f"Game log {year}: {games.height:,} games")
         if path.exists():
             stored.append(path)
     if not stored:
         raise FeedError("Retrosheet has no game logs at RETROSHEET_BASE_URL. Check that setting.")
-    logs = [pl.read_parquet(stored), *(_postseason(store) if postseason else ())]
+    logs = [*map(read_table, stored), *(_postseason(store) if postseason else ())]
     return pl.concat(logs).unique("id", keep="first", maintain_order=True).sort("date", "id")
 
 
 def _postseason(store: Store) -> Iterator[pl.DataFrame]:
     """A round has one file for all years, so it is fetched every time."""
     for code in ROUNDS:
-        if archive := store.download(f"/gamelogs/gl{code}.zip"):
-            yield read_log(archive, code).filter(pl.col("year") >= FIRST_YEAR)
+        path = store.part("logs", code)
+        if (games := _download(store, code, code)) is not None:
+            write_table(games.filter(pl.col("year") >= FIRST_YEAR), path)
+        if path.exists():
+            yield read_table(path)
 
 
-def read_log(archive: bytes, round_: str) -> pl.DataFrame:
-    """A row without a date, two clubs and a score is left out. A count that is not known is null."""
-    lines = [
-        line
-        for _, text in unpack(archive, r"GL\w+\.TXT$")
-        for line in text.splitlines()
-        if line.count('"') % 2 == 0  # A quote left open would swallow the rows after it.
-    ]
+def _download(store: Store, name: str, round_: str) -> pl.DataFrame | None:
+    if (archive := store.download(f"/gamelogs/gl{name}.zip")) is None:
+        return None
     try:
-        fields = pl.read_csv("\n".join(lines).encode(), has_header=False, schema=_FIELDS)
-    except pl.exceptions.PolarsError as error:
-        raise Malformed(f"A Retrosheet game log cannot be read: {str(error).splitlines()[0]}") from None
+        return read_log(archive, round_, lambda fault: store.report(f"Left out of gl{name}.zip: {fault}"))
+    except Malformed as error:
+        raise Malformed(f"gl{name}.zip: {error}") from None
+
+
+def read_log(archive: bytes, round_: str, leave_out: LeaveOut = refuse) -> pl.DataFrame:
+    """A count that is not known is null."""
+    lines = [
+        line for _, text in unpack(archive, r"GL\w+\.TXT$") for line in text.splitlines() if line.strip()
+    ]
+    written = pl.Series(lines, dtype=pl.String)
+    whole = written.filter(written.str.contains(_ROW))
+    if whole.is_empty():
+        raise Malformed("A Retrosheet game log archive holds no games.")
+    fields = pl.read_csv("\n".join(whole).encode(), has_header=False, schema=_FIELDS)
     games = fields.lazy().select(**_game(round_), **_club("away", 0), **_club("home", 1)).collect()
     games = games.drop_nulls(["id", "date", "away", "home", "away_runs", "home_runs"])
-    if games.is_empty():
-        raise Malformed("A Retrosheet game log archive holds no games.")
+    if games.height < len(lines):
+        leave_out(
+            f"{len(lines) - games.height:,} of its rows, for want of 161 fields, a date, clubs or a score"
+        )
     return games
+
+
+def runs_by_inning(line: pl.Expr) -> pl.Expr:
+    """A line score brackets an inning of ten or more, and has an x for a half that was not played."""
+    written = line.str.extract_all(r"\(\d\d\)|\d")
+    return written.list.eval(pl.element().str.strip_chars("()").cast(pl.Int8))
 
 
 def _text(field: int) -> pl.Expr:
@@ -110,14 +132,13 @@ def _game(round_: str) -> dict[str, pl.Expr]:
 
 def _club(side: str, place: int) -> dict[str, pl.Expr]:
     club, line = _text(4 + 3 * place), _text(20 + place)
-    innings = line.str.extract_all(r"\(\d+\)|\d").list.eval(pl.element().str.strip_chars("()").cast(pl.Int8))
     columns = {
         "franchise": club.replace(FRANCHISES),
         "league": _text(5 + 3 * place),
         "game_number": _count(6 + 3 * place),
         "runs": _count(10 + place),
         "line": line,
-        "innings": innings,
+        "innings": runs_by_inning(line),
         "manager": _text(90 + 2 * place),
         "starter": _text(102 + 2 * place),
         "starter_name": _text(103 + 2 * place),

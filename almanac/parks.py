@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from almanac.store import Store, write_table
+from almanac.store import Store, read_table, write_table
 from wire.errors import Malformed
 
 _COLUMNS = {"PARKID": "park", "NAME": "name", "CITY": "city", "STATE": "state"}
@@ -18,12 +18,12 @@ _UNLISTED = (
 def load_parks(store: Store) -> pl.DataFrame:
     """`park`, `name`, `city` and `state`. A park may be missing, and then goes by its code."""
     path = store.part("parks", "parks")
-    if not path.exists() and (listed := store.download("/ballparks.csv")):
+    if store.wants(path) and (listed := store.download("/ballparks.csv")):
         try:
             parks = pl.read_csv(listed, columns=list(_COLUMNS), infer_schema=False, encoding="utf8-lossy")
         except pl.exceptions.PolarsError:
             raise Malformed(f"Retrosheet's ballparks.csv is not a table of {', '.join(_COLUMNS)}.") from None
         write_table(parks.rename(_COLUMNS), path)
     unlisted = pl.DataFrame(_UNLISTED, list(_COLUMNS.values()), orient="row")
-    known = pl.concat([pl.read_parquet(path), unlisted]) if path.exists() else unlisted
+    known = pl.concat([read_table(path), unlisted]) if path.exists() else unlisted
     return known.unique("park", keep="first", maintain_order=True)

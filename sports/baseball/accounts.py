@@ -11,15 +11,16 @@ from wire.omissions import LeaveOut, refuse
 PITCHER, PINCH_HITTER, PINCH_RUNNER = 1, 11, 12
 PLAY_FIELDS = (
     *("inning", "side", "batter", "pitcher", "count", "pitches", "event", "result"),
-    *("outs", "first", "second", "third", "away_runs", "home_runs", "outs_made", "runs"),
+    *("outs", "first", "second", "third", "away_runs", "home_runs", "outs_made", "runs", "bases_after"),
 )
-"""Side 0 is the visitors. From `outs` to `home_runs` they are as the play began."""
+"""Side 0 is the visitors. From `outs` to `home_runs` they are as the play began. `bases_after` is 1, 2
+and 4 for a runner on first, second and third, added up."""
 LINEUP_FIELDS = ("play", "player", "name", "side", "slot", "position")
 """`play` is how many plays had been made when he took that place. A starter's is -1."""
 
 _Runner = str | None
 _Play = tuple[
-    int, int, str, str, str, str, str, int | None, int, _Runner, _Runner, _Runner, int, int, int, int
+    int, int, str, str, str, str, str, int | None, int, _Runner, _Runner, _Runner, int, int, int, int, int
 ]
 _Place = tuple[int, str, str, int, int, int]
 
@@ -71,12 +72,13 @@ def _account(file: str, lines: list[str]) -> Account:
                 bases, placed = placed, [None, None, None]
             result, _, runs, (_, outs_made, _, (to_first, to_second, to_third)) = read_play(event)
             first, second, third = bases
-            plays.append((
-                inning, side, batter, pitchers[1 - side], count, pitches, event, result,
-                outs, first, second, third, score[0], score[1], outs_made, runs,
-            ))  # fmt: skip
             began = batter, first, second, third, None
             bases = [began[to_first], began[to_second], began[to_third]]
+            occupied = (1 if bases[0] else 0) + (2 if bases[1] else 0) + (4 if bases[2] else 0)
+            plays.append((
+                inning, side, batter, pitchers[1 - side], count, pitches, event, result,
+                outs, first, second, third, score[0], score[1], outs_made, runs, occupied,
+            ))  # fmt: skip
             outs += outs_made
             score[side] += runs
         elif kind == "start" or kind == "sub":
