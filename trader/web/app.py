@@ -21,6 +21,7 @@ from starlette.routing import Route
 from db.database import Database, DatabaseTrouble
 from trader.figures.pulse import Pulse, Ticks, read_pulse
 from trader.settings import Settings
+from trader.web.almanac.section import ROOTS
 from trader.web.charts import Chart
 from trader.web.metrics import metrics
 from trader.web.query import Query, Refusal, parse
@@ -30,8 +31,9 @@ from wire.clock import Clock
 
 log = structlog.get_logger()
 
+_UNFRAMED = "frame-ancestors 'none'"
 _HEADERS = {
-    "Content-Security-Policy": f"{POLICY}; frame-ancestors 'none'",
+    "Content-Security-Policy": f"{POLICY}; {_UNFRAMED}",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
     "Cache-Control": "no-cache",
@@ -70,6 +72,9 @@ class _Links:
     def asset(self, name: str) -> str:
         return f"/{name}?{self._version}"
 
+    def place(self, address: str, file: str, content: Callable[[], bytes]) -> str:
+        return address
+
     def chart(self, chart: Chart) -> str:
         self.charts.setdefault(name := chart.name, chart)
         self.charts.move_to_end(name)
@@ -102,6 +107,12 @@ class _Handlers:
         takes = PAGES[name].takes if name in PAGES else ()
         body = await self._worker.run(lambda: self._site.json(name, _query(request, takes)))
         return Response(body, 200, _HEADERS, _JSON)
+
+    async def almanac(self, request: Request) -> Response:
+        path = request.scope["path"]
+        reply = await self._worker.run(lambda: self._site.almanac.answer(path, _parameters(request)))
+        policy = {"Content-Security-Policy": f"{reply.policy}; {_UNFRAMED}"}
+        return Response(reply.body, 200, (_LASTING if reply.lasting else _HEADERS) | policy, reply.media_type)
 
     async def chart(self, request: Request) -> Response:
         body = await self._worker.run(lambda: self._links.drawn(request.path_params["name"]))
@@ -171,6 +182,7 @@ def create_app(settings: Settings, database: Database, clock: Clock) -> Starlett
         "/charts/{name}": handlers.chart,
         **dict.fromkeys(("/ledger.jsonl", "/bets.csv", "/tax-{year}.csv"), handlers.download),
         **{f"/{name}": partial(handlers.asset, name) for name in ASSETS},
+        **{root + rest: handlers.almanac for root in ROOTS for rest in ("", "/{rest:path}")},
     }
     for name, page in PAGES.items():
         path = page.path.replace("{game}", "{game:path}")
@@ -185,8 +197,13 @@ def create_app(settings: Settings, database: Database, clock: Clock) -> Starlett
 
 
 def _query(request: Request, takes: Collection[str]) -> Query:
-    if len(request.scope["query_string"]) > _LONGEST_QUERY:
-        raise Refusal(414, "That address is too long.")
+    given = _parameters(request)
     if not all(request.path_params.values()):
         raise Refusal(404, _NOTHING)
-    return parse([*request.path_params.items(), *request.query_params.multi_items()], takes)
+    return parse([*request.path_params.items(), *given], takes, Query)
+
+
+def _parameters(request: Request) -> list[tuple[str, str]]:
+    if len(request.scope["query_string"]) > _LONGEST_QUERY:
+        raise Refusal(414, "That address is too long.")
+    return request.query_params.multi_items()

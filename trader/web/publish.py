@@ -68,6 +68,9 @@ class _Crawl:
     def asset(self, name: str) -> str:
         return self._add(name, lambda: [asset(name)])
 
+    def place(self, address: str, file: str, content: Callable[[], bytes]) -> str:
+        return self._add(file, lambda: [content()])
+
     def chart(self, chart: Chart) -> str:
         if (name := chart.name) not in self._charts:
             self._charts[name] = self._artist.apply_async(_draw, (chart,))

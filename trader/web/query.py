@@ -2,11 +2,13 @@
 
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 
 from strategy.position import Status
+
+Asked = TypeVar("Asked", bound=msgspec.Struct)
 
 _Number = Annotated[int, msgspec.Meta(ge=1, le=10**12)]
 _Name = Annotated[str, msgspec.Meta(pattern=r"\A[^\x00-\x1f]{1,80}\Z")]
@@ -33,19 +35,19 @@ class Query(msgspec.Struct, frozen=True):
     year: Annotated[int, msgspec.Meta(ge=2000, le=2200)] | None = None
 
 
-def parse(given: Iterable[tuple[str, str]], allowed: Collection[str]) -> Query:
+def parse(given: Iterable[tuple[str, str]], allowed: Collection[str], kind: type[Asked]) -> Asked:
     pairs = [(name, value) for name, value in given if not name.startswith(_TRACKING)]
     values = dict(pairs)
     if len(values) < len(pairs) or not values.keys() <= set(allowed):
         takes = f"{', '.join(allowed)}, each at most once" if allowed else "none"
         raise Refusal(400, f"That is not a parameter of this address. It takes {takes}.")
-    return Query(**{name: _value(name, text) for name, text in pairs if text})
+    return kind(**{name: _value(name, text, kind) for name, text in pairs if text})
 
 
-def _value(name: str, text: str) -> Any:
+def _value(name: str, text: str, kind: type[msgspec.Struct]) -> Any:
     with suppress(msgspec.ValidationError):
         # Where a number may be None, msgspec takes the word null for that.
-        if (value := getattr(msgspec.convert({name: text}, Query, strict=False), name)) is not None:
+        if (value := getattr(msgspec.convert({name: text}, kind, strict=False), name)) is not None:
             return value
     raise Refusal(400, f"The value of {name} is not one that it can take.")
 

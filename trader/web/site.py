@@ -17,6 +17,7 @@ from trader.figures.pulse import read_pulse
 from trader.settings import KALSHI_URLS, Settings
 from trader.status import read_status
 from trader.web import charts, formats, slate, views
+from trader.web.almanac import section
 from trader.web.cards import card
 from trader.web.query import Query, Refusal
 from trader.web.views import Scene
@@ -46,10 +47,8 @@ PAGES = {
 """Each has a template of its name."""
 
 
-class Links(Protocol):
+class Links(section.Links, Protocol):
     """Gives the address of whatever a page refers to, and so learns what must be there."""
-
-    snapshot: bool
 
     def page(self, name: str, query: Query) -> str: ...
 
@@ -76,9 +75,11 @@ class Site:
             lstrip_blocks=True,
             auto_reload=False,
         )
+        self.almanac = section.Section(settings, clock, self._templates, links, POLICY)
         self._templates.filters |= formats.FILTERS
         self._templates.globals |= {
             "links": links,
+            "almanac_link": self.almanac.front,
             "link": lambda name, **query: links.page(name, Query(**query)),
             "entry_link": lambda seq: f"{links.page('ledger', Query(seq=views.page_of(seq)))}#entry-{seq}",
             "page_of": views.page_of,

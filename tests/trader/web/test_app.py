@@ -112,7 +112,7 @@ def test_whole_site_loads_under_its_policy_and_holds_nothing_private(traded):
             elif "html" in reply.headers["content-type"]:
                 assert not any(tag in reply.text for tag in ("<script", "<form", "style="))
                 assert all(link.startswith("/") for link in addresses(reply.text))
-                waiting |= {link for link in addresses(reply.text) if "&" not in link} - seen
+                waiting |= {link for link in addresses(reply.text) if "&" not in link} - seen - {"/almanac"}
     assert {"/ledger.jsonl", "/bets.csv", "/tax-2026.csv", "/api/status"} <= seen
 
 

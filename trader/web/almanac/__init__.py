@@ -1,0 +1,1 @@
+"""The almanac's pages. Only `section` may be imported without the almanac extra."""
