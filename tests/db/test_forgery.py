@@ -139,6 +139,48 @@ def test_grade_with_a_chance_that_was_never_forecast_is_named(honest):
     )
 
 
+def test_regrade_may_change_results_and_nothing_else(honest):
+    grade = last(honest, "grade")
+    same = grade | {"kind": "regrade", "grade": grade["seq"]}
+    marks = [mark | {"value": "0.5"} for mark in grade["marks"]]
+    assert verify([*honest, same | {"marks": marks}])[0] == 0
+    assert_last_is_refused([*honest, same], "changes nothing")
+    assert_last_is_refused([*honest, same | {"marks": marks, "grade": 1}], "not a recent grade")
+    closed = [mark | {"close": "0.99"} for mark in marks]
+    assert_last_is_refused([*honest, same | {"marks": closed}], "more than its values")
+
+
+def test_correction_and_write_off_must_fit_their_position(honest):
+    lost = last(honest, "settlement", mode="live")
+    about = {
+        key: lost[key] for key in ("at", "mode", "protocol", "portfolio", "position", "bet", "ticker", "side")
+    }
+    reversal = {"kind": "correction", **about, "reason": "result", "value": "1", "profit": "3.3775"}
+    assert verify([*honest, reversal])[0] == 0
+    assert_last_is_refused([*honest, reversal, reversal], "no new value")
+    assert_last_is_refused([*honest, reversal | {"profit": "500"}], "its profit is not")
+    refund = reversal | {"reason": "fee", "value": None, "change": {"fee": "-500"}, "profit": "496.3775"}
+    assert_last_is_refused([*honest, refund], "more than there was")
+    assert_last_is_refused([*honest, {"kind": "writeoff", **about}], "nothing left to write off")
+
+
+def test_format_1_may_hold_what_its_release_could_write(honest):
+    """That release booked any fill that the exchange listed, and any ticker however long."""
+    fill = last(honest, "fill", mode="live")
+    old = [
+        honest[0] | {"format": 1},
+        *(each | {"review_until": None} if each["kind"] == "settlement" else each for each in honest[1:]),
+    ]
+    odd = [
+        fill | {"count": "0.00", "fee": "0"},
+        fill | {"count": "90.00"},
+        last(honest, "skip") | {"bet": "K" * 1_100_000},
+    ]
+    assert verify([*old, *odd])[0] == 0
+    upgrade = {"kind": "upgrade", "format": 2} | {key: honest[0][key] for key in ("at", "mode", "protocol")}
+    assert_last_is_refused([*old, upgrade, odd[0]], "is zero")
+
+
 def test_order_during_a_halt_and_release_of_no_halt_are_named(honest):
     envelope = {key: last(honest, "deposit", mode="live")[key] for key in ("at", "mode", "protocol")}
     intent = last(honest, "intent", mode="live")
