@@ -176,4 +176,4 @@ def test_ledger_that_could_not_be_restored_is_not_backed_up(traded):
         connection.execute(schema.positions.delete())
     result = trader("backup", "ledger.backup")
     assert (result.returncode, Path("ledger.backup").exists()) == (1, False)
-    assert b"portfolio tables" in result.stderr
+    assert b"positions table" in result.stderr

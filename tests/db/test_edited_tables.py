@@ -108,13 +108,13 @@ def spoiled(value, others, chance):
     """Another row's value, one of another type, or this one with a character changed."""
     if chance.random() < 0.4:
         return chance.choice([*others, 0, -1, 2, "live", b"[" * 5000])
-    if not isinstance(value, (str, bytes)) or not value:
-        return (value or 0) + chance.choice((-1, 1, 1000)) if not isinstance(value, (str, bytes)) else "x"
-    text = value if isinstance(value, str) else value.decode()
+    if isinstance(value, int) or not value:
+        return (value or 0) + chance.choice((-1, 1, 1000))
+    text = value if isinstance(value, str) else value.decode("latin-1")
     places = [found.start() for found in re.finditer(r"\d", text)] or range(len(text))
     at = chance.choice(places)
     text = text[:at] + chance.choice(("0", "1", "7", "", text[at] + "0")) + text[at + 1 :]
-    return text if isinstance(value, str) else text.encode()
+    return text if isinstance(value, str) else text.encode("latin-1")
 
 
 def random_edits(honest, rounds):
