@@ -12,6 +12,8 @@ from strategy.entries import Entry, PositionEntry
 from strategy.position import Position
 
 _LEDGER, _POSITIONS = schema.ledger, schema.positions
+_AS_STORED = sa.select(sa.table(_POSITIONS.name, *map(sa.column, _POSITIONS.c.keys())))
+"""Untyped: SQLite may hold 2 for `current`, which would be read as true but which no query would match."""
 _BATCH = 500
 
 
@@ -49,7 +51,7 @@ class StoredPositions:
     def _compare(self, numbers: list[int]) -> None:
         for start in range(0, len(numbers), _BATCH):
             batch = numbers[start : start + _BATCH]
-            found = self._connection.execute(sa.select(_POSITIONS).where(_POSITIONS.c.id.in_(batch)))
+            found = self._connection.execute(_AS_STORED.where(_POSITIONS.c.id.in_(batch)))
             rows = {row["id"]: dict(row) for row in found.mappings()}
             for number in batch:
                 if fault := self._fault(number, rows.get(number)):

@@ -74,6 +74,7 @@ def figures():
     [
         ("DELETE FROM positions WHERE NOT current AND portfolio = 'live'", "is missing"),
         ("UPDATE positions SET portfolio = 'live' WHERE NOT current", "`portfolio`"),
+        ("UPDATE positions SET current = 2 WHERE current", "`current`"),
         ("UPDATE positions SET changed = 0", "`changed`"),
         ("""UPDATE positions SET body = replace(body, '"value":"0', '"value":"1')""", "`body`"),
         ("UPDATE ledger SET kind = 'skip' WHERE kind = 'grade'", "`kind` column"),
