@@ -51,7 +51,7 @@ class StoredPositions:
     def _compare(self, numbers: list[int]) -> None:
         for start in range(0, len(numbers), _BATCH):
             batch = numbers[start : start + _BATCH]
-            found = self._connection.execute(_AS_STORED.where(_POSITIONS.c.id.in_(batch)))
+            found = self._connection.execute(_AS_STORED.where(sa.column("id").in_(batch)))
             rows = {row["id"]: dict(row) for row in found.mappings()}
             for number in batch:
                 if fault := self._fault(number, rows.get(number)):
