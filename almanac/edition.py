@@ -17,6 +17,8 @@ from almanac.win_probability import Chain
 
 SHIPPED_PLAYS = "shipped"
 """The `stored_in` of a game whose plays are in the package."""
+_WHOLE = 0.99
+"""A season with this share of its plays is whole. A game forfeited before it began has none."""
 
 
 class Game(Struct, frozen=True):
@@ -93,7 +95,7 @@ class Coverage(Struct, frozen=True):
     logs: str
     """Years, as in "1901-1903, 1910"."""
     seasons: str
-    """Those with regular-season plays."""
+    """Those with regular-season plays, and which of them lack many games."""
     postseasons: str
     series: str
     """The years with a World Series."""
@@ -122,11 +124,18 @@ class Edition:
     @cached_property
     def coverage(self) -> Coverage:
         played = self.games.select("year", "round", "tension").drop_nulls()
+        shares = (
+            self.games.filter(round=REGULAR)
+            .group_by("year")
+            .agg(share=pl.col("tension").is_not_null().mean())
+        )
+        some = shares.filter(pl.col("share") > 0)
+        partly = spans(some.filter(pl.col("share") < _WHOLE)["year"])
         return Coverage(
             built=self._folder != SHIPPED,
             games=self.games.height,
             logs=spans(self.regular["year"].unique()),
-            seasons=spans(played.filter(round=REGULAR)["year"].unique()),
+            seasons=spans(some["year"]) + (partly and f" ({partly} only in part)"),
             postseasons=spans(played.filter(pl.col("round") != REGULAR)["year"].unique()),
             series=spans(self.games.filter(round="ws")["year"].unique()),
             with_plays=played.height,

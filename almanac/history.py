@@ -105,7 +105,7 @@ def of_franchise(games: pl.DataFrame, franchise: str) -> pl.DataFrame:
     return games.filter((pl.col("away_franchise") == franchise) | (pl.col("home_franchise") == franchise))
 
 
-def franchises(games: pl.DataFrame) -> list[Franchise]:
+def franchises(games: pl.DataFrame, only: str | None = None) -> list[Franchise]:
     """In order of name. A season's record leaves out the postseason, and counts forfeits as awarded."""
     sides = pl.concat(
         games.lazy().select(
@@ -121,6 +121,7 @@ def franchises(games: pl.DataFrame) -> list[Franchise]:
         )
         for side, other in (("away", "home"), ("home", "away"))
     )
+    sides = sides.filter(franchise=only) if only else sides
     keys = "franchise", "year"
     series = sides.filter(round="ws").group_by(keys).agg(champion=pl.col("won").sum() > pl.col("lost").sum())
     records = (

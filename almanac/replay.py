@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 from msgspec import Struct
+from msgspec.structs import replace
 
 from almanac import CREDIT
 from almanac.edition import Edition, Game
@@ -99,7 +100,6 @@ def replay(edition: Edition, game: Game) -> Replay:
     rows = (
         edition.chain(game.year).rate(situations(edition.rows("plays", game), pl.DataFrame(rules))).to_dicts()
     )
-    # The last play settles it, even if it was the rain that made it the last.
     result = 0.5 if game.home_runs == game.away_runs else float(game.home_runs > game.away_runs)
     chances = [row["p_before"] for row in rows[1:]] + [result]
     lineups = _Lineups(edition.rows("lineups", game))
@@ -107,7 +107,16 @@ def replay(edition: Edition, game: Game) -> Replay:
         _play(row, previous, chance, lineups)
         for row, previous, chance in zip(rows, [None, *rows], chances, strict=False)
     ]
+    if not _ends_by_the_rules(game, plays[-1]):
+        plays[-1] = replace(plays[-1], wpa=0.0)
     return Replay(game, plays)
+
+
+def _ends_by_the_rules(game: Game, last: Play) -> bool:
+    """Otherwise rain or darkness settled it, and the last play does not deserve the credit."""
+    lead = (last.home_runs - last.away_runs) * (1 if last.batting == "home" else -1)
+    lost, walked_off = last.outs == 3 and lead < 0, last.half == "bottom" and lead > 0
+    return last.inning >= (game.scheduled_innings or 0) and (lost or walked_off)
 
 
 def _play(row: dict[str, Any], previous: dict[str, Any] | None, chance: float, lineups: _Lineups) -> Play:
@@ -145,9 +154,7 @@ def _play(row: dict[str, Any], previous: dict[str, Any] | None, chance: float, l
 
 def _why_missing(edition: Edition, game: Game) -> str:
     if edition.coverage.built:
-        return (
-            "This almanac was built without plays for this game. Retrosheet lacks them for many before 1920."
-        )
+        return "The almanac has no plays for it: Retrosheet had published none, or the build left them out."
     known = "has this game's plays" if game.tension is not None else "has the plays of most games since 1912"
     return (
         f"Only a few replays ship with Stakebook. Retrosheet {known}: run trader almanac build to get them."

@@ -23,7 +23,7 @@ _BASES = {1: "first", 2: "second", 3: "third", HOME: "home"}
 _UNKNOWN = "99"
 _PLAIN = {
     Result.WALK: ("walks", 1),
-    Result.INTENTIONAL_WALK: ("is walked on purpose", 1),
+    Result.INTENTIONAL_WALK: ("is intentionally walked", 1),
     Result.HIT_BY_PITCH: ("is hit by a pitch", 1),
     Result.INTERFERENCE: ("reaches on interference", 1),
     Result.SINGLE: ("singles", 1),
@@ -46,6 +46,7 @@ _RULINGS = {
     "BOOT": "The club batted out of turn",
     "IF": "The infield fly rule is called",
 }
+_RUNNING_ERROR = re.compile(r"[+(]\d*E(\d)")
 _CODED = re.compile(r"^(?:ej|replay|umpchange|suspended|protest),.*", re.MULTILINE)
 """Lines of a comment that are meant for programs."""
 
@@ -64,10 +65,12 @@ def describe(text: str, names: Sequence[str], fielders: Mapping[int, str]) -> st
     elif event.startswith("FLE"):
         said.append(f"A foul fly by {names[BATTER]} is dropped by {_fielder(event[3:4], fielders)}")
     said += [_MISHAPS[part] for part in re.split("[+;]", event) if part in _MISHAPS]
+    if (error := _RUNNING_ERROR.search(event)) and not any(move.error for move in moves):
+        said.append(f"Error by {_fielder(error[1], fielders)}")
     scored = [
         move
         for move in moves
-        if move.base == HOME and not move.out and not move.error and not _steal(move, event)
+        if move.base == HOME and not move.out and not move.error and _steal(move, event) != "SB"
     ]
     if scored:
         said.append(f"{listed([names[move.runner] for move in scored])} score{'s' * (len(scored) == 1)}")
@@ -168,16 +171,17 @@ def _steal(move: Move, event: str) -> str | None:
 def _ran(move: Move, event: str, fielders: Mapping[int, str]) -> str:
     """Empty for a runner who stays where he was."""
     base, steal = _BASES[move.base], _steal(move, event)
-    if move.out:
-        if steal:
-            return f"is picked off {base}" if steal == "PO" else f"is caught stealing {base}"
-        # In `8(B)84(2)` the runner is doubled off the base that he left, which the notation does not say.
-        return "is out" if f"({move.runner})" in event else f"is out at {base}"
     error = f" on an error by {_fielder(move.error, fielders)}" if move.error else ""
     arrives = "scores" if move.base == HOME else f"goes to {base}"
+    ends = f"is out at {base}" if move.out else f"{arrives}{error}"
     if steal == "SB":
-        further = f" and {arrives}{error}" if move.base > move.runner + 1 else ""
+        further = f" and {ends}" if move.out or move.base > move.runner + 1 else ""
         return f"steals {_BASES[move.runner + 1]}{further}"
+    if move.out and steal and "E" not in event:
+        return f"is picked off {base}" if steal == "PO" else f"is caught stealing {base}"
+    if move.out:
+        # In `8(B)84(2)` the runner is doubled off the base that he left, which the notation does not say.
+        return "is out" if event[0].isdecimal() and f"({move.runner})" in event else ends
     if move.base == move.runner:
-        return f"is safe at {base}{error}" if error else ""
-    return f"{arrives}{error}"
+        return error and f"is safe at {base}{error}"
+    return ends

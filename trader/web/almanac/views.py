@@ -130,7 +130,7 @@ def all_franchises(scene: Scene, query: Query) -> View:
 def franchise(scene: Scene, query: Query) -> View:
     code = _franchise(query.franchise or "", 404)
     games = history.of_franchise(scene.games, code)
-    found = next((each for each in history.franchises(games) if each.code == code), None)
+    found = next(iter(history.franchises(games, code)), None)
     seasons = found.seasons if found else []
     won = games.filter(
         pl.when(winner="home").then("home_franchise").when(winner="away").then("away_franchise") == code

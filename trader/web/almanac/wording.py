@@ -4,6 +4,7 @@ import re
 from calendar import month_name
 from datetime import date
 
+from almanac.edition import Game
 from almanac.replay import Play, State
 from almanac.words import ordinal as ordinal
 
@@ -34,6 +35,15 @@ def chance(probability: float) -> str:
 def odds(probability: float) -> str:
     """A long shot as one in so many, to two figures."""
     return f"1 in {float(f'{1 / probability:.2g}'):,.0f}" if 0 < probability < 0.05 else chance(probability)
+
+
+def result(game: Game) -> str:
+    """A club's runs stay on its line."""
+    return ", ".join(f"{game.name(side)}\N{NO-BREAK SPACE}{game.runs(side)}" for side in game.ranked)
+
+
+def biggest(plays: list[Play]) -> Play:
+    return max(plays, key=lambda play: abs(play.wpa))
 
 
 def percentage(won: int, lost: int) -> str:
