@@ -160,7 +160,7 @@ def test_order_that_is_dead_on_arrival_is_not_sent_again_without_end(rig):
     assert rule.hits <= 3
 
 
-def test_unknown_order_is_absent_by_the_exchanges_timestamp_whatever_our_clock_says(rig):
+def test_exchange_timestamp_that_is_ahead_of_our_clock_rules_no_order_absent_early(rig):
     game = rig.game()
     rig.kalshi.inject(faults.lost_request, *CREATE)
     rig.tick()
@@ -168,7 +168,8 @@ def test_unknown_order_is_absent_by_the_exchanges_timestamp_whatever_our_clock_s
     ahead = faults.status(200, {"as_of_time": (rig.clock.now() + timedelta(minutes=10)).isoformat()})
     rig.kalshi.inject(ahead, "GET", "/user_data_timestamp", times=None)
     rig.tick()
-    rig.tick()
+    assert [order.state for order in rig.orders()] == [OrderState.UNKNOWN]
+    rig.tick(minutes=4)
     assert [order.state for order in rig.orders()] == [OrderState.ABSENT]
 
 
