@@ -11,7 +11,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from trader.cli import almanac, data, demo, ledger, model, operating, research, season, site, trading
+from trader.cli import almanac, data, demo, lab, ledger, model, operating, research, season, site, trading
 from trader.logs import configure_logs, redact
 from wire.errors import BadInput, Problem
 
@@ -40,6 +40,7 @@ app.add_typer(data.app, name="data")
 app.add_typer(research.app, name="research")
 app.add_typer(model.app, name="model")
 app.add_typer(almanac.app, name="almanac")
+app.add_typer(lab.app, name="lab")
 
 
 def _version(asked: bool) -> None:

@@ -25,7 +25,7 @@ def day(text: str) -> date:
     return parsed
 
 
-def _writable(path: Path | None) -> Path | None:
+def writable(path: Path | None) -> Path | None:
     """Checked before the work, so that none is lost."""
     if path and not path.parent.is_dir():
         raise typer.BadParameter(f"there is no folder {path.parent}.")
@@ -35,7 +35,7 @@ def _writable(path: Path | None) -> Path | None:
 def _picture(path: Path | None) -> Path | None:
     if path and path.suffix.lower() not in (".svg", ".png"):
         raise typer.BadParameter("the file's name must end in .svg or .png.")
-    return _writable(path)
+    return writable(path)
 
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON in place of tables.")]
@@ -47,14 +47,14 @@ LayerName = Annotated[
 ]
 Competition = Annotated[str | None, typer.Option(metavar="CODE", help="For football, such as E0.")]
 Out = Annotated[
-    Path | None, typer.Option(metavar="CSV", dir_okay=False, callback=_writable, help="Save rows here.")
+    Path | None, typer.Option(metavar="CSV", dir_okay=False, callback=writable, help="Save rows here.")
 ]
 CaptureFile = Annotated[
     Path | None,
     typer.Option(
         metavar="FILE",
         dir_okay=False,
-        callback=_writable,
+        callback=writable,
         help="Save the services' replies for a bug report, without keys, ids or balances.",
     ),
 ]

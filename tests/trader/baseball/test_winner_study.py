@@ -67,6 +67,17 @@ def test_card_gives_the_scores_that_the_walk_forward_does(history, tmp_path):
     assert f"| {YEAR} | 200 | {walked:.5f} | chosen on it |" in STUDY.card(tmp_path)
 
 
+def test_card_shows_the_residual_scan_of_its_own_model_and_of_no_other(tmp_path):
+    model = thaw("winner", WinnerModel).model
+    (tmp_path / "winner.json").write_bytes(freeze(model))
+    checksum = thaw("winner", WinnerModel, tmp_path).checksum
+    (tmp_path / "winner_scan.md").write_text(f"Nothing was amiss in `{checksum}`.")
+    assert "Nothing was amiss" in STUDY.card(tmp_path)
+    (tmp_path / "winner.json").write_bytes(freeze(replace(model, home=0.2)))
+    assert "Nothing was amiss" not in STUDY.card(tmp_path)
+    assert "have not been scanned" in STUDY.card(tmp_path)
+
+
 def test_candidate_file_brings_its_own_constants(history, tmp_path):
     candidate = replace(thaw("winner", WinnerModel).model, method=Method(club_gain=0.05))
     (tmp_path / "winner.json").write_bytes(freeze(candidate))

@@ -45,7 +45,9 @@ Each season below is forecast by a fit on the seasons before it, with posted lin
 
 Limits: it knows only major-league plate appearances and scores. Injuries, trades, the minor leagues and
 weather reach it only through who plays and how they do. The market's closing price is sharper.
-"""
+
+{scan}"""
+_UNSCANNED = "Its residuals against the closing line have not been scanned. `trader lab winner` does that.\n"
 
 
 class WinnerStudy(BaseballStudy):
@@ -119,6 +121,7 @@ class WinnerStudy(BaseballStudy):
             checksum=checksum,
             weights="\n".join(weights),
             seasons="\n".join(seasons),
+            scan=_residual_scan(models, checksum),
         )
 
     def rivals(
@@ -128,6 +131,13 @@ class WinnerStudy(BaseballStudy):
 
     def link(self, contracts: Sequence[Contract], history: History) -> Mapping[str, Link | Skip]:
         return links.link_played(contracts, history.games, winner_terms)
+
+
+def _residual_scan(models: Path, checksum: str) -> str:
+    """What `trader lab winner` wrote, unless it was of another model."""
+    path = models / "winner_scan.md"
+    text = path.read_text("utf-8") if path.exists() else ""
+    return text if checksum in text else _UNSCANNED
 
 
 def _prediction(

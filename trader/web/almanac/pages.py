@@ -12,6 +12,7 @@ from almanac.oddities import KINDS
 from trader.web.almanac import views, wording
 from trader.web.almanac.query import Query
 from trader.web.almanac.scene import Scene
+from trader.web.lab import views as lab
 from trader.web.query import Refusal
 
 
@@ -41,6 +42,10 @@ PAGES = {
     "greatest": Page("/almanac/greatest", views.greatest_games),
     "oddities": Page("/almanac/oddities", views.oddities),
     "oddity": Page("/almanac/oddities/{kind}", views.oddity, ("kind",)),
+    "lab": Page("/lab", lab.front),
+    "lab_method": Page("/lab/method", lab.method),
+    "lab_family": Page("/lab/families/{kind}", lab.family, ("kind",)),
+    "lab_finding": Page("/lab/findings/{finding}", lab.finding, ("finding",)),
 }
 FOR_TEMPLATES: dict[str, Any] = {
     "ALL": ALL,

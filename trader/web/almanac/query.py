@@ -14,6 +14,7 @@ class Query(Struct, frozen=True):
     franchise: _Word | None = None
     opponent: _Word | None = None
     kind: _Word | None = None
+    finding: _Word | None = None
     date: datetime.date | None = None
     year: Annotated[int, Meta(ge=1901, le=2200)] | None = None
     month: Annotated[int, Meta(ge=1, le=12)] | None = None

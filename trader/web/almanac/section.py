@@ -12,6 +12,7 @@ import msgspec
 import structlog
 
 from trader.settings import Settings
+from trader.web import lab
 from trader.web.almanac.query import Query
 from trader.web.query import Refusal, parse
 from wire.clock import Clock, eastern_day
@@ -19,9 +20,9 @@ from wire.errors import Problem
 
 log = structlog.get_logger()
 
-ROOTS = ("/almanac", "/api/almanac")
+ROOTS = ("/almanac", "/api/almanac", "/lab", "/api/lab")
 """Every address under these is the almanac's."""
-_ASSETS = {"almanac.css": "text/css", "replay.js": "text/javascript"}
+_ASSETS = {"almanac.css": "text/css", "lab.css": "text/css", "replay.js": "text/javascript"}
 
 
 class Reply(NamedTuple):
@@ -44,7 +45,8 @@ class Section:
     ) -> None:
         self._settings, self._clock, self._links = settings, clock, links
         self._policy = policy
-        own = jinja2.PrefixLoader({"almanac": jinja2.PackageLoader(__package__)})
+        folders = [jinja2.PackageLoader(package) for package in (__package__, lab.__name__)]
+        own = jinja2.PrefixLoader({"almanac": jinja2.ChoiceLoader(folders)})
         self._templates = site.overlay(loader=jinja2.ChoiceLoader(list(filter(None, (own, site.loader)))))
 
     def front(self) -> str:

@@ -1,0 +1,1 @@
+"""The Lab's pages, which are part of the almanac's newspaper."""
