@@ -60,10 +60,33 @@ class FillReport(Struct, frozen=True, kw_only=True):
     at: datetime
 
 
+class Outlay(Struct, frozen=True):
+    """What the account has spent in one market, by the exchange's own totals."""
+
+    cost: Dollars
+    """Purchases less sales, before fees."""
+    fees: Dollars
+
+
 class Holding(Struct, frozen=True):
     count: Count
     """Negative for NO."""
     updated: datetime | None = None
+    outlay: Outlay | None = None
+
+
+class Payout(Struct, frozen=True, kw_only=True):
+    """What the whole account held in a market as it settled, and what it was paid."""
+
+    count: Count
+    """Negative for NO."""
+    revenue: Dollars
+    """To the cent."""
+    at: datetime
+    value: Price | None = None
+    """Of YES."""
+    outlay: Outlay | None = None
+    """Right only if nothing was sold."""
 
 
 class Statement(Struct, frozen=True, kw_only=True):
@@ -99,6 +122,9 @@ class Broker(Protocol):
 
     def statement(self, since: datetime) -> Statement:
         """Every resting order, and every order and fill since `since`, whoever placed them."""
+
+    def settlements(self, since: datetime) -> Mapping[str, Payout]:
+        """By ticker. Old and unreadable records are left out."""
 
     def resting(self) -> Sequence[OrderReport]:
         """The resting orders that can be read. Unlike a statement, it proves nothing about any other."""

@@ -7,7 +7,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from markets.fees import FeeTerms
-from markets.money import ONE, Price
+from markets.money import ONE, Count, Price
 
 
 class Side(StrEnum):
@@ -21,6 +21,10 @@ class Side(StrEnum):
     def price(self, yes_price: Price) -> Price:
         """This side's price given the YES price, or the YES price given this side's."""
         return yes_price if self is Side.YES else ONE - yes_price
+
+    def signed(self, count: Count) -> Count:
+        """As the exchange counts a holding, which is negative for NO."""
+        return count if self is Side.YES else -count
 
 
 class Contract(Struct, frozen=True, kw_only=True):

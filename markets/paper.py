@@ -6,7 +6,7 @@ from datetime import datetime
 from msgspec import Struct, field
 
 from markets.book import Book
-from markets.broker import FillReport, OrderReport, OrderRequest, Statement
+from markets.broker import FillReport, OrderReport, OrderRequest, Payout, Statement
 from markets.matching import Engine
 from markets.money import Count
 from wire.clock import Clock
@@ -58,6 +58,10 @@ class PaperBroker:
             account.orders, account.fills = {}, []
             self._changed()
         return news
+
+    def settlements(self, since: datetime) -> dict[str, Payout]:
+        """A paper position is paid its market's value, so there is no second record."""
+        return {}
 
     def resting(self) -> list[OrderReport]:
         return [ticket.report() for ticket in self._account.engine.resting.values()]

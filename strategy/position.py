@@ -77,17 +77,22 @@ class Discrepancy(StrEnum):
     """What a correction puts right."""
 
     RESULT = "result"
-    """The exchange reversed or revalued the market's result."""
     PAYOUT = "payout"
-    """It paid something other than the count times the value."""
     FILL = "fill"
-    """It changed the price or the fee of a purchase."""
     SALE = "sale"
-    """It changed the price or the fee of a sale."""
     FEE = "fee"
-    """It charged a fee that no trade shows."""
     COUNT = "count"
-    """It holds more or fewer contracts than the trades add up to."""
+
+    @property
+    def words(self) -> str:
+        return {
+            Discrepancy.RESULT: "Kalshi changed the market's result",
+            Discrepancy.PAYOUT: "Kalshi's record of the payout differed from the ledger's",
+            Discrepancy.FILL: "Kalshi changed the price or the fee of a purchase",
+            Discrepancy.SALE: "Kalshi changed the price or the fee of a sale",
+            Discrepancy.FEE: "Kalshi's total of the fees differed from the ledger's",
+            Discrepancy.COUNT: "Kalshi's record of the position differed from the ledger's",
+        }[self]
 
 
 class Totals(Struct, frozen=True, kw_only=True, gc=False):

@@ -8,7 +8,7 @@ from msgspec import Struct, field
 
 from db.ledger import Ledger
 from db.state import Document
-from markets.broker import FillReport, Holding, OrderReport
+from markets.broker import FillReport, Holding, OrderReport, Payout
 from markets.contract import Contract, Side
 from markets.kalshi.tickers import game_code
 from markets.money import CASH_STEP, ONE, ZERO, Count, Dollars
@@ -17,7 +17,9 @@ from strategy import entries
 from strategy.limits import UNRESOLVED, Committed, GameDays
 from strategy.offer import Offer
 from strategy.position import Position
+from trader.corrections import withdraw_recounts
 from trader.desk import CLIENT_PREFIX, Desk
+from trader.payouts import Ownership, Payouts, compare_trades, enter_difference
 from trader.reconcile import LOOK_BACK, READ_LAG, UNADMITTED_LAG, Reading, reconcile
 from trader.risk.inherited import Inherited, committed_by
 from trader.risk.last_check import AccountView
@@ -43,6 +45,7 @@ class Private(Struct):
     """The first reading, or the first after a break, in which another ledger may have traded."""
     inherited: Inherited = field(default_factory=Inherited)
     unseen: UnseenOrders = field(default_factory=UnseenOrders)
+    ownership: Ownership = field(default_factory=Ownership)
 
     @property
     def unread_from(self) -> datetime:
@@ -57,13 +60,20 @@ PRIVATE = Document("account", Private)
 
 
 def accept(
-    ledger: Ledger, private: Private, orders: list[str], differences: Mapping[str, Count], seq: int
+    ledger: Ledger,
+    desk: Desk | None,
+    private: Private,
+    orders: list[str],
+    differences: Mapping[str, Count],
+    seq: int,
 ) -> None:
-    """From now on, take these orders for inherited, and these differences for the operator's own."""
+    """From now on, take these orders for inherited, and the exchange's counts for ours."""
     for client_id in orders:
         ledger.file(f"accepted:{client_id}", seq)
     for ticker, difference in differences.items():
-        private.manual[ticker] = private.manual.get(ticker, ZERO) + difference
+        if desk:
+            shared, outlay = ticker in private.ownership.shared, private.ownership.outlay(ticker)
+            enter_difference(desk, ticker, difference, private.manual, shared, outlay)
         private.differing_since.pop(ticker, None)
     ledger.keep(PRIVATE, private)
 
@@ -71,9 +81,10 @@ def accept(
 class Account:
     """One complete reading of the exchange account. Making it reconciles the desk, or raises `FeedError`."""
 
-    def __init__(self, desk: Desk, ledger: Ledger, private: Private) -> None:
+    def __init__(self, desk: Desk, ledger: Ledger, private: Private, reviewed: Sequence[Position]) -> None:
+        """The reading goes back far enough to hold every trade of the `reviewed` positions."""
         self._desk, self._ledger, self._private = desk, ledger, private
-        self._reading: Reading = reconcile(desk, private.unread_from)
+        self._reading: Reading = reconcile(desk, min(private.unread_from, _first_order(reviewed, desk)))
         listed, self._foreign = self._by_ledger(self._reading.statement.orders)
         self._as_of = self._records_reach(listed)
         self._holdings: Mapping[str, Holding] = self._reading.statement.holdings or {}
@@ -82,6 +93,8 @@ class Account:
                 "Kalshi's records of the account are over an hour behind, so your own trades may go unseen."
             )
         self._book_manual_fills()
+        private.ownership.note(desk, self._reading.other_fills)
+        compare_trades(desk, self._reading, private.ownership.shared)
         private.inherited.note(self._foreign, ledger)
         self._note_unseen(listed)
         if self._as_of - (private.read_to or EVER) > LONG_LAG:
@@ -149,8 +162,22 @@ class Account:
             ):
                 lasting[ticker] = difference
         self._private.differing_since = since
+        disputed = self._private.ownership.disputed
+        for ticker in (self._holdings.keys() & disputed.keys()) - self.differing().keys():
+            del disputed[ticker]
+        disputed |= {ticker: self._holdings.get(ticker, Holding(ZERO)) for ticker in lasting}
         self._ledger.keep(PRIVATE, self._private)
         return lasting
+
+    def payouts(self, positions: Sequence[Position]) -> Mapping[str, Payout]:
+        """What the account was paid since these positions began. May raise `FeedError`."""
+        return self._desk.broker.settlements(_first_order(positions, self._desk)) if positions else {}
+
+    def compare_payouts(self, positions: Sequence[Position], paid: Mapping[str, Payout]) -> None:
+        """One that is newer than this reading waits, since the reading may lack its market's last trades."""
+        early = {ticker for ticker, payout in paid.items() if payout.at > self._as_of}
+        tickers = {position.ticker for position in positions} - early
+        Payouts(self._desk, self._private.ownership, self._private.manual).compare(tickers, paid)
 
     def is_operators(self, ticker: str) -> bool:
         """Whether the account holds, bids on or has just traded anything on its game that is not ours."""
@@ -214,7 +241,7 @@ class Account:
 
     def _difference(self, ticker: str) -> Count:
         held = self._holdings[ticker].count if ticker in self._holdings else ZERO
-        ours = sum(_signed(p.side, p.count) for p in self._positions(ticker) if p.value is None)
+        ours = sum(p.side.signed(p.count) for p in self._positions(ticker) if p.value is None)
         return held - ours - self._private.manual.get(ticker, ZERO)
 
     def _positions(self, ticker: str) -> list[Position]:
@@ -270,10 +297,11 @@ class Account:
         booked = self._ledger.find([f"manual:{fill.id}" for fill in fills])
         for fill in fills:
             if f"manual:{fill.id}" not in booked:
+                withdraw_recounts(self._desk, fill.ticker, fill.at)
                 theirs = manual.get(fill.ticker, ZERO)
-                closed_their_own = min(fill.count, max(ZERO, _signed(fill.side.other, theirs)))
+                closed_their_own = min(fill.count, max(ZERO, fill.side.other.signed(theirs)))
                 sold_ours = self._book_exit(fill, fill.count - closed_their_own)
-                manual[fill.ticker] = theirs + _signed(fill.side, fill.count - sold_ours)
+                manual[fill.ticker] = theirs + fill.side.signed(fill.count - sold_ours)
                 self._ledger.file(f"manual:{fill.id}", self._ledger.seq)
 
     def _book_exit(self, fill: FillReport, most: Count) -> Count:
@@ -286,7 +314,7 @@ class Account:
         sold = ZERO
         for position in self._positions(fill.ticker):
             # Contracts whose fills are not listed yet were bought after any fill that is.
-            booked = sum(order.booked for order in position.orders)
+            booked = position.bought - sum(order.filled - order.booked for order in position.orders)
             count = min(most - sold, position.count, booked - position.exited - later[position.side])
             if position.side is not fill.side and count > ZERO:
                 fee = fill.fee if count == fill.count else (fill.fee * count / fill.count).quantize(CASH_STEP)
@@ -298,5 +326,5 @@ class Account:
         return sold
 
 
-def _signed(side: Side, count: Count) -> Count:
-    return count if side is Side.YES else -count
+def _first_order(positions: Sequence[Position], desk: Desk) -> datetime:
+    return min((position.orders[0].at for position in positions), default=desk.clock.now()) - READ_LAG

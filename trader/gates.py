@@ -14,7 +14,7 @@ SHIPPED_WINNER = "e31cdbe54250c3947cf3a81c2ba01005cf7870b1badc51c26f0be8787c474a
 
 def forward_records(database: Database, models: Mapping[str, str]) -> dict[str, list[float]]:
     """For each family, under its present model: that model's Brier score less the close's, game by game."""
-    return graded_differences(read_entries(database, entries.Grade), models)
+    return graded_differences(read_entries(database, entries.Grade, entries.Regrade), models)
 
 
 def latest_verdicts(database: Database) -> dict[str, entries.Verdict]:

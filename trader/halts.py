@@ -12,7 +12,7 @@ from markets.money import ZERO, Count, Dollars, dollars
 from strategy import entries
 from strategy.entries import HaltReason
 from trader.account import Private, accept
-from trader.desk import Scribe
+from trader.desk import Desk, Scribe
 
 WORDS = {
     HaltReason.OPERATOR: "the operator ran `trader halt`",
@@ -68,9 +68,8 @@ def is_halted(database: Database) -> bool:
 
 
 class Halts:
-    def __init__(self, ledger: Ledger, scribe: Scribe, private: Private, braked: str) -> None:
-        """`braked` names the portfolio that the brake guards."""
-        self._ledger, self._scribe, self._private, self._braked = ledger, scribe, private, braked
+    def __init__(self, ledger: Ledger, scribe: Scribe, private: Private, real: Desk | None) -> None:
+        self._ledger, self._scribe, self._private, self._real = ledger, scribe, private, real
         self.active = ACTIVE.get(ledger.database) or []
         if REQUESTED.get(ledger.database):
             self.halt(HaltReason.OPERATOR)
@@ -120,7 +119,7 @@ class Halts:
         entry = entries.Resume(
             halt=halt.id,
             reason=halt.reason,
-            portfolio=self._braked if halt.reason is HaltReason.BRAKE else None,
+            portfolio=self._scribe.protocol.live_portfolio if halt.reason is HaltReason.BRAKE else None,
             tickers=tuple(sorted(halt.differences)),
             orders=len(halt.orders),
         )
@@ -128,7 +127,7 @@ class Halts:
         self._private.unseen.prove(resumed.at)
         if halt.reason is HaltReason.BRAKE:
             self._private.inherited.loss = ZERO
-        accept(self._ledger, self._private, list(halt.orders), halt.differences, resumed.seq)
+        accept(self._ledger, self._real, self._private, list(halt.orders), halt.differences, resumed.seq)
         self.active.remove(halt)
         self._ledger.keep(ACTIVE, self.active)
         if halt.reason is HaltReason.OPERATOR:

@@ -24,6 +24,7 @@ from trader.desk import Desk, Scribe
 from trader.execution import Why, cancel
 from trader.halts import Halts
 from trader.reconcile import LOOK_BACK, find_resting, reconcile
+from trader.review import Review
 from trader.settings import Settings
 from trader.settlement import settle
 from wire.clock import Clock
@@ -81,9 +82,10 @@ class Office:
         self.account: Account | None = None
         """None unless the exchange account has been read whole in this tick."""
         self._private = PRIVATE.get(ledger.database) or Private()
-        self.halts = Halts(
-            ledger, real_scribe if self.real else self.scribe, self._private, protocol.live_portfolio
-        )
+        self.halts = Halts(ledger, real_scribe if self.real else self.scribe, self._private, self.real)
+        self.review = Review(ledger, self.scribe, self.desks)
+        self.unreviewed = {desk for desk in self.desks if self.review.overdue(desk)}
+        """Desks that must not trade until their old positions have had their last comparison."""
 
     @property
     def headline(self) -> Desk:
@@ -113,7 +115,9 @@ class Office:
             reconcile(desk)
         if self.real and self._must_read_account(self.real):
             with self._failures.isolate("reconcile"):
-                self.account = Account(self.real, self.ledger, self._private)
+                self.account = Account(
+                    self.real, self.ledger, self._private, self.review.positions(self.real)
+                )
                 if strange := self.account.strange_orders():
                     self.halts.halt(HaltReason.STRANGE_ORDER, orders=strange)
                 self.account.cancel_unwanted()
@@ -126,13 +130,19 @@ class Office:
         held = {position.ticker for desk in self.desks for position in desk.portfolio.open}
         if self.account:
             held |= self.account.differing().keys() | self._private.inherited.tickers
-        return held
+        return held | self.review.tickers(self.real)
 
     def settle(self, contracts: Mapping[str, Contract]) -> None:
+        self.review.revalue(contracts)
         for desk in self.desks:
-            if desk is not self.real or self.account or not self._must_read_account(desk):
+            if desk is self.real and self.account:
+                self._settle_account(desk, self.account, contracts)
+            elif desk is self.real and self._must_read_account(desk):
+                continue
+            else:
                 settle(desk, contracts)
-                desk.fund(self._allotted)
+                self._close_review(desk, contracts)
+            desk.fund(self._allotted)
         for ticker in sorted(
             {p.ticker for desk in self.desks for p in desk.portfolio.open} - contracts.keys()
         ):
@@ -161,6 +171,20 @@ class Office:
                 self._cancel(desk, self.stop(desk), why)
         self.ledger.commit()
 
+    def _settle_account(self, desk: Desk, account: Account, contracts: Mapping[str, Contract]) -> None:
+        over = [p for p in desk.portfolio.open if p.ticker in contracts and contracts[p.ticker].finalized]
+        paid = None
+        with self._failures.isolate("payouts"):
+            paid = account.payouts(over + self.review.positions(desk))
+        settle(desk, contracts, paid)
+        if paid is not None:
+            account.compare_payouts(self.review.positions(desk), paid)
+            self._close_review(desk, contracts)
+
+    def _close_review(self, desk: Desk, contracts: Mapping[str, Contract]) -> None:
+        self.review.close(desk, contracts)
+        self.unreviewed.discard(desk)
+
     def _cancel(self, desk: Desk, stop: Reason | None, why: Why) -> None:
         def reason(position: Position, order: Order) -> Reason | None:
             theirs = desk is self.real and self.account and self.account.is_operators(position.ticker)
@@ -173,7 +197,9 @@ class Office:
             return True
         now = self.scribe.clock.now()
         may_turn_up = any(now < order.expires + LOOK_BACK for order in desk.exposure.absent)
-        return self._settings.has_key and (may_turn_up or bool(desk.portfolio.open))
+        return self._settings.has_key and (
+            may_turn_up or bool(desk.portfolio.open or self.review.positions(desk))
+        )
 
     def _paper_desk(self, name: str) -> Desk:
         stored = Document(f"paper/{self.scribe.mode.key(name)}", PaperAccount)

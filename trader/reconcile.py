@@ -7,6 +7,7 @@ from markets.broker import FillReport, OrderReport, Statement
 from markets.orders import OrderState
 from strategy import entries
 from strategy.position import Order, Position
+from trader.corrections import withdraw_recounts
 from trader.desk import Desk
 from wire.errors import Malformed
 
@@ -79,6 +80,7 @@ def reconcile(desk: Desk, since: datetime | None = None) -> Reading:
             continue
         if (order_id := filed.get(f"order:{fill.order_id}")) in homes and order_id:
             position, order = ours(order_id)
+            withdraw_recounts(desk, fill.ticker, fill.at)
             with desk.unless_invalid(position):
                 _book_fill(desk, position, order, fill)
         else:

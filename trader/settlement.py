@@ -1,26 +1,28 @@
-"""Settle positions at their markets' values, and follow a value that the exchange later changes."""
+"""Settle positions at their markets' values."""
 
 from collections.abc import Mapping
 from datetime import timedelta
 
 from msgspec.structs import replace
 
+from markets.broker import Payout
 from markets.contract import Contract
-from markets.money import Price
 from strategy import entries
 from strategy.entries import REVIEW, Mode
-from strategy.portfolio import advanced
-from strategy.position import NOTHING, Discrepancy, Position, Totals
+from strategy.position import Position
 from trader.desk import Desk
 
 FILLS_OVERDUE = timedelta(days=1)
 
 
-def settle(desk: Desk, contracts: Mapping[str, Contract]) -> None:
-    """Pay out each open position whose market is finalized, once all its orders are accounted for."""
+def settle(desk: Desk, contracts: Mapping[str, Contract], paid: Mapping[str, Payout] | None = None) -> None:
+    """Pay out each open position whose market is finalized, once all its orders are accounted for.
+
+    `paid` gives the value of a market whose own record lacks one.
+    """
     now = desk.clock.now()
     due = [
-        (position, contracts[position.ticker])
+        (position, _valued(contracts[position.ticker], paid or {}))
         for position in desk.portfolio.open
         if position.ticker in contracts
     ]
@@ -48,16 +50,10 @@ def settle(desk: Desk, contracts: Mapping[str, Contract]) -> None:
             )
 
 
-def correct(
-    desk: Desk, position: Position, reason: Discrepancy, change: Totals = NOTHING, value: Price | None = None
-) -> None:
-    """Enter a correction, if it changes anything."""
-    position = desk.portfolio.positions[position.id]
-    if change == NOTHING and value in (None, position.value):
-        return
-    fields = {"reason": reason, "change": change, "value": value}
-    draft = desk.draft(entries.Correction, position, fields | {"profit": position.profit})
-    desk.book(entries.Correction, position, **fields, profit=advanced(position, draft).profit)
+def _valued(contract: Contract, paid: Mapping[str, Payout]) -> Contract:
+    if contract.finalized and contract.settlement is None and contract.ticker in paid:
+        return replace(contract, settlement=paid[contract.ticker].value)
+    return contract
 
 
 def _write_off(desk: Desk, position: Position) -> None:

@@ -158,6 +158,8 @@ class Tick:
             return reason
         if self._network.seconds_left() <= 0:
             return Reason.OUT_OF_TIME
+        if desk in self._office.unreviewed:
+            return Reason.UNRECONCILED
         return promotion_flaw(offer, desk.style, self._live_families)
 
     def _veto_money(self, offer: Offer) -> Reason | None:
@@ -179,7 +181,7 @@ class Tick:
             self._ledger.keep(SLATE, make_slate(self.board, self._offers, by_key))
         if not self._failures or self.board.sports_down(step for step, _ in self._failures):
             with self._failures.isolate("grades"):
-                watch.record_grades(self._lookup(watch.awaiting_results()))
+                watch.record_grades(self._lookup(watch.awaiting_results()), self._office.review)
         watch.store(self._decisions.values())
 
     def _catch_up(self) -> None:

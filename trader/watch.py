@@ -19,6 +19,7 @@ from strategy.position import Status as PositionStatus
 from strategy.signal import Decision
 from trader.board import Bet, Board
 from trader.desk import Desk, Scribe
+from trader.review import Review
 
 
 class Watched(Struct):
@@ -89,7 +90,7 @@ class Watch:
             for ticker in watched.outcomes
         ]
 
-    def record_grades(self, contracts: Mapping[str, Contract]) -> None:
+    def record_grades(self, contracts: Mapping[str, Contract], review: Review) -> None:
         now = self._scribe.clock.now()
         for key, watched in list(self._memory.bets.items()):
             if not self._is_over(watched):
@@ -101,7 +102,8 @@ class Watch:
             if len(values) == len(watched.outcomes) or now > watched.start + GIVE_UP:
                 del self._memory.bets[key]
                 if values and watched.layer:
-                    self._scribe.record(_grade(key, watched, values), under=watched.protocol)
+                    grade = self._scribe.record(_grade(key, watched, values), under=watched.protocol)
+                    review.follow(grade, {ticker: watched.outcomes[ticker] for ticker in values})
 
     def store(self, decisions: Iterable[Mapping[str, Decision]]) -> None:
         """Commit the tick's entries together with its changed quotes and new announcements."""

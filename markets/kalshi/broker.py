@@ -7,14 +7,14 @@ from typing import TypeVar
 from urllib.parse import quote
 
 from markets.book import Book
-from markets.broker import FillReport, Holding, OrderReport, OrderRequest, Rejected, Statement
+from markets.broker import FillReport, Holding, OrderReport, OrderRequest, Outlay, Payout, Rejected, Statement
 from markets.contract import Side
 from markets.kalshi import replies
 from markets.kalshi.attestation import reminder
 from markets.kalshi.client import KalshiClient
 from markets.kalshi.refusals import Cause, Refusal
 from markets.kalshi.replies import Unreadable
-from markets.money import CASH_STEP, CENT, ZERO, Count, Dollars
+from markets.money import CASH_STEP, CENT, ONE, ZERO, Count, Dollars
 from markets.orders import OrderState
 from wire.errors import FeedError, Malformed, OutOfTime
 from wire.http import Params
@@ -105,8 +105,7 @@ class KalshiBroker:
             orders=_furthest_on(_order_report(row, now) for row in listed),
             fills=sorted(reports.values(), key=lambda fill: fill.at),
             holdings={
-                row.ticker: Holding(row.position_fp, row.last_updated_ts)
-                for row in self._read(replies.Position, positions, unreadable)
+                row.ticker: _holding(row) for row in self._read(replies.Position, positions, unreadable)
             },
             unreadable=unreadable,
         )
@@ -133,10 +132,11 @@ class KalshiBroker:
         """The exchange matches orders itself, and the next statement shows the fills."""
         return False
 
-    def settlements(self, since: datetime) -> dict[str, Dollars]:
-        """What the whole account was paid in each market, to the cent. Kalshi drops old rows."""
+    def settlements(self, since: datetime) -> dict[str, Payout]:
         pages = self.client.pages(replies.Settlements, "/portfolio/settlements", _after(since))
-        return {row.ticker: row.revenue * CENT for page in pages for row in page.settlements}
+        rows = [row for page in pages for row in page.settlements if not isinstance(row, Unreadable)]
+        # They come newest first. Where a market has settled twice, the later record stands.
+        return {row.ticker: _payout(row) for row in sorted(rows[::-1], key=lambda row: row.settled_time)}
 
     def _read(
         self, kind: type[Row], rows: Iterable[Row | Unreadable], unreadable: dict[str, str]
@@ -192,6 +192,25 @@ def _furthest_on(orders: Iterable[OrderReport]) -> list[OrderReport]:
     """One report of each order, oldest order first. A later read can be the staler one."""
     ranked = sorted(orders, key=lambda order: (order.state is not OrderState.RESTING, order.filled))
     return sorted({order.id: order for order in ranked}.values(), key=lambda order: (order.created, order.id))
+
+
+def _holding(row: replies.Position) -> Holding:
+    cost, realised, fees = row.market_exposure_dollars, row.realized_pnl_dollars, row.fees_paid_dollars
+    outlay = None if cost is None or realised is None or fees is None else Outlay(cost - realised, fees)
+    return Holding(row.position_fp, row.last_updated_ts, outlay)
+
+
+def _payout(row: replies.Settlement) -> Payout:
+    count, revenue = row.yes_count_fp - row.no_count_fp, row.revenue * CENT
+    value = {"yes": ONE, "no": ZERO}.get(row.market_result or "")
+    if value is None and count:
+        side = Side.YES if count > ZERO else Side.NO
+        value = side.price(min(ONE, revenue / abs(count)).quantize(CASH_STEP))
+    yes, no, fees = row.yes_total_cost_dollars, row.no_total_cost_dollars, row.fee_cost
+    outlay = None if yes is None or no is None or fees is None else Outlay(yes + no, fees)
+    return Payout(
+        count=count, revenue=revenue, at=row.settled_time.astimezone(UTC), value=value, outlay=outlay
+    )
 
 
 def _order_report(row: replies.Order, now: datetime) -> OrderReport:

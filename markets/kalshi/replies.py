@@ -54,6 +54,7 @@ Moment = Annotated[
     AwareDatetime, Field(gt=datetime(2000, 1, 1, tzinfo=UTC), lt=datetime(2200, 1, 1, tzinfo=UTC))
 ]
 Stamp = Annotated[Moment | None, DISPENSABLE]
+Extra = Annotated[Signed | None, DISPENSABLE]
 Words = Annotated[Text | None, DISPENSABLE]
 """A market that is held must settle, whatever its title has become."""
 IN_TURN = Field(union_mode="left_to_right")
@@ -237,6 +238,10 @@ class Position(Shape):
     ticker: Name
     position_fp: Signed
     last_updated_ts: Stamp = None
+    market_exposure_dollars: Extra = None
+    realized_pnl_dollars: Extra = None
+    """Before fees."""
+    fees_paid_dollars: Extra = None
 
 
 class Positions(Page):
@@ -245,12 +250,19 @@ class Positions(Page):
 
 class Settlement(Shape):
     ticker: Name
-    revenue: int
+    market_result: str | None = None
+    yes_count_fp: Amount
+    no_count_fp: Amount
+    yes_total_cost_dollars: Extra = None
+    no_total_cost_dollars: Extra = None
+    fee_cost: Extra = None
+    revenue: Amount
     """In cents."""
+    settled_time: Moment
 
 
 class Settlements(Page):
-    settlements: list[Settlement]
+    settlements: list[Annotated[Settlement | Unreadable, IN_TURN]]
 
 
 class ShardBalance(Shape):

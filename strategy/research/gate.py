@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from strategy.entries import Grade
+from strategy.entries import Grade, Regrade
 from strategy.research.bootstrap import mean_interval
 
 UNGATED = "winner"
@@ -32,13 +32,27 @@ class Verdict(NamedTuple):
 
 
 def graded_differences(grades: Iterable[Grade], models: Mapping[str, str]) -> dict[str, list[float]]:
-    """For each family, under its model in `models`: the Brier score less the close's, game by game."""
+    """For each family, under its model in `models`: the Brier score less the close's, game by game.
+
+    A regrade takes the place of its grade.
+    """
+    scored: list[tuple[str, str, list[float]]] = []
+    places: dict[int, int] = {}
+    for grade in (grade for grade in grades if models.get(grade.family) == grade.model):
+        differences = [
+            float((mark.chance - mark.value) ** 2 - (mark.close - mark.value) ** 2)
+            for mark in grade.marks
+            if mark.close is not None and mark.value in (0, 1)
+        ]
+        if not isinstance(grade, Regrade):
+            places[grade.seq] = len(scored)
+            scored.append((grade.family, grade.game, differences))
+        elif grade.grade in places:
+            scored[places[grade.grade]] = grade.family, grade.game, differences
     games: dict[str, dict[str, list[float]]] = {family: defaultdict(list) for family in models}
-    for grade in grades:
-        for mark in grade.marks if models.get(grade.family) == grade.model else ():
-            if mark.close is not None and mark.value in (0, 1):
-                difference = (mark.chance - mark.value) ** 2 - (mark.close - mark.value) ** 2
-                games[grade.family][grade.game].append(float(difference))
+    for family, game, differences in scored:
+        if differences:
+            games[family][game] += differences
     return {family: [fmean(marks) for marks in by_game.values()] for family, by_game in games.items()}
 
 

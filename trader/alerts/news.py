@@ -29,7 +29,7 @@ MAX_LINES = 20
 _DAY = timedelta(days=1)
 _KINDS = (
     entries.Fill, entries.Settlement, entries.Exit, entries.Rejection,
-    entries.Pass, entries.Halt, entries.Resume, entries.Verdict,
+    entries.Pass, entries.Halt, entries.Resume, entries.Verdict, entries.Correction,
 )  # fmt: skip
 
 
@@ -135,6 +135,14 @@ class News:
                 profit = dollars(entry.profit, signed=True)
                 line = f"{_count(entry.count)} {what} settled at {entry.value:.2f}: {profit} after fees."
                 self.say("settled", Tone.INFO, line, mode=entry.mode)
+            case entries.Correction():
+                line = f"{what}: {entry.reason.words}."
+                if entry.value is not None:
+                    line += f" Each contract is now paid {entry.value:.2f}."
+                if held := entry.change.bought - entry.change.sold:
+                    line += f" The count changes by {held.normalize():+f}."
+                line += f" Its realised profit is now {dollars(entry.profit, signed=True)}."
+                self.say("record corrected", Tone.WARNING, line, mode=entry.mode)
             case entries.Exit():
                 line = f"{_count(entry.count)} {what} was sold at {entry.price:.2f}, outside Stakebook."
                 self.say("sold by hand", Tone.INFO, line, mode=entry.mode)

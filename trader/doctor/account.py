@@ -17,6 +17,7 @@ from trader.daemon import Daemon
 from trader.doctor.findings import Finding, Health, Outcome, Timed, counted
 from trader.doctor.limits import bankrolls
 from trader.gates import live_families
+from trader.payouts import extra_payout
 from trader.sport import models_of
 from wire.errors import Problem
 
@@ -127,12 +128,13 @@ class AccountChecks:
         return [p for p in real.positions.values() if p.value is not None and p.count] if real else []
 
     def _payouts(self, settled: list[Position]) -> Outcome:
-        """A tick settles at the market's value, so Kalshi's record of what it paid is a second opinion."""
-        paid = self._daemon.broker.settlements(min(position.orders[0].at for position in settled))
+        """Ticks correct the ledger from these records, so a difference lasts only while they do not run."""
+        records = self._daemon.broker.settlements(min(position.orders[0].at for position in settled))
+        paid = {ticker: record.revenue for ticker, record in records.items()}
         booked: dict[str, Dollars] = defaultdict(Dollars)
         for position in settled:
             if position.ticker in paid:
-                booked[position.ticker] += position.payout
+                booked[position.ticker] += position.payout + extra_payout(position).proceeds
         if not booked:
             return Health.OFF, "Kalshi lists none of the ledger's latest."
         differences = [
@@ -141,7 +143,10 @@ class AccountChecks:
             if abs(paid[ticker] - payout) >= CENT
         ]
         if differences:
-            return Health.WARNING, f"{' '.join(differences)} Unless you held some too, halt and ask Kalshi."
+            return (
+                Health.WARNING,
+                f"{' '.join(differences)} Unless you held some too, a tick will correct it.",
+            )
         return Health.OK, f"Kalshi paid what the ledger booked, in the last {len(booked)} of them."
 
     def _shards(self) -> Collection[int]:

@@ -74,6 +74,8 @@ class History:
         self.deposits: list[entries.Deposit] = []
         self.protocols: list[entries.Adoption] = []
         self.verdicts: list[entries.Verdict] = []
+        self.regrades: dict[int, int] = {}
+        """The `seq` of a grade's latest regrade, by its own."""
         self._results: dict[str, Rows] = {}
         self._marks: dict[str, Rows] = {}
         self._memos: dict[Hashable, tuple[Rows, Any]] = {}
@@ -97,6 +99,10 @@ class History:
             graded[grade.family].append(np.array(list(mark_rows(grade)), MARK).tobytes())
         for family, rows in graded.items():
             self._marks[family] = np.concatenate([self.marks(family), np.frombuffer(b"".join(rows), MARK)])
+        for regrade in read_entries(self.database, entries.Regrade, after=self.head[0]):
+            self.regrades[regrade.grade] = regrade.seq
+            marks = self._marks[regrade.family] = self.marks(regrade.family).copy()
+            marks["value"][marks["seq"] == regrade.grade] = [mark.value for mark in regrade.marks]
 
     def _read_events(self) -> None:
         self.deposits += read_entries(self.database, entries.Deposit, after=self.head[0])

@@ -76,7 +76,8 @@ class Estimate(Struct, frozen=True):
 
 
 def result_row(position: Position) -> tuple[object, ...]:
-    first = next(order for order in position.orders if order.filled)
+    first = next((order for order in position.orders if order.filled), position.orders[0])
+    recounted = position.bought - sum(order.filled for order in position.orders)
     entry_fees = position.fees - position.exit_fees
     return (
         position.id,
@@ -88,7 +89,7 @@ def result_row(position: Position) -> tuple[object, ...]:
         (first.scheduled - first.at).total_seconds() / 3600,
         position.bought,
         *(round(amount * MILLION) for amount in (position.outlay, entry_fees, position.profit)),
-        sum(order.filled * order.probability for order in position.orders),
+        sum(order.filled * order.probability for order in position.orders) + recounted * first.probability,
         _or_nan(position.close),
     )
 

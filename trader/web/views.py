@@ -155,7 +155,8 @@ def picks(scene: Scene, query: Query, count: int = PAGE) -> Picks:
     seqs = scene.history.memo(("picks", family), marks, lambda: np.unique(marks["seq"]))
     end = len(seqs) if query.before is None else int(np.searchsorted(seqs, query.before))
     shown = seqs[max(0, end - count) : end].tolist()
-    return Picks(family, entries_by_seq(scene.database, shown), shown[0] if end > count else None)
+    latest = [scene.history.regrades.get(seq, seq) for seq in shown]
+    return Picks(family, entries_by_seq(scene.database, latest), shown[0] if end > count else None)
 
 
 def model(scene: Scene, query: Query) -> Model:

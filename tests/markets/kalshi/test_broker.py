@@ -191,4 +191,4 @@ def test_settlements_list_what_the_account_was_paid(scene):
     scene.broker.place(order("0.50"))
     scene.exchange.settle(HOME, Decimal("0.47"))
     scene.exchange.settle(AWAY, Decimal("0.53"))
-    assert scene.broker.settlements(START) == {HOME: Decimal("4.70")}
+    assert {t: p.revenue for t, p in scene.broker.settlements(START).items()} == {HOME: Decimal("4.70")}
