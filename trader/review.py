@@ -121,7 +121,7 @@ class Review:
     def _regrade(self, seq: int, values: Mapping[str, Price]) -> None:
         grade = next(read_entries(self._ledger.database, entries.Grade, after=seq - 1))
         marks = tuple(replace(mark, value=values[mark.outcome]) for mark in grade.marks)
-        regrade = entries.Regrade(**asdict(grade) | {"marks": marks, "grade": seq})
+        regrade = entries.Regrade(**asdict(replace(grade, marks=marks)), grade=seq)
         self._scribe.record(regrade, under=grade.protocol)
 
 
