@@ -64,7 +64,7 @@ class Reason(StrEnum):
     DATE_CAP = "date_cap", "the cap for that date's games is used up"
     OPEN_CAP = "open_cap", "the cap on all open stakes is used up"
     NO_CASH = "no_cash", "the portfolio has no free cash"
-    SHARD_UNFUNDED = "shard_unfunded", "the account has no free cash on this market's shard"
+    SHARD_UNFUNDED = "shard_unfunded", "the account has too little free cash on this market's shard"
     # The account
     HALTED = "halted", "trading is halted"
     LIVE_OFF = "live_off", "live trading is turned off"
@@ -78,7 +78,7 @@ class Reason(StrEnum):
     EXCHANGE_TROUBLE = "exchange_trouble", "the exchange failed or refused an earlier order in this tick"
     OUT_OF_TIME = "out_of_time", "the tick ran out of time or was told to stop"
     SOLD_BY_HAND = "sold_by_hand", "the operator has sold this position"
-    # One code for the operator's own games and for counts that are still in doubt: the first is private.
+    WITHHELD = "withheld", "no order was placed, for a reason that is not public"
     ACCOUNT = "account", "the exchange account shows something on this game that the ledger does not"
 
 

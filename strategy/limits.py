@@ -151,7 +151,6 @@ class Exposure:
 def plan_order(
     signal: Signal,
     exposure: Exposure,
-    shard_cash: Dollars | None,
     style: Style,
     protocol: Protocol,
     now: datetime,
@@ -181,8 +180,6 @@ def plan_order(
         rooms = exposure.rooms(offer, now, protocol)
     else:
         rooms = {Reason.AT_TARGET: style.flat_stake * offer.stake - sum(order.commitment for order in orders)}
-    if shard_cash is not None:
-        rooms[Reason.SHARD_UNFUNDED] = shard_cash
     tightest = min(rooms, key=rooms.__getitem__)
     levels = [level for level in signal.levels if level[0] <= limit]
     price, count = walk(levels, lambda price: min(wanted, rooms[tightest] // cost(price)))

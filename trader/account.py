@@ -13,6 +13,7 @@ from markets.contract import Contract, Side
 from markets.kalshi.tickers import game_code
 from markets.money import CASH_STEP, ONE, ZERO, Count, Dollars
 from markets.orders import OrderState
+from markets.skips import Reason
 from strategy import entries
 from strategy.limits import UNRESOLVED, Committed, GameDays
 from strategy.offer import Offer
@@ -20,6 +21,7 @@ from strategy.position import Position
 from trader.corrections import withdraw_recounts
 from trader.desk import CLIENT_PREFIX, Desk
 from trader.payouts import Ownership, Payouts, compare_trades, enter_difference
+from trader.privacy import CashRounding
 from trader.reconcile import LOOK_BACK, READ_LAG, UNADMITTED_LAG, Reading, reconcile
 from trader.risk.inherited import Inherited, committed_by
 from trader.risk.last_check import AccountView
@@ -46,6 +48,7 @@ class Private(Struct):
     inherited: Inherited = field(default_factory=Inherited)
     unseen: UnseenOrders = field(default_factory=UnseenOrders)
     ownership: Ownership = field(default_factory=Ownership)
+    rounding: CashRounding = field(default_factory=CashRounding)
 
     @property
     def unread_from(self) -> datetime:
@@ -186,6 +189,13 @@ class Account:
     def rules_out(self, offer: Offer) -> bool:
         tickers = [route.contract.ticker for route in offer.routes]
         return any(self.is_operators(ticker) or ticker in self._private.differing_since for ticker in tickers)
+
+    def affords(self, cost: Dollars, free: Dollars) -> bool:
+        desk, today = self._desk, eastern_day(self._desk.clock.now())
+        spent = desk.exposure.committed.get((Reason.DAY_CAP, today), ZERO)
+        step = desk.protocol.game_cap * desk.portfolio.bankroll(today)
+        self._ledger.keep(PRIVATE, self._private)
+        return self._private.rounding.affords(cost, free, spent, step, today)
 
     def spoken_for(self, shard: int) -> Dollars:
         resting = (order for order in self._reading.other_orders if order.shard in (None, shard))

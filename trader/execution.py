@@ -17,6 +17,7 @@ from strategy.offer import Offer, window_flaw
 from strategy.position import Order, Position
 from strategy.signal import Decision, Signal, find_signal, why_cancel
 from trader.desk import CLIENT_PREFIX, Desk
+from trader.privacy import public_reason, public_refusal
 from trader.reconcile import reconcile
 from trader.risk.last_check import AccountView, Proposal, last_refusal
 from trader.risk.stakes import Stake
@@ -37,6 +38,9 @@ class ExchangeAccount(Protocol):
 
     def spoken_for(self, shard: int) -> Dollars:
         """The cash on a shard that other people's resting orders hold."""
+
+    def affords(self, cost: Dollars, free: Dollars) -> bool:
+        """Whether an order may be paid for from this much free cash."""
 
     def view(self) -> AccountView:
         """A fresh reading."""
@@ -93,7 +97,7 @@ def cancel(desk: Desk, why: Why) -> None:
             desk.problems.append(("cancel", problem))
             continue
         if removed is not None:
-            desk.move(position, order, OrderState.CANCELLED, dead=removed, reason=reason.value)
+            desk.move(position, order, OrderState.CANCELLED, dead=removed, reason=public_reason(reason).value)
 
 
 def _exchange_id(receipts: Iterable[str]) -> str:
@@ -115,7 +119,7 @@ class _Placer:
     def act(self, signal: Signal) -> Reason | None:
         """Place the signal's order, or say why not."""
         desk, shard = self._desk, signal.route.contract.shard
-        plan = plan_order(signal, desk.exposure, None, desk.style, desk.protocol, desk.clock.now())
+        plan = plan_order(signal, desk.exposure, desk.style, desk.protocol, desk.clock.now())
         if isinstance(plan, Reason):
             return plan
         if reason := self._refusal(signal.offer):
@@ -132,15 +136,18 @@ class _Placer:
         # Time has passed: the window and the day's cap are judged at the moment that the intent records.
         now = desk.clock.now()
         plan = window_flaw(signal.offer.start, now, desk.protocol) or plan_order(
-            signal, desk.exposure, cash, desk.style, desk.protocol, now
+            signal, desk.exposure, desk.style, desk.protocol, now
         )
-        if plan is Reason.SHARD_UNFUNDED:
+        if isinstance(plan, Reason):
+            return plan
+        # It goes whole or not at all, since an order that was trimmed to the cash would publish the balance.
+        cost = plan.count * unit_cost(plan.price, signal.route.fees.multiplier)
+        if cash is not None and not (self._account.affords(cost, cash) if self._account else cost <= cash):
             desk.warnings.append(
                 f"Shard {shard} has too little free cash for an order. Kalshi holds cash by shard, and API "
                 f"orders do not move it: fund shard {shard} at kalshi.com/account/exchange-indexes."
             )
-        if isinstance(plan, Reason):
-            return plan
+            return Reason.SHARD_UNFUNDED
         if self._view and (reason := last_refusal(_proposal(desk, signal, plan, now), self._view)):
             return reason
         self._view = None
@@ -206,7 +213,7 @@ class _Placer:
                 order,
                 OrderState.REJECTED,
                 dead=order.count,
-                reason=refusal.code,
+                reason=public_refusal(refusal.code),
                 refused=not refusal.general,
             )
             if refusal.general:

@@ -98,7 +98,7 @@ class Halts:
         halt = next((halt for halt in self.active if halt.reason is reason), None)
         if halt is None:
             halt_id = entries.halt_id(self._ledger.hash)
-            entry = entries.Halt(id=halt_id, reason=reason, tickers=tuple(sorted(differences or ())))
+            entry = entries.Halt(id=halt_id, reason=reason)
             self.active.append(halt := Halt(halt_id, reason, self._scribe.record(entry).at))
         halt.orders |= orders or {}
         halt.differences = dict(differences or {})
@@ -120,7 +120,6 @@ class Halts:
             halt=halt.id,
             reason=halt.reason,
             portfolio=self._scribe.protocol.live_portfolio if halt.reason is HaltReason.BRAKE else None,
-            tickers=tuple(sorted(halt.differences)),
             orders=len(halt.orders),
         )
         resumed = self._scribe.record(entry)

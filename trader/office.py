@@ -94,6 +94,10 @@ class Office:
             return self.real
         return next(desk for desk in self.paper if desk.name == self.scribe.protocol.live_portfolio)
 
+    def follows_account(self, desk: Desk) -> bool:
+        """The paper twin leaves alone what real money does, or comparing the two would show why."""
+        return desk is self.real or (self._settings.trader_live and desk.name == self.headline.name)
+
     def fund(self) -> None:
         """A change to real money waits for `settle`, or the brake would weigh old losses against it."""
         for desk in self.desks:
@@ -187,7 +191,9 @@ class Office:
 
     def _cancel(self, desk: Desk, stop: Reason | None, why: Why) -> None:
         def reason(position: Position, order: Order) -> Reason | None:
-            theirs = desk is self.real and self.account and self.account.is_operators(position.ticker)
+            theirs = (
+                self.follows_account(desk) and self.account and self.account.is_operators(position.ticker)
+            )
             return stop or (Reason.ACCOUNT if theirs else why(position, order))
 
         cancel(desk, reason)

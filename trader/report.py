@@ -12,6 +12,7 @@ from sports.game import Status
 from strategy.signal import Decision
 from trader.board import Board
 from trader.halts import WORDS, Halt
+from trader.privacy import public_reason
 
 _ASIDE = (Reason.IMPLAUSIBLE_EDGE, Reason.GATE_CLOSED)
 """Some bet or other nearly always has these, so they are the answer only when there is no other."""
@@ -38,6 +39,7 @@ class Report(Struct, frozen=True, kw_only=True):
     placed: dict[str, int]
     """Orders, by portfolio key."""
     skips: dict[Reason, int]
+    """Some of the reasons are private."""
     failures: list[Failure]
     warnings: list[str]
     """Private."""
@@ -82,7 +84,7 @@ def explain(board: Board, decisions: Mapping[str, Decision], halts: list[Halt], 
             or [made.reason for made in coming.values()]
             or [s.reason for s in board.unlinked.values()]
         )
-        commonest = Counter(filter(None, reasons)).most_common(1)
+        commonest = Counter(map(public_reason, filter(None, reasons))).most_common(1)
         return f"Blocked: {(commonest[0][0] if commonest else Reason.NO_CONTRACT).words}."
     if held := sum(made.reason is Reason.AT_TARGET for made in edges.values()):
         return f"At target on {held} bet{'s' * (held > 1)}, and no other has the edge."

@@ -12,6 +12,7 @@ from strategy import entries
 from strategy.offer import Offer
 from strategy.signal import Decision
 from trader.desk import Desk, Scribe
+from trader.privacy import PRIVATE_REASONS
 from wire.clock import eastern_day
 
 _REMEMBERED = timedelta(days=2)
@@ -60,6 +61,8 @@ def record_skips(
             scribe.record(entries.Pass(bet=key, portfolio=None, reason=offer.skip.value), offer.family)
     for desk, made in decisions.items():
         for key, decision in made.items():
+            if decision.reason in PRIVATE_REASONS:
+                continue
             if decision.reason and not offers[key].skip and is_new(key, desk.key, decision.reason):
                 reason = decision.reason.value
                 passed = entries.Pass(bet=key, portfolio=desk.name, reason=reason, edge=decision.edge)

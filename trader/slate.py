@@ -15,6 +15,7 @@ from strategy.forecast import Distribution, Forecast, Layer
 from strategy.offer import Offer
 from strategy.signal import Decision
 from trader.board import Bet, Board
+from trader.privacy import public_reason
 
 
 class Line(Struct, frozen=True):
@@ -110,10 +111,16 @@ def make_slate(
                     skip,
                     {}
                     if skip
-                    else {portfolio: made[key] for portfolio, made in decisions.items() if key in made},
+                    else {
+                        portfolio: _public(made[key]) for portfolio, made in decisions.items() if key in made
+                    },
                 )
             )
     return Slate(list(games.values()), {key: skip.reason for key, skip in board.unlinked.items()})
+
+
+def _public(decision: Decision) -> Decision:
+    return Decision(decision.reason and public_reason(decision.reason), decision.outcome, decision.edge)
 
 
 def _lines(bet: Bet, forecast: Forecast | None, board: Board) -> list[Line]:

@@ -17,6 +17,7 @@ from trader.desk import Desk
 from trader.execution import Why, trade
 from trader.gates import judge_gates, live_families
 from trader.office import Office
+from trader.privacy import PRIVATE_REASONS
 from trader.reconcile import reconcile
 from trader.report import REPORT, Failure, Report, count_skips, explain
 from trader.risk.promoted import promotion_flaw
@@ -150,7 +151,7 @@ class Tick:
                 desk.follow(days, account.committed_elsewhere(days) if account else None)
                 if desk.broker.observe(books):
                     reconcile(desk)
-                veto = self._veto_money if desk is office.real else partial(self._veto, desk)
+                veto = self._veto_money if desk is office.real else partial(self._veto_paper, desk)
                 self._decisions[desk] = trade(desk, self._offers, veto, account)
 
     def _veto(self, desk: Desk, offer: Offer) -> Reason | None:
@@ -161,6 +162,12 @@ class Tick:
         if desk in self._office.unreviewed:
             return Reason.UNRECONCILED
         return promotion_flaw(offer, desk.style, self._live_families)
+
+    def _veto_paper(self, desk: Desk, offer: Offer) -> Reason | None:
+        real = self._office.real
+        live = self._decisions.get(real, {}).get(offer.bet) if real else None
+        withheld = live and live.reason in PRIVATE_REASONS and self._office.follows_account(desk)
+        return self._veto(desk, offer) or (Reason.ACCOUNT if withheld else None)
 
     def _veto_money(self, offer: Offer) -> Reason | None:
         office = self._office

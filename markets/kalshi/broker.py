@@ -136,7 +136,8 @@ class KalshiBroker:
         pages = self.client.pages(replies.Settlements, "/portfolio/settlements", _after(since))
         rows = [row for page in pages for row in page.settlements if not isinstance(row, Unreadable)]
         # They come newest first. Where a market has settled twice, the later record stands.
-        return {row.ticker: _payout(row) for row in sorted(rows[::-1], key=lambda row: row.settled_time)}
+        rows.sort(key=lambda row: row.settled_time, reverse=True)
+        return {row.ticker: _payout(row) for row in reversed(rows)}
 
     def _read(
         self, kind: type[Row], rows: Iterable[Row | Unreadable], unreadable: dict[str, str]

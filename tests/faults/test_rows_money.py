@@ -163,15 +163,12 @@ def test_cash_on_another_shard_buys_nothing_and_the_message_says_how_to_move_it(
 
 
 def test_orders_fit_the_shards_cash_less_what_resting_orders_hold(rig):
-    rig.exchange.fund(SHARD, -990)
+    rig.exchange.fund(SHARD, -975)
     rig.exchange.place(rig.game(0.5).home, Side.YES, D("0.40"), 15)
-    rig.game(0.571, size=1)
-    rig.game(0.57)
+    rig.game(0.646, size=1)
+    rig.game(0.645)
     rig.tick()
-    assert [(i.count, i.bound) for i in rig.entries(entries.Intent, mode="live")] == [
-        (5, None),
-        (2, "shard_unfunded"),
-    ]
+    assert [(i.count, i.bound) for i in rig.entries(entries.Intent, mode="live")] == [(12, None)]
 
 
 def test_balance_that_cannot_be_read_places_nothing(rig):

@@ -95,7 +95,7 @@ def test_position_that_differs_past_the_read_lag_halts_and_resuming_accepts_it(r
     rig.tick()
     rig.tick(minutes=30)
     assert halts(rig) == []
-    assert [resume.tickers for resume in rig.entries(entries.Resume)] == [(game.home,)]
+    assert [resume.tickers for resume in rig.entries(entries.Resume)] == [()]
 
 
 def test_position_that_vanishes_because_its_market_settled_is_no_difference(rig):

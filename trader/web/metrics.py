@@ -1,5 +1,6 @@
 """The Prometheus metrics. They are read from the database, so they are true wherever the ticks run."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -10,6 +11,7 @@ from prometheus_client.registry import Collector
 from db.database import Database
 from db.ledger import head, load_portfolios
 from trader.figures.pulse import Pulse, Ticks
+from trader.privacy import public_reason
 from trader.report import REPORT
 from trader.status import standing
 
@@ -34,7 +36,8 @@ class _Metrics(Collector):
         ):
             yield GaugeMetricFamily(f"stakebook_{name}", meaning, value)
         skips = GaugeMetricFamily("stakebook_skips", "The last tick's skips.", labels=["reason"])
-        for reason, count in report.skips.items() if report else ():
+        reasons = Counter(report.skips if report else ()).elements()
+        for reason, count in Counter(map(public_reason, reasons)).items():
             skips.add_metric([reason.value], count)
         yield skips
         standings = [standing(portfolio) for portfolio in load_portfolios(self.database).values()]

@@ -1,0 +1,69 @@
+"""Nothing public gives away the account's cash or the operator's own bets."""
+
+from datetime import date
+from decimal import Decimal
+
+import msgspec
+
+from markets.contract import Side
+from markets.skips import Reason
+from strategy import entries
+from tests.rig import SHARD, Rig
+from trader.figures.exports import ledger_lines
+from trader.figures.pulse import read_pulse
+from trader.privacy import CashRounding
+from trader.settings import Settings
+from trader.slate import SLATE
+from trader.web.metrics import metrics
+
+D = Decimal
+
+
+def public(rig):
+    """The ledger, and all that the site shows of the last tick."""
+    database = rig.daemon.database
+    pulse = read_pulse(Settings(**rig.settings), database, rig.clock.now())
+    shown = msgspec.json.encode([SLATE.get(database), pulse])
+    return b"".join([*ledger_lines(database), shown, metrics(database, pulse)])
+
+
+def after_a_tick(path, cash, games, operators_bet=None):
+    with Rig(f"sqlite:///{path}.db", over_http=False) as rig:
+        listed = [rig.game(0.645) for _ in range(games)]
+        if operators_bet:
+            rig.exchange.place(listed[0].away, Side.YES, D("0.98"), operators_bet)
+        rig.exchange.fund(SHARD, D(cash) - rig.exchange.cash())
+        report = rig.tick()
+        assert rig.held("paper/strict") == rig.held()
+        return public(rig), report
+
+
+def test_balances_within_one_game_cap_leave_the_same_public_record(tmp_path):
+    (low, report), (high, _) = (after_a_tick(tmp_path / cash, cash, 3) for cash in ("10.05", "19.95"))
+    assert low == high
+    assert (report.placed["live"], report.skips) == (1, {Reason.SHARD_UNFUNDED: 2})
+    assert b"shard_unfunded" not in low
+
+
+def test_operators_bet_and_a_short_shard_leave_the_same_public_record(tmp_path):
+    theirs, report = after_a_tick(tmp_path / "theirs", "500", 1, operators_bet=40)
+    assert theirs == after_a_tick(tmp_path / "short", "3.17", 1)[0]
+    assert report.skips == {Reason.ACCOUNT: 1}
+
+
+def test_order_cancelled_for_the_operators_bet_is_cancelled_on_paper_too(rig):
+    game = rig.game(0.645, size=2)
+    rig.tick()
+    rig.exchange.place(game.away, Side.YES, D("0.98"), 5)
+    rig.tick()
+    cancelled = {(e.mode, e.reason) for e in rig.entries(entries.Cancellation) if e.portfolio == "strict"}
+    assert cancelled == {("live", "withheld"), ("paper", "withheld")}
+
+
+def test_further_days_of_shortage_go_by_a_secret_reserve():
+    def second_day():
+        rounding = CashRounding()
+        assert not rounding.affords(D(6), D(5), D(0), D(10), date(2026, 4, 14))
+        return rounding.affords(D(6), D(15), D(0), D(10), date(2026, 4, 15))
+
+    assert {second_day() for _ in range(60)} == {True, False}
