@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import cached_property, partial
 
 import httpx
@@ -29,6 +29,7 @@ from trader.gates import live_families
 from trader.halts import Halt, is_halted
 from trader.office import Modes, Office, allotment
 from trader.report import Report
+from trader.risk.breaks import note_break
 from trader.risk.promoted import promotion_flaw
 from trader.settings import Settings
 from trader.slate import Slate, make_slate
@@ -63,6 +64,7 @@ class Daemon:
         real = Mode.DEMO if settings.kalshi_env == "demo" else Mode.LIVE
         self.modes = Modes(Mode.SIMULATED, Mode.SIMULATED) if simulated else Modes(Mode.PAPER, real)
         self.database = Database(settings.database)
+        self._last_tick: datetime | None = None
 
     @cached_property
     def sports(self) -> list[Sport]:
@@ -84,6 +86,7 @@ class Daemon:
                 sports = self.sports
             tick = Tick(office, sports, self.venue, self.network, failures, settings.trader_deadline)
             report = tick.run()
+            self._last_tick = report.at
             refresh_extras(settings, self.network, self.database, self.broker, tick.board.games.values())
             for warning in (*report.warnings, *(halt.explain() for halt in office.halts.active)):
                 log.warning(warning)
@@ -156,6 +159,7 @@ class Daemon:
         with self.database.lock(deadline + 60, wait=deadline if wait else 0), ExitStack() as held:
             held.callback(setattr, self.network, "deadline", None)
             ledger = Ledger(self.database)
+            note_break(self.database, self._last_tick, self.clock.now())
             yield Office(ledger, self.settings, self.protocol, self.clock, self.modes, self.broker, failures)
             ledger.commit()
 

@@ -136,6 +136,29 @@ def test_new_ledger_waits_for_lagging_records_to_reach_its_start(rig):
     assert (list(halts(rig)), len(rig.exchange.orders)) == (["strange_order"], 4)
 
 
+@pytest.mark.parametrize(("lag", "age"), [(10, 20), (180, 180)], ids=["lagging", "stopped at the backup"])
+def test_restored_ledger_waits_for_the_records_to_reach_its_return(rig, lag, age):
+    rig.tick()
+    back_up()
+    rig.lag_records(lag)
+    rig.clock.sleep(age * 60)
+    bet_a_days_cap(rig)
+    lose_database(rig)
+    assert rig.tick().skips == {Reason.UNRECONCILED: 4}
+    rig.lag_records(0)
+    rig.tick()
+    assert (list(halts(rig)), len(rig.exchange.orders)) == (["strange_order"], 4)
+
+
+def test_cron_job_of_every_quarter_hour_trades_though_the_records_lag(rig):
+    rig.lag_records(8)
+    game = rig.game()
+    for _ in range(2):
+        rig.restart()
+        rig.tick(minutes=15)
+    assert rig.held() == {game.home: 5}
+
+
 def test_old_backup_halts_on_all_that_was_placed_since_and_counts_its_losses(rig):
     rig.tick()
     back_up()
