@@ -48,6 +48,10 @@ class Report(Struct, frozen=True, kw_only=True):
     sports_down: list[str] = []
     """The sports whose feeds failed, if nothing else did and another sport went on trading."""
 
+    @property
+    def public_skips(self) -> dict[Reason, int]:
+        return dict(Counter(map(public_reason, Counter(self.skips).elements())).most_common())
+
 
 REPORT = Document("report", Report)
 

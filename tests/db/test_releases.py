@@ -15,10 +15,17 @@ from db.ledger import head
 from db.schema import REVISION
 from markets.orders import OrderState
 from markets.skips import Reason
+from strategy import entries
 from tests.db.releases.make import HERE, scene
 from tests.rig import Rig
+from trader.figures.exports import ledger_lines
+from trader.verify import verify_export
 
 RELEASES = sorted(facts.parent.name for facts in HERE.glob("*/facts.json"))
+
+
+def released_export(release):
+    return lzma.decompress((HERE / release / "ledger.jsonl.xz").read_bytes())
 
 
 def carry_on(database_url, release, tmp_path):
@@ -45,7 +52,13 @@ def carry_on(database_url, release, tmp_path):
         for listed in rig.listed[1:]:
             rig.finish(listed)
         assert (rig.tick(hours=11).failures, rig.portfolio().open) == ([], [])
+        rig.exchange.settle(rig.listed[-1].home, 0)
+        assert rig.tick().failures == []
         rig.assert_agrees_with_exchange()
+
+        assert b"".join(ledger_lines(rig.daemon.database)).startswith(released_export(release))
+        formats = [entry.format for entry in rig.entries(entries.Opening, entries.Upgrade)]
+        assert formats == sorted({formats[0], entries.FORMAT})
 
 
 def test_this_schema_has_its_database_kept():
@@ -71,3 +84,10 @@ def test_released_backup_restores_and_trades_on(release, database_url, tmp_path)
     with closing(Database(database_url)) as database, (HERE / release / "ledger.backup").open("rb") as source:
         restore(database, source)
     carry_on(database_url, release, tmp_path)
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_released_export_verifies_with_the_same_head(release, tmp_path):
+    (tmp_path / "ledger.jsonl").write_bytes(released_export(release))
+    audit = verify_export(str(tmp_path / "ledger.jsonl"), {})
+    assert [audit.seq, audit.hash] == json.loads((HERE / release / "facts.json").read_text())["head"]

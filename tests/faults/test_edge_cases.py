@@ -127,7 +127,7 @@ def test_rate_limit_that_has_passed_does_not_block_a_bet_for_an_hour(rig):
     assert rig.held() == {game.home: 5}
 
 
-def test_finalized_market_with_no_value_is_named_and_is_no_position_mismatch(rig):
+def test_finalized_market_with_no_value_settles_and_is_no_position_mismatch(rig):
     game = rig.game()
     rig.tick()
     rig.finish(game)
@@ -135,7 +135,7 @@ def test_finalized_market_with_no_value_is_named_and_is_no_position_mismatch(rig
     rig.kalshi.inject(bare, "GET", "/v2/markets", times=None)
     rig.tick(minutes=10)
     report = rig.tick(minutes=10)
-    assert (halts(rig), bool(report.failures or report.warnings)) == ([], True)
+    assert (halts(rig), report.failures, rig.portfolio().open) == ([], [], [])
 
 
 def test_drawdown_outlasts_a_bankroll_that_is_lowered_and_put_back(rig):

@@ -1,6 +1,5 @@
 """The Prometheus metrics. They are read from the database, so they are true wherever the ticks run."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -11,7 +10,6 @@ from prometheus_client.registry import Collector
 from db.database import Database
 from db.ledger import head, load_portfolios
 from trader.figures.pulse import Pulse, Ticks
-from trader.privacy import public_reason
 from trader.report import REPORT
 from trader.status import standing
 
@@ -36,8 +34,7 @@ class _Metrics(Collector):
         ):
             yield GaugeMetricFamily(f"stakebook_{name}", meaning, value)
         skips = GaugeMetricFamily("stakebook_skips", "The last tick's skips.", labels=["reason"])
-        reasons = Counter(report.skips if report else ()).elements()
-        for reason, count in Counter(map(public_reason, reasons)).items():
+        for reason, count in report.public_skips.items() if report else ():
             skips.add_metric([reason.value], count)
         yield skips
         standings = [standing(portfolio) for portfolio in load_portfolios(self.database).values()]

@@ -69,7 +69,7 @@ def _listing(scene: Scene, shown: Slate) -> Listing:
     mids = {each.id: other.mids[each.id] for each in shown.games if other and each.id in other.mids}
     return Listing(
         *(key, slate_rows(shown, key), shown.games, held),
-        *(mids, other.at if other and mids else None, report.skips if report else {}),
+        *(mids, other.at if other and mids else None, report.public_skips if report else {}),
     )
 
 

@@ -20,6 +20,7 @@ from strategy import entries
 from tests.promotion import enter_forward_record
 from tests.rig import CANCEL, CREATE, Rig
 from tests.trader.simulator.faults import lost_reply, status
+from trader.figures.exports import ledger_lines
 from trader.halts import REQUESTED
 
 HERE = Path(__file__).parent
@@ -68,6 +69,7 @@ def make(scratch, folder):
         folder.mkdir(exist_ok=True)
         with (folder / "ledger.backup").open("wb") as out:
             saved = back_up(rig.daemon.database, out)
+        (folder / "ledger.jsonl.xz").write_bytes(lzma.compress(b"".join(ledger_lines(rig.daemon.database))))
     with closing(sqlite3.connect(f"{scratch}/made.db")) as made:
         (folder / "sqlite.sql.xz").write_bytes(lzma.compress("\n".join(made.iterdump()).encode()))
     facts = {"head": [saved.seq, saved.hash], "writes": writes, "reasons": " ".join(Reason)}
