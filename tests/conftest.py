@@ -3,7 +3,6 @@
 import ipaddress
 import os
 import sys
-import uuid
 from pathlib import Path
 
 import pytest
@@ -11,6 +10,7 @@ import sqlalchemy as sa
 from hypothesis import settings
 
 from db.database import Database
+from tests.databases import postgres_database
 from trader.settings import Settings
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
@@ -78,13 +78,8 @@ def postgres_url():
     """An empty database on the server that TEST_POSTGRES_URL names."""
     if not POSTGRES:
         absent("TEST_POSTGRES_URL")
-    url, name = sa.make_url(POSTGRES), f"test_{uuid.uuid4().hex}"
-    server = sa.create_engine(url.set(drivername="postgresql+psycopg"), isolation_level="AUTOCOMMIT")
-    with server.connect() as connection:
-        connection.exec_driver_sql(f"CREATE DATABASE {name}")
-        yield url.set(database=name).render_as_string(hide_password=False)
-        connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
-    server.dispose()
+    with postgres_database(POSTGRES) as url:
+        yield url
 
 
 @pytest.fixture

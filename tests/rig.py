@@ -45,6 +45,11 @@ class Listed:
     away: str
     clubs: tuple[str, str]
 
+    @property
+    def event(self):
+        """Kalshi's name for the game, which lasts when the league's id does not."""
+        return self.home.rpartition("-")[0]
+
 
 class Opinionated:
     """A real family, but with the chances that `opinion` gives for a game, where it gives any."""
@@ -94,12 +99,11 @@ class Rig(ExitStack):
     def daemon(self):
         if self._daemon is None:
             self._daemon = Daemon(Settings(**self.settings), self.clock, self.transport)
-            baseball = self._daemon.sports[0]
-            baseball.families = [
-                Opinionated(baseball.families[0], "winner", self._winner),
-                *baseball.families[1:],
-            ]
+            self.give_opinions(self._daemon.sports[0])
         return self._daemon
+
+    def give_opinions(self, sport):
+        sport.families = [Opinionated(sport.families[0], "winner", self._winner), *sport.families[1:]]
 
     @property
     def environment(self):

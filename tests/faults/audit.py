@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from datetime import timedelta
 from decimal import ROUND_FLOOR, Decimal
 
 from db.ledger import read_entries, verify_stored
@@ -12,16 +11,18 @@ from strategy.entries import HaltReason
 from tests.faults.stage import OURS
 from wire.clock import eastern_day
 
-CAPS = {"game": Decimal("0.10"), "day": Decimal("0.25"), "date": Decimal("0.25")}
+CAPS = {"game": Decimal("0.10"), "day": Decimal("0.25"), "date": Decimal("0.25"), "open": Decimal("0.50")}
 STEP = Decimal("0.0001")
 ROUNDING = Decimal("0.002")
 """The exchange rounds each order's fees up by less than one step, and a cap spans several orders."""
 COUNTED = {
+    "fills": entries.Fill,
     "unknown outcomes": entries.Doubt,
     "rejected or absent": entries.Rejection,
     "cancelled or expired": entries.Cancellation,
     "operator's exits": entries.Exit,
     "settlements": entries.Settlement,
+    "corrections": entries.Correction,
     "halts": entries.Halt,
 }
 
@@ -32,11 +33,15 @@ class Tally:
     paid: Decimal = Decimal(0)
     sold: Decimal = Decimal(0)
     received: Decimal = Decimal(0)
-    settled: bool = False
+    value: Decimal | None = None
 
     @property
     def profit(self):
-        return self.received - (self.paid if self.settled else self.paid * self.sold / (self.bought or 1))
+        if self.value is None:
+            return self.received - self.paid * self.sold / (self.bought or 1)
+        return (
+            self.received + ((self.bought - self.sold) * self.value).quantize(STEP, ROUND_FLOOR) - self.paid
+        )
 
 
 def reckon(stage):
@@ -45,7 +50,8 @@ def reckon(stage):
     stage.kalshi.heal()
     stage.mlb.heal()
     stage.exchange.resume()
-    stage.exchange.read_lag = timedelta(0)
+    stage.lag_records(0)
+    stage.wait_for_late_creates()
     stage.tick(minutes=6)
     if failures := stage.tick().failures:
         stage.find("no recovery", failures)
@@ -57,33 +63,43 @@ def reckon(stage):
 def audit(stage):
     """The last word on a run. Raises `AssertionError` with all that was found, or returns its figures."""
     reckon(stage)
-    kinds = (entries.Intent, entries.Fill, *COUNTED.values())
-    ledger = [entry for entry in read_entries(stage.observer, *kinds) if entry.mode == "live"]
-    fills = _our_fills(stage)
+    ledger, fills = audit_ledger(stage), _our_fills(stage)
     booked = Counter(
         (e.ticker, e.side, e.price, e.count, e.fee) for e in ledger if isinstance(e, entries.Fill)
     )
     if booked != Counter((fill.ticker, fill.side, fill.price, fill.count, fill.fee) for fill in fills):
         stage.find("fills differ", f"{booked.total()} booked, {len(fills)} on the exchange")
-    equities = list(_equities(stage, ledger))
-    _check_sizes(stage, equities)
-    _check_halts(stage, ledger, equities)
     assert not stage.findings, "\n".join(stage.findings)
 
-    figures = stage.figures + Counter(
-        {name: sum(isinstance(entry, kind) for entry in ledger) for name, kind in COUNTED.items()}
-    )
-    figures["creates sent"], figures["fills"] = len(stage.sent), len(fills)
+    figures = Counter(stage.figures)
+    figures["creates sent"] = len(stage.sent)
     figures["orders"] = sum(order.client_id.startswith(OURS) for order in stage.exchange.orders)
     figures["creates on a ladder"] = sum(sent.bet == TOTAL_SERIES for sent in stage.sent)
     figures["fills of part of a contract"] = sum(fill.count % 1 > 0 for fill in fills)
-    figures["scalar settlements"] = sum(isinstance(e, entries.Settlement) and 0 < e.value < 1 for e in ledger)
-    figures.update(f"trimmed by {e.bound}" for e in ledger if isinstance(e, entries.Intent) and e.bound)
     return figures
 
 
+def audit_ledger(stage):
+    """Judge the orders and halts of the present ledger, count what happened in it, and give its entries."""
+    verify_stored(stage.observer)
+    kinds = (entries.Intent, *COUNTED.values())
+    ledger = [entry for entry in read_entries(stage.observer, *kinds) if entry.mode == "live"]
+    equities = list(_equities(stage, ledger))
+    _check_sizes(stage, equities)
+    _check_halts(stage, ledger, equities)
+    figures = stage.figures
+    figures.update({name: sum(isinstance(entry, kind) for entry in ledger) for name, kind in COUNTED.items()})
+    figures["scalar settlements"] += sum(
+        isinstance(e, entries.Settlement) and 0 < e.value < 1 for e in ledger
+    )
+    figures.update(f"trimmed by {e.bound}" for e in ledger if isinstance(e, entries.Intent) and e.bound)
+    return ledger
+
+
 def _our_fills(stage):
-    ours = {order.id for order in stage.exchange.orders if order.client_id.startswith(OURS)}
+    """A lost ledger's are no more this one's than the operator's are."""
+    sent = stage.ours
+    ours = {order.id for order in stage.exchange.orders if order.client_id in sent}
     return [fill for fill in stage.exchange.fills if fill.order_id in ours]
 
 
@@ -108,6 +124,8 @@ def _compare_account(stage, live):
         if value is None:
             # Their contracts and ours on the other side have netted off, and paid $1 a pair.
             their_cash += min(count, ours[ticker, side.other])
+            if side == "yes":
+                their_cash += min(count, theirs.get((ticker, side.other), 0))
         else:
             their_cash += count * (value if side == "yes" else 1 - value)
 
@@ -124,10 +142,11 @@ def _compare_account(stage, live):
 
 def _compare_orders(stage, live):
     reserved = [(p.ticker, order.pending) for p in live.open for order in p.orders if order.pending]
+    sent = stage.ours
     resting = [
         (order.ticker, order.remaining)
         for order in stage.exchange.orders
-        if order.remaining and order.client_id.startswith(OURS)
+        if order.remaining and order.client_id in sent
     ]
     if sorted(reserved) != sorted(resting):
         stage.find("resting orders differ", f"the ledger has {reserved}, the exchange {resting}")
@@ -145,13 +164,18 @@ def _equities(stage, ledger):
             tally = tallies[entry.position]
             tally.sold += entry.count
             tally.received += entry.count * entry.price - entry.fee
-        elif isinstance(entry, entries.Settlement):
-            tally, yes = tallies[entry.position], stage.exchange.markets[entry.ticker].contract.settlement
-            owed = (tally.bought - tally.sold) * (yes if entry.side == "yes" else 1 - yes)
-            tally.received, tally.settled = tally.received + owed.quantize(STEP, ROUND_FLOOR), True
+        elif isinstance(entry, entries.Settlement | entries.Correction):
+            yes = _value(stage, entry.ticker, entry.at)
+            tallies[entry.position].value = yes if entry.side == "yes" else 1 - yes
         else:
             continue
         yield entry, stage.bankroll + sum(tally.profit for tally in tallies.values())
+
+
+def _value(stage, ticker, at):
+    """What the exchange was paying on YES at that moment."""
+    values = [value for since, value in stage.values[ticker] if since <= at]
+    return values[-1] if values else stage.exchange.markets[ticker].contract.settlement
 
 
 def _gains(stage, equities):
@@ -170,8 +194,9 @@ def _check_sizes(stage, equities):
         if times > 1:
             stage.find("duplicate order", f"{client_id} was sent {times} times")
     arrived = {order.report.client_id: order for order in stage.exchange.account.current.orders.values()}
+    by_hand = {order.ticker for order in stage.exchange.orders if not order.client_id.startswith(OURS)}
     gains = list(_gains(stage, equities))
-    for index, sent in enumerate(stage.sent):
+    for index, sent in list(enumerate(stage.sent))[stage.first_of_this_ledger :]:
         today, cost = eastern_day(sent.at), stage.cost(sent.ticker, sent.price)
         bankroll = stage.bankroll + sum(
             gain for booked, day, gain in gains if booked <= sent.at and day < today
@@ -182,6 +207,7 @@ def _check_sizes(stage, equities):
                 "game": earlier.game == sent.game,
                 "day": eastern_day(earlier.at) == today,
                 "date": earlier.day == sent.day,
+                "open": earlier.ticker not in by_hand and _is_open(stage, earlier.ticker, sent.at),
             }
             if earlier.client_id not in arrived or not any(same.values()):
                 continue
@@ -200,6 +226,11 @@ def _check_sizes(stage, equities):
                 stage.find(f"{cap} cap passed", f"${spent[cap]:.4f} of ${share * bankroll:.4f} with {sent}")
 
 
+def _is_open(stage, ticker, at):
+    settled = stage.exchange.markets[ticker].contract.settled_at
+    return settled is None or settled > at
+
+
 def _standing(stage, order, at):
     """The contracts and the dollars that an order stood for at that moment."""
     report, fills = order.report, [fill for fill in order.fills if fill.at <= at]
@@ -210,9 +241,14 @@ def _standing(stage, order, at):
 
 
 def _check_halts(stage, ledger, equities):
-    """No strange order is staged, and the operator's trades all show in the fills, so neither may halt."""
+    """The operator's trades all show in the fills, so may not halt. A lost ledger or a false clock may."""
+    expected = {HaltReason.OPERATOR, HaltReason.SETTING}
+    if stage.first_of_this_ledger:
+        expected |= {HaltReason.STRANGE_ORDER, HaltReason.BRAKE}
+    if stage.misled:
+        expected.add(HaltReason.POSITION_MISMATCH)
     for halt in (entry for entry in ledger if isinstance(entry, entries.Halt)):
         path = [stage.bankroll, *(equity for entry, equity in equities if entry.seq < halt.seq)]
         braked = halt.reason is HaltReason.BRAKE and path[-1] <= Decimal("0.7") * max(path) + ROUNDING
-        if not braked and halt.reason not in (HaltReason.OPERATOR, HaltReason.SETTING):
+        if not braked and halt.reason not in expected:
             stage.find("false halt", halt)

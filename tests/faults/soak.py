@@ -5,16 +5,19 @@ Exits 1 if any check fails. Every game and price is synthetic, and nothing leave
 
 import argparse
 import gc
+import os
 import sys
 import tempfile
 import time
 import traceback
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
-from tests.faults import story, world
+from tests.databases import postgres_database, sqlite_databases
+from tests.faults import football, story, world
 from tests.faults.processes import kill_ticks
 from trader.logs import configure_logs
 
@@ -28,7 +31,16 @@ def scratch():
 
 
 def season(seed, ticks, folder):
-    return world.run(seed, ticks, f"sqlite:///{folder}/soak.db")
+    return world.run(seed, ticks, sqlite_databases(folder))
+
+
+def football_season(seed, ticks, folder):
+    return world.run(seed, ticks, sqlite_databases(folder), football.KINDS)
+
+
+def postgres_season(seed, ticks, server, folder):
+    with ExitStack() as made:
+        return world.run(seed, ticks, lambda: made.enter_context(postgres_database(server)))
 
 
 def crash(point, folder):
@@ -66,17 +78,29 @@ def run_all(title, jobs, pool):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--ticks", type=int, default=100_000, help=f"in seasons of {SEASON}")
+    parser.add_argument(
+        "--ticks",
+        type=int,
+        default=100_000,
+        help=f"in seasons of {SEASON}; football and PostgreSQL get a tenth",
+    )
     parser.add_argument("--seed", type=int, default=0, help="the first season's")
     parser.add_argument("--kills", type=int, default=200)
     parser.add_argument("--no-story", action="store_true")
     parser.add_argument("--jobs", type=int, help="processes; by default, one for each core")
     asked = parser.parse_args()
     configure_logs("error")
+    if not (server := os.environ.get("TEST_POSTGRES_URL")):
+        print("TEST_POSTGRES_URL is not set, so no season is played on PostgreSQL.", file=sys.stderr)
     with scratch() as folder:
         points = [] if asked.no_story else story.replay(f"sqlite:///{folder}/story.db")[1]
+    tenth = list(shares(asked.ticks // 10, SEASON, asked.seed + 10**6))
     parts = {
-        "Seasons": [partial(season, *share) for share in shares(asked.ticks, SEASON, asked.seed)],
+        "Baseball seasons": [partial(season, *share) for share in shares(asked.ticks, SEASON, asked.seed)],
+        "Football seasons": [partial(football_season, *share) for share in tenth],
+        "Baseball seasons on PostgreSQL": [
+            partial(postgres_season, *share, server) for share in tenth if server
+        ],
         "A crash at every point": [partial(crash, point) for point in range(len(points))],
         "SIGKILL": [partial(kill_ticks, *share) for share in shares(asked.kills, KILLS_A_RUN, asked.seed)],
     }

@@ -1,11 +1,13 @@
 """A rig that notes what was true whenever an order left, and that can die at any commit or request."""
 
 import json
-from collections import Counter
+from bisect import insort
+from collections import Counter, defaultdict
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
+from operator import itemgetter
 
 import httpx
 import sqlalchemy as sa
@@ -13,6 +15,7 @@ import sqlalchemy as sa
 from db import schema
 from db.database import Database
 from markets.contract import Contract, Side
+from markets.kalshi.baseball import WINNER_SERIES
 from markets.kalshi.baseball_runs import TOTAL, TOTAL_SERIES, over
 from tests.promotion import enter_forward_record
 from tests.rig import SHARD, Opinionated, Rig
@@ -23,7 +26,7 @@ from wire.errors import Problem
 OURS = "stakebook-"
 RUNGS = (8, 9, 10)
 NOTICED = timedelta(minutes=10)
-"""Longer than any read lag that is staged."""
+"""Longer than any read lag that the exchange admits to."""
 
 
 class Crash(BaseException):
@@ -50,28 +53,53 @@ class Sent:
 
 class Stage(Rig):
     promotes_totals = True
+    shard = SHARD
 
     def __init__(self, database_url=None, clock=None, *, bankroll=1000, kelly="0.25", **options):
         super().__init__(database_url, clock, **options)
         self.bankroll, self.kelly = Decimal(bankroll), Decimal(kelly)
-        self.exchange.fund(SHARD, 10 * bankroll)
+        self.exchange.fund(self.shard, 10 * bankroll)
         self.funded = self.exchange.cash()
         self.restart(trader_bankroll=bankroll, trader_protocol=f"kelly_fraction = {kelly}")
         self.sent, self.chance_when_sent, self.findings, self.figures = [], {}, [], Counter()
         self.halted = False
         """Whether the operator has been told that trading is halted."""
         self.tickers = {}
-        """By game id."""
+        """By Kalshi's event."""
+        self.first_of_this_ledger = 0
+        """In `sent`. Those before it were sent by ledgers that have been lost."""
+        self.values = defaultdict(list)
+        """By ticker, each value that it has been settled at, and when."""
+        self.misled = False
+        """Whether the exchange has ever given a false time for its records."""
         self.dies_at = lambda point: False
         self._dead, self._late, self._by_ticker, self._starts, self._observer = False, [], {}, {}, None
         self.kalshi.hook = self.mlb.hook = self._around_request
 
     def game(self, *arguments, **options):
-        listed = super().game(*arguments, **options)
+        return self.follow(super().game(*arguments, **options))
+
+    def follow(self, listed):
         self._by_ticker |= {listed.home: listed, listed.away: listed}
-        self._starts[listed.game.id] = listed.game.start
-        self.tickers[listed.game.id] = [listed.home, listed.away]
+        self._starts[listed.event] = listed.game.start
+        self.tickers[listed.event] = [listed.home, listed.away]
         return listed
+
+    def settle(self, ticker, value):
+        """Or change the value that it was settled at."""
+        self.exchange.settle(ticker, value)
+        self.values[ticker].append((self.clock.now(), Decimal(value)))
+
+    def lose_database(self, new_url):
+        self.restart(database_url=new_url)
+        self._observer, self.halted = None, False
+        self.first_of_this_ledger = len(self.sent)
+        self.figures["lost databases"] += 1
+
+    @property
+    def ours(self):
+        """The client ids that the present ledger has sent."""
+        return {sent.client_id for sent in self.sent[self.first_of_this_ledger :]}
 
     def list_ladder(self, listed, fees):
         event = f"{TOTAL_SERIES}-{listed.game.kalshi_code}"
@@ -86,7 +114,7 @@ class Stage(Rig):
             ticker = f"{event}-{runs}"
             self.exchange.list_contract(Contract(ticker=ticker, strike=runs - Decimal("0.5"), **terms))
             self._by_ticker[ticker] = listed
-            self.tickers[listed.game.id].append(ticker)
+            self.tickers[listed.event].append(ticker)
 
     def _totals(self, game):
         return {over(runs): self.over(game.id, runs) for runs in RUNGS}
@@ -112,12 +140,16 @@ class Stage(Rig):
     def daemon(self):
         if self._daemon is None:
             daemon = super().daemon
-            winner, total, *_ = daemon.sports[0].families  # No other family's contracts are listed.
-            daemon.sports[0].families = [winner, Opinionated(total, TOTAL, self._totals)]
             if self.promotes_totals and not latest_verdicts(daemon.database):
-                enter_forward_record(daemon, total.name, total.model)
+                unproven = daemon.sports[0].families[-1]
+                enter_forward_record(daemon, unproven.name, unproven.model)
             daemon.database.writing = self._around_commits(daemon.database.writing)
         return self._daemon
+
+    def give_opinions(self, sport):
+        super().give_opinions(sport)
+        winner, total, *_ = sport.families  # No other family's contracts are listed.
+        sport.families = [winner, Opinionated(total, TOTAL, self._totals)]
 
     def survive(self, action):
         """What `action` returns, or None if the process died in it."""
@@ -148,10 +180,21 @@ class Stage(Rig):
                 self.exchange.place(sent.ticker, sent.side, sent.price, sent.count, sent.client_id, **terms)
         self.clock.sleep(max(0, (until - self.clock.now()).total_seconds()))
 
-    def late_create(self, app, request):
-        """A fault: the create times out, and reaches the book a minute and a half later."""
-        self._late.append((self.clock.now() + timedelta(seconds=90), self.sent[-1]))
-        raise httpx.ReadTimeout("the request is stuck")
+    def wait_for_late_creates(self):
+        if self._late:
+            self.wait(self._late[-1][0] - self.clock.now())
+
+    def late_create(self, minutes):
+        """A fault: the create times out, and reaches the book that much later."""
+
+        def fault(app, request):
+            insort(
+                self._late, (self.clock.now() + timedelta(minutes=minutes), self.sent[-1]), key=itemgetter(0)
+            )
+            self.figures["late arrivals"] += 1
+            raise httpx.ReadTimeout("the request is stuck")
+
+        return fault
 
     def find(self, check, detail):
         self.findings.append(f"{check}: {detail} (at {self.clock.now():%d %b %H:%M:%S})")
@@ -218,13 +261,13 @@ class Stage(Rig):
             price=Decimal(body["price"]) if buys_yes else 1 - Decimal(body["price"]),
             count=Decimal(body["count"]),
             expires=datetime.fromtimestamp(body["expiration_time"], UTC),
-            game=listed.game.id,
+            game=listed.event,
             day=listed.game.matchup.day,
             start=listed.game.start,
             bet=bet,
-            outcome=(body["ticker"], buys_yes)
-            if bet == TOTAL_SERIES
-            else buys_yes == (body["ticker"] == listed.home),
+            outcome=buys_yes == (body["ticker"] == listed.home)
+            if bet == WINNER_SERIES
+            else (body["ticker"], buys_yes),
         )
         self.sent.append(sent)
         self.chance_when_sent[sent.client_id] = self.chance(sent)
@@ -234,14 +277,18 @@ class Stage(Rig):
             saved = sa.select(schema.receipts).where(schema.receipts.c.key == f"client:{sent.client_id}")
             if not connection.execute(saved).first():
                 self.find("order without a saved intent", sent)
+        noticed = max(NOTICED, self.exchange.read_lag + timedelta(minutes=2))
         for order in self.exchange.orders:
             theirs = order.ticker in self.tickers[sent.game] and not order.client_id.startswith(OURS)
-            if theirs and (order.filled or order.remaining) and order.created < sent.at - NOTICED:
+            if theirs and (order.filled or order.remaining) and order.created < sent.at - noticed:
                 self.find("order on the operator's game", sent)
+
+    def lacks_a_starter(self, game):
+        return None in (game.matchup.away.starter, game.matchup.home.starter)
 
     def _objection(self, sent):
         """Why this order should not be on the book now."""
-        game = self.league.games[int(sent.game)]
+        game = self._by_ticker[sent.ticker].game
         start = min(game.start, self._starts[sent.game])
         if self.halted:
             return "order while halted"
@@ -249,7 +296,7 @@ class Stage(Rig):
             return "order after first pitch, or on a game that is off"
         if sent.expires > start - timedelta(minutes=10) or game.start != sent.start:
             return "order outlives the entry window"
-        if None in (game.matchup.away.starter, game.matchup.home.starter):
+        if self.lacks_a_starter(game):
             return "order with no starter named"
         edge = self.chance(sent) - self.cost(sent.ticker, sent.price)
         return None if Decimal("0.05") <= edge <= Decimal("0.1501") else "order outside the gate"
@@ -259,6 +306,6 @@ class Stage(Rig):
         seen_by = self.clock.now() - self.exchange.read_lag - timedelta(minutes=4)
         resting = self.exchange.account.current.resting.values()
         old = {order.report.client_id for order in resting if order.report.created < seen_by}
-        for sent in self.sent if old else ():
+        for sent in self.sent[self.first_of_this_ledger :] if old else ():
             if sent.client_id in old and (objection := self._objection(sent)):
                 self.find(f"not cancelled, {objection}", sent)

@@ -65,7 +65,7 @@ def test_paper_twin_holds_what_live_holds_and_other_families_have_their_own_port
         for _ in range(6):
             listed = stage.game(0.60)
             stage.list_ladder(listed, FEES)
-            stage.quote(stage.tickers[listed.game.id][3], "0.44", "0.46")
+            stage.quote(stage.tickers[listed.event][3], "0.44", "0.46")
         stage.tick()
 
         assert stage.held() and stage.held(f"paper/{twin}") == stage.held()

@@ -5,7 +5,8 @@ from msgspec.structs import replace
 
 from markets.orders import OrderState
 from strategy.position import Order
-from tests.faults import story, world
+from tests.databases import sqlite_databases
+from tests.faults import soak, story, world
 from trader import reconcile
 from trader.desk import Desk
 
@@ -24,7 +25,7 @@ def play_until_each_event_has_happened(times, ticks):
     """A change to the tick moves the faults about, so no one seed can be relied on to hold them all."""
     figures = Counter()
     for seed in range(10):
-        figures += world.run(seed, ticks, f"sqlite:///season-{seed}.db")
+        figures += world.run(seed, ticks, sqlite_databases())
         if all(figures[event] >= times for event in EVENTS):
             return
     pytest.fail(f"Too little happened for the checks to mean anything: {figures}")
@@ -41,8 +42,14 @@ def test_longer_seasons_of_faults_pass_every_check():
 
 @pytest.mark.slow
 def test_season_of_faults_passes_every_check_on_postgres(postgres_url):
-    figures = world.run(1, 200, postgres_url)
+    figures = soak.postgres_season(1, 200, postgres_url, None)
     assert all(figures[event] for event in EVENTS), figures
+
+
+@pytest.mark.slow
+def test_football_season_of_faults_passes_every_check(tmp_path):
+    figures = soak.football_season(1, 200, tmp_path)
+    assert all(figures[event] for event in ("orders", "fills", "unknown outcomes", "settlements")), figures
 
 
 def test_story_without_a_crash_has_the_trades_that_it_tells_of():
@@ -81,7 +88,7 @@ def book_fills_without_their_fees(monkeypatch):
 
 def findings(seed):
     try:
-        world.run(seed, 20, f"sqlite:///season-{seed}.db")
+        world.run(seed, 20, sqlite_databases())
     except AssertionError as failure:
         return str(failure)
     return ""

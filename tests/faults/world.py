@@ -8,7 +8,7 @@ from random import Random
 from markets.book import Book
 from markets.contract import Side
 from markets.fees import FeeTerms
-from tests.faults.audit import audit, reckon
+from tests.faults.audit import audit, audit_ledger, reckon
 from tests.faults.stage import Stage
 from tests.rig import CANCEL, CREATE, FEES, Listed
 from tests.trader.simulator.faults import hang, lost_reply, lost_request, status
@@ -47,7 +47,7 @@ class Market:
 
     def __init__(self, stage, random):
         self.stage, self.exchange, self.random = stage, stage.exchange, random
-        self.fixtures = []
+        self.fixtures, self.settled = [], []
 
     def opinion(self, listed):
         return self.random.uniform(0.2, 0.88)
@@ -73,7 +73,7 @@ class Market:
     def requote(self, fixture):
         random, listed = self.random, fixture.listed
         error = random.gauss(0.03, 0.08)
-        for ticker in self.stage.tickers[listed.game.id]:
+        for ticker in self.stage.tickers[listed.event]:
             fair = 100 * (self.stage.yes_chance(ticker) + (error if ticker == listed.away else -error))
             bid = min(93, max(5, round(fair + random.uniform(-2, 1))))
             ask = bid + random.choice([1, 1, 1, 2, 3, 9])
@@ -85,7 +85,7 @@ class Market:
 
     def fill(self, fixture):
         for order in self.exchange.orders:
-            if order.remaining and order.ticker in self.stage.tickers[fixture.listed.game.id]:
+            if order.remaining and order.ticker in self.stage.tickers[fixture.listed.event]:
                 part = Decimal(self.random.randint(1, 1500)) / 100
                 self.exchange.fill(order.id, min(part, order.remaining))
 
@@ -104,10 +104,18 @@ class Market:
         game.postpone(self.random.choice([None, game.start + timedelta(days=1)]))
         fixture.value = Decimal(self.random.randint(20, 80)) / 100
 
+    def relist(self, fixture):
+        other = self.random.choice(self.upcoming())
+        if other is fixture or self.random.random() < 0.5:
+            self.stage.relist(fixture.listed)
+        else:
+            self.stage.swap_ids(fixture.listed, other.listed)
+        self.stage.figures["relisted games"] += 1
+
     def trade_by_hand(self, fixture):
         """Sell some, all or more than all of our position, or else buy or bid for themselves. Once a game."""
         random, held = self.random, self.exchange.positions
-        tickers = self.stage.tickers[fixture.listed.game.id]
+        tickers = self.stage.tickers[fixture.listed.event]
         ticker = random.choice([ticker for ticker in tickers if ticker in held] or tickers)
         side = random.choice(list(Side))
         count = (abs(held.get(ticker, 8)) * Decimal(random.choice(["0.5", "1", "1", "1.5"]))).quantize(
@@ -127,9 +135,13 @@ class Market:
         value = fixture.value
         if value is None:
             value = int(self.random.random() < self.stage.chances[listed.game.id])
-        for ticker in self.stage.tickers[listed.game.id]:
-            self.exchange.settle(ticker, 1 - value if ticker == listed.away else value)
+        self.pay(listed, value)
         self.fixtures.remove(fixture)
+        self.settled.append((self.stage.clock.now(), listed, value))
+
+    def pay(self, listed, value):
+        for ticker in self.stage.tickers[listed.event]:
+            self.stage.settle(ticker, 1 - value if ticker == listed.away else value)
 
     def _levels(self, best):
         return [
@@ -141,8 +153,10 @@ class Market:
 class World(Market):
     ladders = 0.5
 
-    def __init__(self, stage, random):
+    def __init__(self, stage, random, new_database):
+        """`new_database` gives the address of an empty one."""
         super().__init__(stage, random)
+        self._new_database = new_database
         self.events = {
             self.requote: 0.9,
             self.rethink: 0.3,
@@ -150,6 +164,7 @@ class World(Market):
             self.move: 0.03,
             self.scratch: 0.03,
             self.postpone: 0.02,
+            self.relist: 0.02,
             self.trade_by_hand: 0.06,
         }
         self.upsets = {
@@ -157,6 +172,8 @@ class World(Market):
             self._pause: 0.008,
             self._halt: 0.01,
             self._resume: 0.25,
+            self._correct_a_settlement: 0.03,
+            self._lose_database: 0.002,
             stage.restart: 0.003,
             lambda: reckon(stage): 0.008,
         }
@@ -192,9 +209,10 @@ class World(Market):
         random, stage = self.random, self.stage
         stage.kalshi.heal()
         stage.mlb.heal()
-        self.exchange.read_lag = timedelta(seconds=random.choice([0, 0, 2, 70, 200, 480]))
+        self._set_exchanges_clock()
         rough = random.choice([0, 0.03, 0.1])
-        stage.kalshi.inject(stage.late_create, *CREATE, times=None, chance=rough)
+        late = stage.late_create(random.choice([1.5, 8, 45]))
+        stage.kalshi.inject(late, *CREATE, times=None, chance=rough)
         for fault in NETWORK_FAULTS if rough else ():
             for write in (CREATE, CANCEL):
                 stage.kalshi.inject(fault, *write, times=None, chance=rough)
@@ -206,6 +224,29 @@ class World(Market):
         odds = {"GET": rough / 200, "commit": rough / 50, "POST": rough, "DELETE": rough}
         fate = Random(random.random())  # Its own, so that one more commit in a tick changes no game.
         stage.dies_at = lambda point: fate.random() < odds[point.split()[1]]
+
+    def _set_exchanges_clock(self):
+        """Its records lag. Now and then it says that they do not, or gives a time that is hours out."""
+        random, stage = self.random, self.stage
+        stage.lag_records(random.choice([0, 0, 2, 70, 200, 480]) / 60)
+        if random.random() < 0.15:
+            stage.lag_records(random.choice([0, 8, 30]), admitted=False)
+            self.exchange.freshness_error += timedelta(hours=random.choice([0, 0, 3, -3]))
+            stage.misled = True
+            stage.figures["spells of a false clock"] += 1
+
+    def _correct_a_settlement(self):
+        recent = [each for each in self.settled if self.stage.clock.now() - each[0] < timedelta(days=2)]
+        if recent:
+            _, listed, value = chosen = self.random.choice(recent)
+            self.settled.remove(chosen)
+            self.pay(listed, self.random.choice([1 - value, Decimal("0.5")]))
+            self.stage.figures["corrected games"] += 1
+
+    def _lose_database(self):
+        """With whatever was in doubt or resting. The old ledger is audited as it stands."""
+        audit_ledger(self.stage)
+        self.stage.lose_database(self._new_database())
 
     def _pause(self):
         self.exchange.pause(cancels_too=self.random.random() < 0.5)
@@ -230,17 +271,18 @@ class World(Market):
             stage.survive(stage.daemon.resume)
 
 
-def run(seed, ticks, database_url=None):
+def run(seed, ticks, new_database, kinds=(Stage, World)):
     """Play one season and audit it. The seed also picks the bankroll, and a stake from slight to reckless."""
+    make_stage, make_world = kinds
     random = Random(seed)
     terms = {
         "bankroll": random.choice([200, 1000, 2500]),
         "kelly": random.choice(["0.05", "0.1", "0.25", "0.6"]),
     }
-    with Stage(database_url, over_http=False, seed=seed, **terms) as stage:
+    with make_stage(new_database(), over_http=False, seed=seed, **terms) as stage:
         stage.exchange.keys.check = lambda request, now: None  # Only for speed.
         stage.exchange.page_size = random.choice([1000, 1000, 40])
-        world = World(stage, random)
+        world = make_world(stage, random, new_database)
         for _ in range(GAMES_AT_ONCE):
             world.list_game()
         while stage.figures["ticks"] < ticks:
