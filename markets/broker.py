@@ -100,6 +100,8 @@ class Statement(Struct, frozen=True, kw_only=True):
     """By ticker, in unsettled markets. None for an account that nobody else can trade in."""
     unreadable: Mapping[str, str] = {}
     """The markets in which a row cannot be read, each with what is wrong."""
+    unreadable_orders: Mapping[str, str] = {}
+    """The tickers of the orders among those rows, by client id."""
 
 
 class Rejected(Problem):

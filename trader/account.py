@@ -8,7 +8,7 @@ from msgspec import Struct, field
 
 from db.ledger import Ledger
 from db.state import Document
-from markets.broker import FillReport, Holding, OrderReport, Payout
+from markets.broker import FillReport, Holding, OrderReport, Payout, Statement
 from markets.contract import Contract, Side
 from markets.kalshi.tickers import game_code
 from markets.money import CASH_STEP, ONE, ZERO, Count, Dollars
@@ -108,7 +108,10 @@ class Account:
 
     def strange_orders(self) -> dict[str, str]:
         """Stakebook orders that this ledger did not place: their tickers, by client id."""
-        return self._unaccepted(self._foreign)
+        unreadable = _unreadable_stakebook_orders(self._reading.statement)
+        known = self._ledger.find([f"client:{client_id}" for client_id in unreadable])
+        foreign = {key: ticker for key, ticker in unreadable.items() if f"client:{key}" not in known}
+        return self._unaccepted(_tickers(self._foreign) | foreign)
 
     def committed_elsewhere(self, days: GameDays) -> Committed:
         """Such orders count toward every cap, and their games are left alone."""
@@ -124,7 +127,8 @@ class Account:
         stakes += [*unexplained_stakes(stakes, holdings, private.manual, now)]
         return AccountView(
             stakes=stakes + private.inherited.stakes(foreign, now),
-            has_strange_order=bool(self._unaccepted(foreign)),
+            has_strange_order=bool(self._unaccepted(_tickers(foreign))),
+            has_unreadable_order=bool(_unreadable_stakebook_orders(statement)),
             as_of=statement.as_of,
             watched_from=private.watched_from,
         )
@@ -232,9 +236,9 @@ class Account:
                 foreign.append(report)
         return ours, foreign
 
-    def _unaccepted(self, orders: Sequence[OrderReport]) -> dict[str, str]:
-        accepted = self._ledger.find([f"accepted:{order.client_id}" for order in orders])
-        return {o.client_id: o.ticker for o in orders if f"accepted:{o.client_id}" not in accepted}
+    def _unaccepted(self, orders: Mapping[str, str]) -> dict[str, str]:
+        accepted = self._ledger.find([f"accepted:{client_id}" for client_id in orders])
+        return {key: ticker for key, ticker in orders.items() if f"accepted:{key}" not in accepted}
 
     def _records_reach(self, listed: Collection[int]) -> datetime:
         """Whatever time the exchange gives, records that lack an order that it took are older than that."""
@@ -334,6 +338,15 @@ class Account:
                 self._desk.book(entries.Exit, position, price=price, count=count, fee=fee, traded_at=at)
                 sold += count
         return sold
+
+
+def _tickers(orders: Sequence[OrderReport]) -> dict[str, str]:
+    """By client id."""
+    return {order.client_id: order.ticker for order in orders}
+
+
+def _unreadable_stakebook_orders(statement: Statement) -> dict[str, str]:
+    return {key: t for key, t in statement.unreadable_orders.items() if key.startswith(CLIENT_PREFIX)}
 
 
 def _first_order(positions: Sequence[Position], desk: Desk) -> datetime:

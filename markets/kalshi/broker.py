@@ -108,6 +108,11 @@ class KalshiBroker:
                 row.ticker: _holding(row) for row in self._read(replies.Position, positions, unreadable)
             },
             unreadable=unreadable,
+            unreadable_orders={
+                row.name("client_order_id"): row.name("ticker")
+                for row in orders
+                if isinstance(row, Unreadable)
+            },
         )
 
     def resting(self) -> list[OrderReport]:

@@ -12,6 +12,7 @@ from markets.orders import OrderState
 from markets.skips import Reason
 from strategy import entries
 from tests.rig import CREATE
+from tests.trader.simulator import faults
 from trader.halts import ACTIVE
 
 
@@ -157,6 +158,24 @@ def test_cron_job_of_every_quarter_hour_trades_though_the_records_lag(rig):
         rig.restart()
         rig.tick(minutes=15)
     assert rig.held() == {game.home: 5}
+
+
+def test_lost_ledgers_orders_that_cannot_be_read_halt_and_then_hold_up_orders_until_they_can(rig):
+    def spoil(page):
+        for order in page["orders"]:
+            order["status"] = "novel"
+
+    bet_a_days_cap(rig)
+    lose_database(rig)
+    rig.kalshi.inject(faults.rewrite(spoil), "GET", "/portfolio/orders", times=None)
+    rig.game(0.645, hours=30)
+    rig.tick(minutes=10)
+    assert len(halts(rig)["strange_order"].orders) == 4
+    rig.daemon.resume()
+    assert rig.tick().skips[Reason.UNRECONCILED] == 1
+    rig.kalshi.heal()
+    assert rig.tick().skips == {Reason.DAY_CAP: 5}
+    assert (halts(rig), len(rig.exchange.orders)) == ({}, 4)
 
 
 def test_old_backup_halts_on_all_that_was_placed_since_and_counts_its_losses(rig):

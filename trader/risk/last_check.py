@@ -22,6 +22,8 @@ class AccountView(Struct, frozen=True, kw_only=True):
 
     stakes: Sequence[Stake]
     has_strange_order: bool
+    has_unreadable_order: bool
+    """Any Stakebook ledger's. Its stake is not among `stakes`."""
     as_of: datetime
     watched_from: datetime
     """Since when this ledger has read the account without a break."""
@@ -45,6 +47,10 @@ def records_have_caught_up(order: Proposal, account: AccountView) -> bool:
 
 def no_other_ledger_is_trading(order: Proposal, account: AccountView) -> bool:
     return not account.has_strange_order
+
+
+def every_stake_is_known(order: Proposal, account: AccountView) -> bool:
+    return not account.has_unreadable_order
 
 
 def no_order_is_unresolved(order: Proposal, account: AccountView) -> bool:
@@ -85,6 +91,7 @@ def within_open_cap(order: Proposal, account: AccountView) -> bool:
 CHECKS: tuple[tuple[Callable[[Proposal, AccountView], bool], Reason], ...] = (
     (records_have_caught_up, Reason.UNRECONCILED),
     (no_other_ledger_is_trading, Reason.UNRECONCILED),
+    (every_stake_is_known, Reason.UNRECONCILED),
     (no_order_is_unresolved, Reason.UNKNOWN_ORDER),
     (other_side_is_not_backed, Reason.OTHER_SIDE),
     (within_target, Reason.AT_TARGET),
