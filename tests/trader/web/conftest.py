@@ -1,5 +1,8 @@
+import shutil
+
 import pytest
 
+from tests.conftest import absent
 from tests.trader.web.scene import Visitor, trade_a_little
 
 
@@ -14,3 +17,14 @@ def site(direct_rig):
 def traded(direct_rig):
     trade_a_little(direct_rig)
     return direct_rig
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not path:
+        absent("Chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--no-proxy-server"])

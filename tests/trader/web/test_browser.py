@@ -1,17 +1,15 @@
 """The site in headless Chromium, on a synthetic ledger."""
 
 import io
-import shutil
 from contextlib import closing
 
 import pytest
 from msgspec.structs import replace
 from PIL import Image
-from playwright.sync_api import sync_playwright
 
 from benchmarks.million import generate
 from db.database import Database
-from tests.conftest import absent
+from tests.trader.web.chromium import FAULTS, opened
 from tests.trader.web.scene import TABS
 from trader.settings import Settings
 from trader.slate import SLATE
@@ -22,12 +20,6 @@ from wire.clock import ManualClock
 pytestmark = pytest.mark.slow
 
 PAGES = (*TABS, "/?portfolio=paper/shadow", "/model?family=total", "/slate/400", "/ledger?seq=1")
-FAULTS = """() => [
-    ...(document.documentElement.scrollWidth > innerWidth ? ["the page scrolls sideways"] : []),
-    ...[...document.querySelectorAll(".scroll")]
-        .filter(table => table.scrollWidth > table.clientWidth + 1).map(table => table.ariaLabel),
-    ...[...document.images].filter(image => !image.naturalWidth).map(image => image.src),
-]"""
 # Readers' fonts differ. DejaVu Sans is among the widest, and is what a bare Linux machine falls back on.
 WIDEST = """() => {
     document.body.style.fontFamily = "DejaVu Sans";
@@ -36,27 +28,11 @@ WIDEST = """() => {
 
 
 @pytest.fixture(scope="module")
-def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not path:
-        absent("Chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--no-proxy-server"])
-
-
-@pytest.fixture(scope="module")
 def url(tmp_path_factory):
     with closing(Database(f"sqlite:///{tmp_path_factory.mktemp('site') / 'site.db'}")) as database:
         clock = ManualClock(generate(database, 2400))
         with serving(Settings(port=0), database, clock) as address:
             yield address
-
-
-def opened(browser, complaints, width=1280, scheme="light"):
-    page = browser.new_page(viewport={"width": width, "height": 800}, color_scheme=scheme)
-    page.set_default_timeout(90_000)
-    page.on("console", lambda message: complaints.append(message.text))
-    return page
 
 
 @pytest.mark.parametrize(("width", "scheme"), [(360, "dark"), (1280, "light")])

@@ -12,6 +12,12 @@ from wire.errors import BadInput
 FOLDER = Path("public")
 
 
+@pytest.fixture(autouse=True)
+def without_the_almanac(monkeypatch):
+    """Its pages take longer than all the rest, and have tests of their own."""
+    monkeypatch.setattr("almanac.find_spec", lambda module: None)
+
+
 def published(rig):
     publish(Settings(), rig.daemon.database, rig.clock, FOLDER)
     return {path.name for path in FOLDER.iterdir()}
