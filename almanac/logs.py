@@ -24,7 +24,7 @@ BOX_SCORE = (
 )
 """Each is a column after `away_` and after `home_`: that club's batting, then its pitching and fielding."""
 _FIELDS = {str(number): pl.String for number in range(1, 162)}
-_ROW = r'^(?:(?:"[^"]*"|[^",]*),){160}(?:"[^"]*"|[^",]*)$'
+_ROW = r'^(?:(?:"[^"]*"|[^",]*),){160}(?:"[^"]*"|[^",]*),*$'
 """Checked first, since a quote that is left open would swallow the rows after it."""
 
 
@@ -72,7 +72,13 @@ def read_log(archive: bytes, round_: str, leave_out: LeaveOut = refuse) -> pl.Da
     whole = written.filter(written.str.contains(_ROW))
     if whole.is_empty():
         raise Malformed("A Retrosheet game log archive holds no games.")
-    fields = pl.read_csv("\n".join(whole).encode(), has_header=False, schema=_FIELDS)
+    fields = pl.read_csv(
+        "\n".join(whole).encode(),
+        has_header=False,
+        schema=_FIELDS,
+        truncate_ragged_lines=True,
+        extra_columns="ignore",
+    )
     games = fields.lazy().select(**_game(round_), **_club("away", 0), **_club("home", 1)).collect()
     games = games.drop_nulls(["id", "date", "away", "home", "away_runs", "home_runs"])
     if games.height < len(lines):

@@ -9,7 +9,19 @@ from typing import Annotated
 
 import typer
 
-from benchmarks import commands, disk, endurance, history, ledger, limits, models, replay, site, ticks
+from benchmarks import (
+    almanac,
+    commands,
+    disk,
+    endurance,
+    history,
+    ledger,
+    limits,
+    models,
+    replay,
+    site,
+    ticks,
+)
 from benchmarks.measure import ROOT, Bench
 from trader.logs import configure_logs
 
@@ -22,11 +34,13 @@ SECTIONS = {
     "replay": replay.rows,
     "baseball": history.baseball,
     "football": history.football,
+    "almanac": almanac.rows,
+    "almanac-agreement": almanac.agreement,
     "models": models.rows,
     "limits": limits.rows,
     "endurance": endurance.rows,
 }
-_NEED_DATA = ("baseball", "football")
+_NEED_DATA = ("baseball", "football", "almanac", "almanac-agreement")
 
 
 def main(

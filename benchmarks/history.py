@@ -2,7 +2,7 @@
 
 import sys
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import httpx
@@ -41,15 +41,19 @@ _RESEARCH = (
 )
 
 
-def baseball(bench: Bench) -> Iterator[Row]:
-    yield from _reading(bench)
-
-    def files(request: httpx.Request) -> httpx.Response:
+def serve_files(bench: Bench) -> Callable[[httpx.Request], httpx.Response]:
+    def serve(request: httpx.Request) -> httpx.Response:
         path = bench.data / request.url.path.lstrip("/")
         return httpx.Response(200, content=path.read_bytes()) if path.is_file() else httpx.Response(404)
 
+    return serve
+
+
+def baseball(bench: Bench) -> Iterator[Row]:
+    yield from _reading(bench)
+
     archive = bench.folder / "archive.db"
-    with Server(Router({"/": files, "/api": League()})) as server:
+    with Server(Router({"/": serve_files(bench), "/api": League()})) as server:
         settings = {
             "database_url": sqlite(archive),
             "retrosheet_base_url": f"{server.url}/retrosheet",
@@ -78,7 +82,7 @@ def baseball(bench: Bench) -> Iterator[Row]:
 
 
 def football(bench: Bench) -> Iterator[Row]:
-    files = sorted(_unpack(bench.data / "football/football-data/seasons.zip", bench.folder).glob("*/E0.csv"))
+    files = sorted(unpack(bench.data / "football/football-data/seasons.zip", bench.folder).glob("*/E0.csv"))
     settings = {"database_url": sqlite(bench.folder / "football.db")}
     yield Row(
         f"`trader data import football`, {len(files)} seasons",
@@ -94,7 +98,7 @@ def _reading(bench: Bench) -> Iterator[Row]:
     events, log = (
         bench.data / "retrosheet" / name for name in (f"events/{_YEAR}eve.zip", f"gamelogs/gl{_YEAR}.zip")
     )
-    folder = _unpack(events, bench.folder)
+    folder = unpack(events, bench.folder)
     cwevent = [program("chadwickpy", "cwevent"), "-Q", "-y", str(_YEAR), "-D", folder, *folder.glob("*.EV?")]
     theirs = bench.run(cwevent, out=bench.folder / "events.csv")
     ours = typical(bench.run([sys.executable, "-c", _READ, events, log]) for _ in range(ROUNDS))
@@ -108,7 +112,7 @@ def _reading(bench: Bench) -> Iterator[Row]:
     )
 
 
-def _unpack(archive: Path, parent: Path) -> Path:
+def unpack(archive: Path, parent: Path) -> Path:
     with zipfile.ZipFile(archive) as opened:
         opened.extractall(parent / archive.stem)
     return parent / archive.stem

@@ -31,20 +31,20 @@ def rows(bench: Bench) -> Iterator[Row]:
         daemon = world.daemon(shutil.copy(ledger.synthetic(bench, ledger.LARGE), bench.folder / "site.db"))
         with (
             serving(Settings.model_validate({"port": 0}), daemon.database, world.clock) as url,
-            _client(url) as client,
+            visitor(url) as client,
         ):
             yield Row(
                 "The first request, which reads the whole ledger",
-                f"{_milliseconds(client, '/ledger'):,.0f} ms",
+                f"{milliseconds(client, '/ledger'):,.0f} ms",
             )
             pages = _pages(client)
             chart = re.findall(r'"(/charts/[^"]*)"', client.get("/").text)[0].replace("&amp;", "&")
             for path in (*pages, chart):
-                times = [_milliseconds(client, path) for _ in range(REQUESTS)]
+                times = [milliseconds(client, path) for _ in range(REQUESTS)]
                 measured = f"{median(times):.0f} ms; first {times[0]:,.0f} ms"
                 yield Row(f"`{path}`", measured, f"{PAGE_MS} ms", median(times) < PAGE_MS)
             # After a tick, the game on the synthetic slate is gone.
-            yield _tick_beside(world, daemon, url, [path for path in pages if "/slate/" not in path])
+            yield tick_beside(world, daemon, url, [path for path in pages if "/slate/" not in path])
 
 
 def _pages(client: httpx.Client) -> list[str]:
@@ -59,17 +59,17 @@ def _pages(client: httpx.Client) -> list[str]:
     ]  # fmt: skip
 
 
-def _client(url: str) -> httpx.Client:
+def visitor(url: str) -> httpx.Client:
     return httpx.Client(base_url=url, timeout=600, trust_env=False)
 
 
-def _milliseconds(client: httpx.Client, path: str) -> float:
+def milliseconds(client: httpx.Client, path: str) -> float:
     began = time.perf_counter()
     client.get(path).raise_for_status()
     return 1000 * (time.perf_counter() - began)
 
 
-def _tick_beside(world: World, daemon: Daemon, url: str, paths: list[str]) -> Row:
+def tick_beside(world: World, daemon: Daemon, url: str, paths: list[str]) -> Row:
     def timed() -> float:
         time.sleep(0.3)  # As in life, a tick begins while the site is going at full speed.
         return tick(world, daemon)
@@ -100,7 +100,7 @@ def _visit(url: str, paths: list[str]) -> None:
     """Eight visitors who never pause, and one who downloads the ledger. Prints a dot for each reply."""
 
     def browse(own: list[str]) -> None:
-        with _client(url) as client:
+        with visitor(url) as client:
             for path in cycle(own):
                 with client.stream("GET", path) as reply:
                     for _ in reply.raise_for_status().iter_raw():

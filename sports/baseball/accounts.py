@@ -65,10 +65,15 @@ def _account(file: str, lines: list[str]) -> Account:
         kind = row[0]
         if kind == "play":
             _, written_inning, written_side, batter, count, pitches, event = row
-            if event == "NP":
+            if event[:2] == "NP":
                 continue
             if half != (written_inning, written_side):
-                half, inning, side, outs = (written_inning, written_side), int(row[1]), _side(row[2]), 0
+                half, inning, side, outs = (
+                    (written_inning, written_side),
+                    _number(row[1], 99),
+                    _number(row[2], 1),
+                    0,
+                )
                 bases, placed = placed, [None, None, None]
             result, _, runs, (_, outs_made, _, (to_first, to_second, to_third)) = read_play(event)
             first, second, third = bases
@@ -104,12 +109,14 @@ def _account(file: str, lines: list[str]) -> Account:
     )
 
 
-def _side(text: str) -> int:
-    return ("0", "1").index(text)
+def _number(text: str, most: int) -> int:
+    if not 0 <= (number := int(text)) <= most:
+        raise ValueError(f"it has {number} where the most is {most}")
+    return number
 
 
 def _place(line: str, play: int) -> _Place:
     """The name is quoted, and may hold a comma."""
     _, player, rest = line.split(",", 2)
     name, side, slot, position = rest.rstrip(", ").rsplit(",", 3)
-    return play, player, name.strip('" '), _side(side), int(slot), int(position)
+    return play, player, name.strip('" '), _number(side, 1), _number(slot, 99), _number(position, 99)

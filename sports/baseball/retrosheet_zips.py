@@ -1,5 +1,6 @@
 """The zips that Retrosheet publishes."""
 
+import codecs
 import io
 import re
 import zipfile
@@ -32,6 +33,6 @@ def unpack(archive: bytes, pattern: str) -> Iterator[tuple[str, str]]:
                 raise Malformed(f"A Retrosheet archive unpacks to more than {MAX_UNPACKED >> 20} MB.")
             for name in opened.namelist():
                 if re.search(pattern, name, re.IGNORECASE):
-                    yield name, opened.read(name).decode("latin-1")
+                    yield name, opened.read(name).removeprefix(codecs.BOM_UTF8).decode("latin-1")
     except (zipfile.BadZipFile, zlib.error, EOFError) as error:
         raise Malformed(f"A Retrosheet archive cannot be read: {error}") from None

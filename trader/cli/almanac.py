@@ -145,7 +145,7 @@ def _show(
     from almanac import CREDIT
 
     if as_json:
-        typer.echo(msgspec.json.format(msgspec.json.encode(value)))
+        typer.echo(msgspec.json.format(msgspec.json.encode(value)).decode())
     else:
         from trader.cli.tables import print_table
 

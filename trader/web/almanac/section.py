@@ -94,6 +94,7 @@ class Section:
         policy += "; script-src 'self'" * PAGES[name].scripted
         to = partial(self._to, era=query.era)
         context = {"almanac": scene, "query": query, "name": name, "to": to, "asset": self._asset_link}
+        context["almanac_link"] = partial(to, "front")  # So that the site's own tab keeps the era too.
         body = self._render(f"almanac/{name}.html", POLICY=policy, **FOR_TEMPLATES | context | view)
         return Reply(body, "text/html", policy)
 

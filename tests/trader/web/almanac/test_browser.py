@@ -84,11 +84,11 @@ def test_finger_dragged_along_the_chart_scrubs_the_game(browser, url):
     page.goto(f"{url}{GAME}#replay")
     slider, touch = page.get_by_role("slider"), page.context.new_cdp_session(page)
     box, plays = slider.bounding_box(), int(slider.get_attribute("aria-valuemax"))
-    for kind, share in (("touchStart", 0.1), ("touchMove", 0.3), ("touchMove", 0.75)):
+    for kind, share in (("touchStart", 0.1), ("touchMove", 0.3), ("touchMove", 0.8)):
         point = {"x": box["x"] + share * box["width"], "y": box["y"] + 40}
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
     touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-    reached = round(0.75 * plays)
+    reached = round(0.8 * plays)
     expect(page).to_have_url(f"{url}{GAME}#play-{reached}")
     page.get_by_role("button", name="Back").tap()
     expect(slider).to_have_attribute("aria-valuenow", str(reached - 1))

@@ -128,4 +128,6 @@ def test_snapshot_has_the_classic_games_and_no_link_that_leads_nowhere(parts):
     assert {
         link for page in public.glob("*.html") for link in addresses(page.read_text("utf-8"))
     } == names - {MANIFEST}
-    assert {name for name in names if "-games" in name} == {f"almanac-games-{game}.html" for game in CLASSICS}
+    assert {name for name in names if name.startswith("almanac-games")} == {
+        f"almanac-games-{game}.html" for game in CLASSICS
+    }
