@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from functools import singledispatch
 
+from msgspec.structs import asdict
+
 from markets.fees import unit_cost
 from markets.money import CASH_STEP, CENT, ONE, ZERO
 from markets.orders import OrderState
@@ -13,6 +15,14 @@ from strategy.portfolio import Portfolio, advanced, reported
 from strategy.position import NOTHING, Discrepancy, Order, Position, Status
 
 _NOT_ON_PAPER = "a paper account does no such thing"
+_MAY_CHANGE = {
+    Discrepancy.RESULT: {"proceeds"},
+    Discrepancy.PAYOUT: {"proceeds"},
+    Discrepancy.FILL: {"cost", "fee"},
+    Discrepancy.SALE: {"proceeds", "fee"},
+    Discrepancy.FEE: {"fee"},
+    Discrepancy.COUNT: {"bought", "cost", "sold", "proceeds", "fee"},
+}
 
 
 def check_account(portfolios: Mapping[str, Portfolio], entry: Entry, strict: bool) -> None:
@@ -162,6 +172,9 @@ def _check_write_off(write_off: entries.WriteOff, position: Position, strict: bo
 @_check_event.register
 def _check_correction(correction: entries.Correction, position: Position, strict: bool) -> None:
     after = advanced(position, correction)
+    changed = {name for name, amount in asdict(correction.change).items() if amount}
+    require(changed <= _MAY_CHANGE[correction.reason], "it changes what its reason does not explain")
+    require(correction.mode is not Mode.PAPER or not changed, _NOT_ON_PAPER)
     if correction.reason is Discrepancy.RESULT:
         require(position.value is not None, "its position is not settled")
         require(correction.value not in (None, position.value), "it gives no new value")

@@ -12,6 +12,7 @@ import pytest
 
 from markets.contract import Side
 from strategy import entries
+from tests.trader.web.scene import Visitor
 from trader.alerts.news import News, Said
 from trader.figures.exports import bets_csv, ledger_lines, tax_csv
 from trader.figures.history import History
@@ -92,6 +93,16 @@ def test_reversed_result_is_scored_once_in_the_forward_record(rig):
     reverse(rig, game)
     rig.tick()
     assert forward_records(rig.daemon.database, models)["winner"] == [pytest.approx(0.645**2 - 0.49**2)]
+
+
+def test_site_tells_of_the_correction_and_shows_the_new_result(rig):
+    reverse(rig, won(rig))
+    rig.tick()
+    with Visitor(rig) as site:
+        story = site.read(f"/bets/{rig.orders()[0].id}")
+        assert "changed the market's result" in story and "scored again" in story
+        assert "6.21" in site.read("/") and "5.79" not in site.read("/")
+        assert f"{rig.listed[0].clubs[1]} 64.5% 49.0% No" in site.read("/picks")
 
 
 def test_daemon_that_was_off_all_week_compares_once_before_it_trades_on(rig):

@@ -193,7 +193,7 @@ def test_public_ledger_does_not_say_which_games_the_operator_holds(rig):
     rig.believe(lagging, 0.6)
     rig.quote(lagging.home, "0.48", "0.51")
     rig.tick()
-    assert [skip.reason for skip in rig.entries(entries.Pass, mode="live")] == ["account"] * 2
+    assert rig.entries(entries.Pass, mode="live") == []
 
 
 def test_unreadable_fill_in_a_market_of_ours_stops_placing_until_it_can_be_read(rig):

@@ -3,28 +3,21 @@
 from datetime import date
 from decimal import Decimal
 
-import msgspec
-
 from markets.contract import Side
 from markets.skips import Reason
 from strategy import entries
 from tests.rig import SHARD, Rig
-from trader.figures.exports import ledger_lines
-from trader.figures.pulse import read_pulse
+from tests.trader.web.scene import Visitor
 from trader.privacy import CashRounding
-from trader.settings import Settings
-from trader.slate import SLATE
-from trader.web.metrics import metrics
 
 D = Decimal
 
 
 def public(rig):
     """The ledger, and all that the site shows of the last tick."""
-    database = rig.daemon.database
-    pulse = read_pulse(Settings(**rig.settings), database, rig.clock.now())
-    shown = msgspec.json.encode([SLATE.get(database), pulse])
-    return b"".join([*ledger_lines(database), shown, metrics(database, pulse)])
+    with Visitor(rig) as site:
+        paths = ("/ledger.jsonl", "/slate", "/api/slate", "/api/status", "/metrics")
+        return b"".join(site.get(path).raise_for_status().content for path in paths)
 
 
 def after_a_tick(path, cash, games, operators_bet=None):

@@ -117,7 +117,7 @@ def test_failed_batch_costs_only_its_hundred_books(scene):
         ("finalized", "void", "0.5000", None),
         ("finalized", "scalar", "47", None),
         ("finalized", "scalar", "", None),
-        ("finalized", "no", None, None),
+        ("finalized", "no", None, 0),
     ],
 )
 def test_only_a_finalized_and_consistent_market_has_a_settlement(scene, state, result, value, paid):

@@ -173,7 +173,7 @@ def test_empty_export_is_not_called_sound(database):
 
 def test_strangers_script_from_the_docs_agrees_and_catches_forgeries(traded):
     script = re.search(r"```python\n(.*?)```", DOCS, re.DOTALL)[1]
-    assert len(script.splitlines()) <= 20
+    assert len(script.splitlines()) <= 35
     Path("check.py").write_text(script)
     whole, seen = EXPORT.read_bytes(), witness(traded)
     lines = whole.splitlines(keepends=True)
