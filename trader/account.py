@@ -115,7 +115,8 @@ class Account:
 
     def committed_elsewhere(self, days: GameDays) -> Committed:
         """Such orders count toward every cap, and their games are left alone."""
-        return committed_by(self._private.inherited.stakes(self._foreign, self._desk.clock.now()), days)
+        stakes = self._private.inherited.stakes(self._foreign, self._holdings, self._desk.clock.now())
+        return committed_by(stakes, days)
 
     def view(self) -> AccountView:
         """Read the account again, for the last check. It books nothing, and may raise `FeedError`."""
@@ -126,7 +127,7 @@ class Account:
         stakes = [*(own_stakes(portfolio, ours, holdings, now) | private.unseen.stakes()).values()]
         stakes += [*unexplained_stakes(stakes, holdings, private.manual, now)]
         return AccountView(
-            stakes=stakes + private.inherited.stakes(foreign, now),
+            stakes=stakes + private.inherited.stakes(foreign, holdings, now),
             has_strange_order=bool(self._unaccepted(_tickers(foreign))),
             has_unreadable_order=bool(_unreadable_stakebook_orders(statement)),
             as_of=statement.as_of,

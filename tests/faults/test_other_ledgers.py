@@ -178,6 +178,25 @@ def test_lost_ledgers_orders_that_cannot_be_read_halt_and_then_hold_up_orders_un
     assert (halts(rig), len(rig.exchange.orders)) == ({}, 4)
 
 
+@pytest.mark.parametrize(("paid_out", "placed"), [(True, 1), (False, 0)])
+def test_lost_ledgers_bets_with_no_market_record_use_the_open_cap_only_while_held(rig, paid_out, placed):
+    def forget(page):
+        if "markets" in page:
+            page["markets"] = [market for market in page["markets"] if market["ticker"] not in old]
+
+    rig.restart(trader_protocol="open_cap = 0.25")
+    games = bet_a_days_cap(rig)
+    old = {ticker for game in games for ticker in (game.home, game.away)}
+    for game in games if paid_out else ():
+        rig.finish(game)
+    lose_database(rig)
+    rig.kalshi.inject(faults.rewrite(forget), "GET", "/markets", times=None)
+    rig.tick(days=20)
+    rig.daemon.resume()
+    rig.game()
+    assert rig.tick().placed["live"] == placed
+
+
 def test_old_backup_halts_on_all_that_was_placed_since_and_counts_its_losses(rig):
     rig.tick()
     back_up()

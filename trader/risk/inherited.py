@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from msgspec import Struct
 
-from markets.broker import OrderReport
+from markets.broker import Holding, OrderReport
 from markets.contract import Contract
 from markets.fees import unit_cost
 from markets.kalshi.tickers import event_code, game_day
@@ -16,6 +16,7 @@ from markets.skips import Reason
 from strategy.journal import Journal
 from strategy.limits import Committed, GameDays
 from strategy.portfolio import Portfolio
+from trader.reconcile import LOOK_BACK
 from trader.risk.stakes import Stake, reported_stake
 
 
@@ -51,10 +52,19 @@ class Inherited(Struct):
             del self.unsettled[order.id]
             journal.file(f"settled:{order.id}", journal.seq)
 
-    def stakes(self, recent: Iterable[OrderReport], now: datetime) -> list[Stake]:
+    def stakes(
+        self, recent: Iterable[OrderReport], holdings: Mapping[str, Holding], now: datetime
+    ) -> list[Stake]:
         """The unsettled ones, and the `recent` ones, which count toward their day even when settled."""
+
+        def is_open(order: OrderReport) -> bool:
+            """An old market may have no record left to settle by. Then the account shows that it is over."""
+            held = order.ticker in holdings and holdings[order.ticker].count
+            may_be_lost = held or order.remaining or now - order.created < LOOK_BACK
+            return order.id in self.unsettled and bool(may_be_lost)
+
         orders = self.unsettled | {order.id: order for order in recent}
-        return [reported_stake(order, now, is_open=order.id in self.unsettled) for order in orders.values()]
+        return [reported_stake(order, now, is_open=is_open(order)) for order in orders.values()]
 
     def drawdown(self, portfolio: Portfolio) -> Decimal:
         """The portfolio's own, with their loss added."""
