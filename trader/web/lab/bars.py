@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from almanac.lab.report import Article
 
-_MOST_TICKS = 6
+_MOST_TICKS = 7
 
 
 class Bar(NamedTuple):

@@ -51,14 +51,13 @@ def finding(scene: Scene, query: Query) -> dict[str, Any]:
     if article is None:
         raise Refusal(404, "The Lab has no such finding. A later scan may have dropped it.")
     franchises = _franchises(article)
-    games = [each.game for each in article.examples]
     return _totals(report) | {
         "article": article,
         "layout": lay_out(article),
         "tally": next(each for each in report.tallies if each.family == article.finding.family),
         "franchises": {code: franchise_name(code) for code in franchises},
-        # A scan may have read a season that the almanac was built without.
-        "known_games": scene.edition.games["id"].filter(scene.edition.games["id"].is_in(games)).to_list(),
+        # A scan may have read a season that is newer than the almanac.
+        "last_game": scene.edition.games["date"].max(),
         "related": [
             each
             for each in report.articles
