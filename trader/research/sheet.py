@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import msgspec
 from pydantic import BeforeValidator
 
-from sports.football.names import tidy
+from sports.football.names import plain
 from strategy.research.prediction import Key, Opinion, Prediction
 from trader.research.importing import Chance, distinct, rows_of
 from trader.research.study import Study
@@ -48,7 +48,7 @@ def from_csv(study: Study[Any], path: Path, predictions: Sequence[Prediction]) -
 
 
 def _name(cells: Iterable[object]) -> str:
-    return tidy(" ".join(map(str, cells)))
+    return plain(" ".join(map(str, cells)))
 
 
 def _cell(study: Study[Any], prediction: Prediction, column: str) -> object:
