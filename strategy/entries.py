@@ -31,7 +31,7 @@ class Mode(StrEnum):
         return self.value if self in (Mode.LIVE, Mode.DEMO) else f"{self.value}/{portfolio}"
 
 
-class Entry(Struct, frozen=True, kw_only=True, tag_field="kind", tag=str.lower):
+class Entry(Struct, frozen=True, kw_only=True, tag_field="kind"):
     """The journal fills in these five fields."""
 
     seq: int = 0
@@ -41,12 +41,12 @@ class Entry(Struct, frozen=True, kw_only=True, tag_field="kind", tag=str.lower):
     protocol: str = ""
 
 
-class Opening(Entry, frozen=True, kw_only=True):
+class Opening(Entry, frozen=True, kw_only=True, tag="opening"):
     format: int
     exchange: str
 
 
-class Upgrade(Entry, frozen=True, kw_only=True):
+class Upgrade(Entry, frozen=True, kw_only=True, tag="upgrade"):
     """The entries after it are in a later format than the ledger opened in."""
 
     format: int
@@ -75,7 +75,7 @@ class Pass(Entry, frozen=True, kw_only=True, tag="skip"):
     edge: Decimal | None = None
 
 
-class Deposit(Entry, frozen=True, kw_only=True):
+class Deposit(Entry, frozen=True, kw_only=True, tag="deposit"):
     portfolio: str
     amount: Dollars
     """Negative for a withdrawal."""
@@ -92,7 +92,7 @@ class PositionEntry(Entry, frozen=True, kw_only=True):
     side: Side
 
 
-class Intent(PositionEntry, frozen=True, kw_only=True):
+class Intent(PositionEntry, frozen=True, kw_only=True, tag="intent"):
     """Its `seq` names the order."""
 
     family: str
@@ -130,7 +130,7 @@ class OrderEntry(PositionEntry, frozen=True, kw_only=True):
     """The exchange would not have this order in particular, so the same one is likely to fail again."""
 
 
-class Acknowledgement(OrderEntry, frozen=True):
+class Acknowledgement(OrderEntry, frozen=True, tag="acknowledgement"):
     pass
 
 
@@ -138,11 +138,11 @@ class Doubt(OrderEntry, frozen=True, tag="unknown"):
     pass
 
 
-class Rejection(OrderEntry, frozen=True):
+class Rejection(OrderEntry, frozen=True, tag="rejection"):
     pass
 
 
-class Cancellation(OrderEntry, frozen=True):
+class Cancellation(OrderEntry, frozen=True, tag="cancellation"):
     pass
 
 
@@ -159,7 +159,7 @@ RAISED = "raised"
 """The `reason` where the exchange has filled more than was ordered."""
 
 
-class Fill(PositionEntry, frozen=True, kw_only=True):
+class Fill(PositionEntry, frozen=True, kw_only=True, tag="fill"):
     order: int
     price: Price
     count: Count
@@ -169,7 +169,7 @@ class Fill(PositionEntry, frozen=True, kw_only=True):
     overcharged: bool = False
 
 
-class Exit(PositionEntry, frozen=True, kw_only=True):
+class Exit(PositionEntry, frozen=True, kw_only=True, tag="exit"):
     """The operator sold some of our position by hand."""
 
     price: Price
@@ -178,11 +178,11 @@ class Exit(PositionEntry, frozen=True, kw_only=True):
     traded_at: datetime
 
 
-class Close(PositionEntry, frozen=True, kw_only=True):
+class Close(PositionEntry, frozen=True, kw_only=True, tag="close"):
     price: Price
 
 
-class Settlement(PositionEntry, frozen=True, kw_only=True):
+class Settlement(PositionEntry, frozen=True, kw_only=True, tag="settlement"):
     value: Price
     """Paid on each contract of the held side."""
     count: Count
@@ -192,11 +192,11 @@ class Settlement(PositionEntry, frozen=True, kw_only=True):
     """The portfolio remembers the position this long, so that it can be corrected. Format 1 has none."""
 
 
-class WriteOff(PositionEntry, frozen=True, kw_only=True):
+class WriteOff(PositionEntry, frozen=True, kw_only=True, tag="writeoff"):
     """The market is over, but what it paid is not known. The stake counts as lost until it is settled."""
 
 
-class Correction(PositionEntry, frozen=True, kw_only=True):
+class Correction(PositionEntry, frozen=True, kw_only=True, tag="correction"):
     """The exchange's records of a position differ from the entries before this one."""
 
     reason: Discrepancy
@@ -220,7 +220,7 @@ class Mark(Struct, frozen=True):
         return self.chances[Layer.CONFIRMED if Layer.CONFIRMED in self.chances else Layer.EARLY]
 
 
-class Grade(Entry, frozen=True, kw_only=True):
+class Grade(Entry, frozen=True, kw_only=True, tag="grade"):
     """A forecast scored against the result, whether or not it was traded."""
 
     bet: str
@@ -232,7 +232,7 @@ class Grade(Entry, frozen=True, kw_only=True):
     marks: tuple[Mark, ...]
 
 
-class Regrade(Grade, frozen=True, kw_only=True):
+class Regrade(Grade, frozen=True, kw_only=True, tag="regrade"):
     """A grade again, after the exchange changed a result. Only its marks' values differ."""
 
     grade: int
@@ -254,7 +254,7 @@ class HaltReason(StrEnum):
     POSITION_MISMATCH = "position_mismatch"
 
 
-class Halt(Entry, frozen=True, kw_only=True):
+class Halt(Entry, frozen=True, kw_only=True, tag="halt"):
     id: int
     reason: HaltReason
     tickers: tuple[str, ...] = ()
@@ -265,7 +265,7 @@ def halt_id(head: str) -> int:
     return int(head[:6], 16)
 
 
-class Resume(Entry, frozen=True, kw_only=True):
+class Resume(Entry, frozen=True, kw_only=True, tag="resume"):
     halt: int
     reason: HaltReason
     portfolio: str | None = None
@@ -276,7 +276,7 @@ class Resume(Entry, frozen=True, kw_only=True):
     """How many orders that the ledger lacks were accepted."""
 
 
-class Error(Entry, frozen=True, kw_only=True):
+class Error(Entry, frozen=True, kw_only=True, tag="error"):
     step: str
     code: str
 
