@@ -14,11 +14,11 @@ import httpx
 from benchmarks.measure import PEAK_UNIT, Bench, Row
 from benchmarks.world import World
 from trader.alerts.outage import Outage
-from trader.daemon import Daemon
-from trader.logs import configure_logs
-from trader.scheduler import Ticker, every
+from trader.engine.daemon import Daemon
+from trader.engine.scheduler import TickRunner, every
+from trader.ops.logs import configure_logs
+from trader.reporting.slate import SLATE
 from trader.settings import load_settings
-from trader.slate import SLATE
 from trader.web.server import serving
 from trader.web.site import PAGES
 from wire.clock import SystemClock
@@ -58,7 +58,7 @@ def _run(ticks: int) -> None:
         serving(daemon.settings, daemon.database, daemon.clock) as url,
         httpx.Client(base_url=url, timeout=60, trust_env=False) as client,
     ):
-        ticker, done = Ticker(daemon, Outage("", daemon.clock)), threading.Event()
+        ticker, done = TickRunner(daemon, Outage("", daemon.clock)), threading.Event()
         tally, replies = Counter(), Counter()
 
         def beat() -> None:

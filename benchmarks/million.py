@@ -26,17 +26,17 @@ from markets.money import ONE, ZERO, probability
 from markets.orders import OrderState
 from markets.skips import Reason
 from sports.baseball.clubs import CLUBS
-from strategy import entries
-from strategy.entries import Mode
+from strategy.accounting import entries
+from strategy.accounting.entries import Mode
+from strategy.accounting.position import Position
+from strategy.evaluation.promotion import UNGATED
 from strategy.forecast import Distribution, Layer
-from strategy.position import Position
-from strategy.protocol import load_protocol
-from strategy.research.gate import UNGATED
-from strategy.signal import Decision, passes
-from trader.desk import Scribe
-from trader.office import ADOPTED, EXCHANGE
-from trader.report import REPORT, Report
-from trader.slate import SLATE, Line, Slate, SlateBet, SlateGame
+from strategy.rule.config import load_rule
+from strategy.rule.signal import Decision, passes
+from trader.engine.session import ADOPTED, EXCHANGE
+from trader.execution.executor import EntryWriter
+from trader.reporting.slate import SLATE, Line, Slate, SlateBet, SlateGame
+from trader.reporting.tick_report import REPORT, Report
 from wire.clock import ManualClock, eastern_day
 from wire.errors import BadInput
 
@@ -74,7 +74,7 @@ class _Seasons:
         self._random, self._days = random.Random(0), 0
         self._fingerprints: dict[str, str] = {}
         self._scribes = {
-            mode: Scribe(self.ledger, self.clock, mode, load_protocol(), self._fingerprints)
+            mode: EntryWriter(self.ledger, self.clock, mode, load_rule(), self._fingerprints)
             for mode in (Mode.PAPER, Mode.LIVE)
         }
         self._record = self._scribes[Mode.PAPER].record
@@ -88,15 +88,19 @@ class _Seasons:
         bets = list(self._bets())
         for bet in bets:
             self._forecast(bet, Layer.EARLY)
-            self._record(entries.Pass(bet=bet.key, portfolio=None, reason=Reason.WIDE.value), bet.family)
+            self._record(entries.SkipEntry(bet=bet.key, portfolio=None, reason=Reason.WIDE.value), bet.family)
             for mode, name, gate in _DESKS:
                 if mode is Mode.LIVE and bet.family != UNGATED:
-                    skip = entries.Pass(bet=bet.key, portfolio=name, reason=Reason.GATE_CLOSED, edge=bet.edge)
+                    skip = entries.SkipEntry(
+                        bet=bet.key, portfolio=name, reason=Reason.GATE_CLOSED, edge=bet.edge
+                    )
                     self._scribes[mode].record(skip, bet.family)
                 elif passes(bet.edge, gate):
                     self._order(bet, mode, name)
                 else:
-                    skip = entries.Pass(bet=bet.key, portfolio=name, reason=Reason.NO_EDGE, edge=bet.edge)
+                    skip = entries.SkipEntry(
+                        bet=bet.key, portfolio=name, reason=Reason.NO_EDGE, edge=bet.edge
+                    )
                     self._scribes[mode].record(skip, bet.family)
         self.ledger.commit()
         return bets
@@ -125,7 +129,7 @@ class _Seasons:
         self.clock.sleep(10 * 3600)
 
     def _new_year(self) -> None:
-        protocol = load_protocol(f"max_spread = 0.06{self._days // _RULE_CHANGES_EVERY}")
+        protocol = load_rule(f"max_spread = 0.06{self._days // _RULE_CHANGES_EVERY}")
         for family in _LADDERS:
             self._fingerprints[family] = protocol.fingerprint(_model(family))
             self._record(entries.Adoption(family=family, model=_model(family), rules=protocol.rules), family)
@@ -154,7 +158,7 @@ class _Seasons:
     def _forecast(self, bet: _Bet, layer: Layer) -> None:
         chances = {line.outcome: line.chance or ZERO for line in bet.lines}
         about: Any = {"bet": bet.key, "family": bet.family, "title": bet.game.title, "start": bet.game.start}
-        self._record(entries.Prediction(**about, layer=layer, chances=chances), bet.family)
+        self._record(entries.ForecastEntry(**about, layer=layer, chances=chances), bet.family)
 
     def _order(self, bet: _Bet, mode: Mode, name: str) -> None:
         line: Any = bet.lines[0]

@@ -17,7 +17,7 @@ from benchmarks import ledger
 from benchmarks.measure import ROUNDS, Bench, Row
 from benchmarks.ticks import tick
 from benchmarks.world import MORNING, World
-from trader.daemon import Daemon
+from trader.engine.daemon import Daemon
 from trader.settings import Settings
 from trader.web.server import serving
 from wire.clock import ManualClock

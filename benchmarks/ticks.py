@@ -13,8 +13,8 @@ from benchmarks import ledger
 from benchmarks.measure import MEGABYTE, Bench, Row, growth
 from benchmarks.world import MORNING, World
 from trader.cli.main import COLLECTOR
-from trader.daemon import Daemon
-from trader.slate import SLATE
+from trader.engine.daemon import Daemon
+from trader.reporting.slate import SLATE
 from wire.clock import ManualClock
 
 TICKS = 15

@@ -17,14 +17,14 @@ from markets.kalshi.baseball import WINNER_SERIES
 from markets.kalshi.baseball_runs import SPREAD_SERIES, TOTAL_SERIES
 from markets.kalshi.baseball_strikeouts import STRIKEOUT_SERIES
 from sports.baseball.clubs import CLUBS
-from trader.daemon import Daemon
+from trader.engine.daemon import Daemon
+from trader.reporting.slate import Slate
 from trader.settings import Settings
 from trader.simulator.exchange import PREFIX, Exchange
 from trader.simulator.football import MOUNT, Feeds
 from trader.simulator.listings import contract
 from trader.simulator.mlb import League
 from trader.simulator.server import Router, Server
-from trader.slate import Slate
 from wire.clock import Clock, eastern_day
 
 MORNING = datetime(2027, 4, 14, 13, tzinfo=UTC)

@@ -8,8 +8,8 @@ import sqlalchemy as sa
 from db import chain, schema
 from db.chain import Audit, BrokenLedger
 from db.rows import decode_portfolio, decode_position, entry_row, portfolio_row, position_row
-from strategy.entries import Entry, PositionEntry
-from strategy.position import Position
+from strategy.accounting.entries import Entry, PositionEntry
+from strategy.accounting.position import Position
 
 _LEDGER, _POSITIONS = schema.ledger, schema.positions
 _AS_STORED = sa.select(sa.table(_POSITIONS.name, *map(sa.column, _POSITIONS.c.keys())))

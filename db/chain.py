@@ -11,14 +11,14 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from strategy.checks.accounts import check_account
-from strategy.checks.fields import check_fields
-from strategy.checks.invalid import InvalidEntry, require
-from strategy.checks.sequence import Sequence
-from strategy.checks.skill import Skill
-from strategy.entries import AnyEntry, Entry, kind
-from strategy.journal import account
-from strategy.portfolio import Portfolio
+from strategy.accounting.checks.accounts import check_account
+from strategy.accounting.checks.fields import check_fields
+from strategy.accounting.checks.invalid import InvalidEntry, require
+from strategy.accounting.checks.sequence import Sequence
+from strategy.accounting.checks.skill import Skill
+from strategy.accounting.entries import AnyEntry, Entry, kind
+from strategy.accounting.journal import account
+from strategy.accounting.portfolio import Portfolio
 from wire.errors import Problem
 
 GENESIS = "0" * 64

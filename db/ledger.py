@@ -10,10 +10,10 @@ from db.audit import StoredPositions, check_entry_row, check_portfolios
 from db.database import Database, DatabaseTrouble
 from db.rows import decode_portfolio, decode_position, entry_row, portfolio_row, position_row
 from db.state import Document
-from strategy.entries import Entry, PositionEntry, kind
-from strategy.journal import E, Journal
-from strategy.portfolio import Portfolio
-from strategy.position import Position
+from strategy.accounting.entries import Entry, PositionEntry, kind
+from strategy.accounting.journal import E, Journal
+from strategy.accounting.portfolio import Portfolio
+from strategy.accounting.position import Position
 
 T = TypeVar("T")
 

@@ -6,9 +6,9 @@ import msgspec
 from msgspec.structs import replace
 
 from db.chain import encode
-from strategy.entries import Entry, kind
-from strategy.portfolio import Portfolio
-from strategy.position import Position
+from strategy.accounting.entries import Entry, kind
+from strategy.accounting.portfolio import Portfolio
+from strategy.accounting.position import Position
 
 decode_position = msgspec.json.Decoder(Position).decode
 decode_portfolio = msgspec.json.Decoder(Portfolio).decode

@@ -16,7 +16,7 @@ from sports.football import names
 from sports.football.competitions import COMPETITIONS
 from sports.football.outcomes import DRAW
 from sports.football.records import Fixture
-from sports.game import Game, Status
+from sports.game import Game, GameStatus
 from wire.http import Service
 
 HORIZON = timedelta(days=3)
@@ -66,7 +66,7 @@ def prices(service: Service, games: Sequence[Game]) -> Mapping[str, Mapping[str,
     coming = [
         g
         for g in games
-        if g.status is Status.SCHEDULED and not g.whole_season and now <= g.start <= now + HORIZON
+        if g.status is GameStatus.SCHEDULED and not g.whole_season and now <= g.start <= now + HORIZON
     ]
     for sport, tag in _TAGS.items():
         if own := [game for game in coming if game.sport == sport]:

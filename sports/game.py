@@ -7,7 +7,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 
-class Status(StrEnum):
+class GameStatus(StrEnum):
     SCHEDULED = "scheduled"
     STARTED = "started"
     """Under way, suspended, or waiting to resume."""
@@ -24,7 +24,7 @@ class Game(Struct, frozen=True, kw_only=True):
     """The local date that the game counts for."""
     start: datetime
     start_known: bool = True
-    status: Status = Status.SCHEDULED
+    status: GameStatus = GameStatus.SCHEDULED
     away: str
     home: str
     """A club's short name, as people read it."""

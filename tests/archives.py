@@ -4,8 +4,8 @@ import zipfile
 
 import httpx
 
-from trader.baseball.seasons import Seasons
-from trader.registry import IMPORTS, load
+from trader.baseball.feeds.retrosheet_download import RetrosheetDownload
+from trader.plugins.registry import IMPORTS, load
 from trader.settings import Settings
 from wire.clock import SystemClock
 from wire.http import Network
@@ -20,7 +20,7 @@ def fill_baseball(database, shared, years):
     settings = Settings(
         retrosheet_base_url=f"{site}/retrosheet", register_base_url=f"{site}/players/register"
     )
-    seasons = Seasons(settings, Network(SystemClock(), httpx.MockTransport(serve)), database)
+    seasons = RetrosheetDownload(settings, Network(SystemClock(), httpx.MockTransport(serve)), database)
     for year in years:
         assert seasons.fetch(year)
 

@@ -7,7 +7,7 @@ import httpx
 
 from tests.trader.simulator.faults import Faulty
 from trader.alerts.outage import Outage
-from trader.scheduler import Ticker
+from trader.engine.scheduler import TickRunner
 from trader.simulator.server import Server
 
 TOKEN = "s3cr3t-t0ken-in-the-path"
@@ -37,4 +37,4 @@ class Receiver(ExitStack):
 def tick(rig, minutes=1, hours=0):
     """As a new process of a cron would."""
     rig.clock.sleep(60 * minutes + 3600 * hours)
-    return Ticker(rig.daemon, Outage(rig.settings.get("trader_alert_urls", ""), rig.clock)).tick()
+    return TickRunner(rig.daemon, Outage(rig.settings.get("trader_alert_urls", ""), rig.clock)).tick()

@@ -12,7 +12,7 @@ from markets.contract import Contract
 from markets.fees import FeeTerms
 from strategy.forecast import Forecast
 from tests.trader.simulator.faults import Faulty
-from trader.daemon import Daemon
+from trader.engine.daemon import Daemon
 from trader.settings import Settings
 from trader.simulator import mlb
 from trader.simulator.addresses import addresses

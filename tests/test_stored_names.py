@@ -13,8 +13,8 @@ import typer
 import trader
 from db.state import Document
 from markets.skips import Reason
-from strategy.entries import AnyEntry
-from strategy.protocol import Protocol, Style
+from strategy.accounting.entries import AnyEntry
+from strategy.rule.config import PortfolioConfig, RuleConfig
 from trader.cli.main import app
 from trader.settings import Settings
 
@@ -63,7 +63,7 @@ def present_names():
         *commands(typer.main.get_command(app), "trader"),
         *(f"reason {reason.value}" for reason in Reason),
         *(f"setting {name}" for name in Settings.model_fields),
-        *(f"protocol {name}" for name in (*Protocol.model_fields, *Style.model_fields)),
+        *(f"protocol {name}" for name in (*RuleConfig.model_fields, *PortfolioConfig.model_fields)),
     }
     for document in documents():
         path = f"document {document.key}"

@@ -25,9 +25,9 @@ from pydantic import (
     model_validator,
 )
 
-from trader.logs import conceal
-from trader.names import add_names
-from trader.registry import SPORTS
+from trader.ops.logs import conceal
+from trader.plugins.names import add_names
+from trader.plugins.registry import SPORTS
 from wire.errors import BadInput
 from wire.paths import user_path
 from wire.text import decode

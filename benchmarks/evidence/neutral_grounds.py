@@ -15,11 +15,11 @@ import typer
 
 from db.database import Database
 from sports.football.records import INTERNATIONAL, Host
-from strategy.research.bootstrap import mean_interval
-from strategy.research.prediction import Prediction
-from trader.baseball.studies.winner import STUDY
+from strategy.evaluation.bootstrap import mean_interval
+from strategy.evaluation.prediction import Prediction
+from trader.baseball.research.winner import STUDY
 from trader.football import archive
-from trader.football.studies import MATCH
+from trader.football.research import MATCH
 from trader.research.study import Trial
 
 TRIAL = Trial(date(2011, 1, 1), date(2025, 12, 31))

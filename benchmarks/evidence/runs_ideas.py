@@ -22,18 +22,18 @@ from numpy.typing import NDArray
 
 from db.database import Database
 from sports.baseball.records import Batting, FinishedGame, Matchup, Result, Team
+from strategy.baseball.features import Features
 from strategy.baseball.method import TUNED_THROUGH
-from strategy.baseball.outlook import Outlook
 from strategy.baseball.pregame import before_each
 from strategy.baseball.runs.conditions import WRIGLEY_FIELD
 from strategy.baseball.runs.fit import regress
 from strategy.baseball.runs.mean import Mean
 from strategy.baseball.runs.model import TERMS, RunsModel, Sides, read_sides
 from strategy.baseball.runs.score import Shape
-from strategy.research.bootstrap import mean_interval
-from strategy.research.scoring import score
-from trader.baseball.studies.history import History
-from trader.baseball.studies.runs import TOTAL, Walk
+from strategy.evaluation.bootstrap import mean_interval
+from strategy.evaluation.scoring import score
+from trader.baseball.research.history import History
+from trader.baseball.research.runs import TOTAL, Walk
 from trader.research.study import Trial
 from wire.table import read_table
 
@@ -83,7 +83,7 @@ class Bench:
                     "bullpen's pitches": thrown,
                     "night game": matchup.night,
                     "September": matchup.day.month == 9,
-                    "starter's length": Outlook(walk.ratings, matchup.day.year)
+                    "starter's length": Features(walk.ratings, matchup.day.year)
                     .pitcher(fielding.starter)
                     .length,
                     "pitcher bats": batting.starter in batting.lineup,
@@ -122,19 +122,19 @@ def fatigue(
     walk: Walk, team: Team, year: int, last: dict[int, int], before: dict[int, int]
 ) -> Iterator[float]:
     """How much worse the bullpen is without its tired arms, then how many pitches it has lately thrown."""
-    outlook = Outlook(walk.ratings, year)
+    features = Features(walk.ratings, year)
     club = walk.ratings.clubs.get(team.club)
     arms = {
         key: work
         for key, work in (club.relievers.items() if club else ())
-        if outlook.pitcher(key).club == team.club and key != team.starter
+        if features.pitcher(key).club == team.club and key != team.starter
     }
     rested = {
         key: work * (0.25 if last.get(key, 0) > (0 if key in before else 25) else 0.8 if key in last else 1)
         for key, work in arms.items()
     }
     fresh, usual = (
-        sum(work * outlook.pitcher(key).runs for key, work in each.items()) / (sum(each.values()) or 1)
+        sum(work * features.pitcher(key).runs for key, work in each.items()) / (sum(each.values()) or 1)
         for each in (rested, arms)
     )
     yield fresh - usual

@@ -17,11 +17,11 @@ from db.database import Database
 from strategy.baseball.ratings import Ratings
 from strategy.baseball.strikeouts.effects import Pace
 from strategy.baseball.strikeouts.fit import fit
-from strategy.research.bootstrap import mean_interval
-from strategy.research.prediction import Prediction
-from strategy.research.scoring import misses, score
-from trader.baseball.studies.history import History
-from trader.baseball.studies.strikeouts import STUDY, games_before, go_on
+from strategy.evaluation.bootstrap import mean_interval
+from strategy.evaluation.prediction import Prediction
+from strategy.evaluation.scoring import misses, score
+from trader.baseball.research.history import History
+from trader.baseball.research.strikeouts import STUDY, games_before, go_on
 from trader.research.study import Trial
 
 YEARS = (2023, 2024)

@@ -20,10 +20,10 @@ from benchmarks.evidence.winner_ideas import FIRST, LAST
 from db.database import Database
 from sports.baseball.records import FinishedGame, Matchup, Team
 from strategy.baseball.runs.model import RunsModel
-from strategy.research.bootstrap import mean_interval
-from trader.baseball.studies.history import History
-from trader.baseball.studies.runs import Walk
-from trader.baseball.studies.winner import STUDY
+from strategy.evaluation.bootstrap import mean_interval
+from trader.baseball.research.history import History
+from trader.baseball.research.runs import Walk
+from trader.baseball.research.winner import STUDY
 from trader.research.study import Trial
 
 TRIAL = Trial(date(FIRST.year - 2, 1, 1), LAST)

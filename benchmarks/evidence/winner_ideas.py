@@ -17,10 +17,10 @@ from msgspec.structs import replace
 from db.database import Database
 from strategy.baseball.method import TUNED_THROUGH, Method
 from strategy.baseball.winner import WinnerModel
+from strategy.evaluation.bootstrap import mean_interval
 from strategy.modelfile import FROZEN, freeze, thaw
-from strategy.research.bootstrap import mean_interval
-from trader.baseball.studies.history import History
-from trader.baseball.studies.winner import STUDY
+from trader.baseball.research.history import History
+from trader.baseball.research.winner import STUDY
 from trader.research.study import Trial
 
 FIRST, LAST = date(2014, 1, 1), date(TUNED_THROUGH, 12, 31)

@@ -180,7 +180,7 @@ class ShardStatus(Activity):
     exchange_index: int
 
 
-class Status(Reply, Activity):
+class ExchangeStatus(Reply, Activity):
     exchange_index_statuses: list[ShardStatus] | None = None
 
 

@@ -79,7 +79,7 @@ class KalshiVenue:
         return found
 
     def trading_shards(self) -> Collection[int]:
-        status = self.client.read(replies.Status, "/exchange/status")
+        status = self.client.read(replies.ExchangeStatus, "/exchange/status")
         if not status.exchange_index_statuses:
             # The top-level flags describe shard 0, and are then all that we know of the others.
             return ANY_SHARD if status.trading else ()

@@ -26,7 +26,7 @@ from sports.baseball.statsapi_parts import (
     club,
     plate_umpire,
 )
-from sports.game import Status
+from sports.game import GameStatus
 from wire.http import DISPENSABLE, fault
 
 _MOST_IN_A_DAY = 60
@@ -34,11 +34,11 @@ _MOST_IN_A_DAY = 60
 _EXHIBITIONS = ("S", "E", "A", "I")
 """Spring training, exhibitions, the All-Star game, and games within one squad."""
 _STATUSES = {
-    **dict.fromkeys("SP", Status.SCHEDULED),
+    **dict.fromkeys("SP", GameStatus.SCHEDULED),
     # In progress, under review, suspended, and over but not yet confirmed.
-    **dict.fromkeys("IMNTUO", Status.STARTED),
-    "F": Status.FINAL,
-    **dict.fromkeys("DC", Status.CALLED_OFF),
+    **dict.fromkeys("IMNTUO", GameStatus.STARTED),
+    "F": GameStatus.FINAL,
+    **dict.fromkeys("DC", GameStatus.CALLED_OFF),
 }
 
 
@@ -95,8 +95,8 @@ class _Row(Numbered):
     officials: Annotated[tuple[Official, ...] | None, DISPENSABLE] = None
 
     @property
-    def state(self) -> Status:
-        return _STATUSES.get(self.status.coded_game_state, Status.UNKNOWN)
+    def state(self) -> GameStatus:
+        return _STATUSES.get(self.status.coded_game_state, GameStatus.UNKNOWN)
 
     @property
     def postponed(self) -> bool:
@@ -113,7 +113,7 @@ class _Row(Numbered):
     @property
     def runs(self) -> tuple[int, int] | None:
         away, home = self.teams.away.score, self.teams.home.score
-        return None if away is None or home is None or self.state is not Status.FINAL else (away, home)
+        return None if away is None or home is None or self.state is not GameStatus.FINAL else (away, home)
 
     @property
     def undecided(self) -> bool:
@@ -184,7 +184,7 @@ def _named_clubs(raw: object) -> frozenset[str]:
 def _fixture(rows: Sequence[tuple[date, _Row]]) -> Fixture:
     """The latest row speaks for the game. Of two under one day, one that says it is to come is the staler."""
     under, row = max(
-        rows, key=lambda each: (each[0], not each[1].postponed, each[1].state is not Status.SCHEDULED)
+        rows, key=lambda each: (each[0], not each[1].postponed, each[1].state is not GameStatus.SCHEDULED)
     )
     # A postponed row's official date is already the new day.
     day = under if row.postponed else row.official_date
@@ -206,8 +206,8 @@ def _fixture(rows: Sequence[tuple[date, _Row]]) -> Fixture:
         raise ValueError("one club is on both sides")
     status = row.state
     # Until it resumes, a suspended game can read as Scheduled although innings have been played.
-    if status is Status.SCHEDULED and any(other.suspended for _, other in rows):
-        status = Status.STARTED
+    if status is GameStatus.SCHEDULED and any(other.suspended for _, other in rows):
+        status = GameStatus.STARTED
     starters = (row.teams.away.probable_pitcher, row.teams.home.probable_pitcher)
     people = (*filter(None, starters), *lineups.away_players, *lineups.home_players)
     return Fixture(

@@ -10,7 +10,7 @@ from pydantic.alias_generators import to_camel
 from sports.football.competitions import Competition
 from sports.football.names import standard
 from sports.football.records import INTERNATIONAL, Fixture, Host, Match, Pair
-from sports.game import Status
+from sports.game import GameStatus
 from wire.clock import eastern_day
 from wire.http import Service, fault
 from wire.limits import LONGEST_TEXT, Text
@@ -27,9 +27,9 @@ _Goals = Annotated[int, Field(ge=0, le=99)]
 
 _AFTER_EXTRA_TIME = ("STATUS_FINAL_AET", "STATUS_FINAL_PEN")
 _STATUSES = {
-    "STATUS_SCHEDULED": Status.SCHEDULED,
-    **dict.fromkeys(("STATUS_FULL_TIME", *_AFTER_EXTRA_TIME), Status.FINAL),
-    **dict.fromkeys(("STATUS_POSTPONED", "STATUS_CANCELED", "STATUS_ABANDONED"), Status.CALLED_OFF),
+    "STATUS_SCHEDULED": GameStatus.SCHEDULED,
+    **dict.fromkeys(("STATUS_FULL_TIME", *_AFTER_EXTRA_TIME), GameStatus.FINAL),
+    **dict.fromkeys(("STATUS_POSTPONED", "STATUS_CANCELED", "STATUS_ABANDONED"), GameStatus.CALLED_OFF),
 }
 
 
@@ -167,7 +167,7 @@ def _fixture(game: str, event: _Event, competition: Competition) -> Fixture:
         raise ValueError("it does not have a home and an away side")
     state = contest.status.type
     # The name is reported to be STATUS_FULL_TIME in the break before extra time, too.
-    status = Status.STARTED if state.state == "in" else _STATUSES.get(state.name, Status.UNKNOWN)
+    status = GameStatus.STARTED if state.state == "in" else _STATUSES.get(state.name, GameStatus.UNKNOWN)
     day, pool = eastern_day(event.date), competition.pool
     names = standard(pool, home.team.display_name), standard(pool, away.team.display_name)
     country = contest.venue.address.country
@@ -177,7 +177,7 @@ def _fixture(game: str, event: _Event, competition: Competition) -> Fixture:
         abroad = country and country not in _HOME_COUNTRIES[pool]
         host = Host.NEITHER if abroad or contest.neutral_site else Host.HOME
     result = None
-    if status is Status.FINAL:
+    if status is GameStatus.FINAL:
         goals, extra_time = _score(contest, home, away)
         result = Match(
             pool=pool,

@@ -7,8 +7,8 @@ from datetime import date
 from msgspec import Struct
 
 from sports.baseball.records import Matchup
+from strategy.baseball.features import Attack, Features
 from strategy.baseball.method import Method
-from strategy.baseball.outlook import Attack, Outlook
 from strategy.baseball.ratings import Ratings
 from strategy.forecast import Layer
 
@@ -42,7 +42,7 @@ class WinnerModel(Struct, frozen=True, kw_only=True):
 
 def p_home(model: WinnerModel, state: Ratings, matchup: Matchup) -> float:
     """A side whose line-up is not posted is given a projected one."""
-    return model.chance(*Outlook(state, matchup.day.year).attacks(matchup))
+    return model.chance(*Features(state, matchup.day.year).attacks(matchup))
 
 
 def layer(matchup: Matchup) -> Layer:

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from sports.baseball.records import FinishedGame
+from strategy.baseball.features import Attack, Features
 from strategy.baseball.method import Method
-from strategy.baseball.outlook import Attack, Outlook
 from strategy.baseball.winner import Season, WinnerModel
 from wire.errors import Problem
 
@@ -31,11 +31,11 @@ class Examples:
         self._usual: list[float] = []
         self._rows = np.empty((0, 3 + 2 * len(Attack._fields)))
 
-    def add(self, game: FinishedGame, outlook: Outlook) -> tuple[Attack, Attack]:
+    def add(self, game: FinishedGame, features: Features) -> tuple[Attack, Attack]:
         """`outlook` is from before the game. Gives the two attacks, which are slow to work out again."""
         self._games.append(game)
-        self._attacks.append(outlook.attacks(game.matchup))
-        self._usual.append(outlook.level(game.matchup.park) * game.matchup.innings / 9)
+        self._attacks.append(features.attacks(game.matchup))
+        self._usual.append(features.level(game.matchup.park) * game.matchup.innings / 9)
         return self._attacks[-1]
 
     def fit(self, before: date = date.max) -> WinnerModel:

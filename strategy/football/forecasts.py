@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from sports.football.outcomes import BOTH_SCORE, DRAW, over
 from strategy.football import tallies
+from strategy.football.features import Preview
 from strategy.football.grid import handicap
-from strategy.football.outlook import Preview
 from strategy.forecast import Distribution, Forecast
 
 Forecaster = Callable[[Preview, str, str], Forecast | None]

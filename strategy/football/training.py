@@ -11,14 +11,14 @@ from scipy.optimize import least_squares
 from statsmodels.discrete.discrete_model import NegativeBinomial
 
 from sports.football.records import PINNACLE, Market, Match
+from strategy.evaluation.scoring import average, score
 from strategy.football.clubs import League
 from strategy.football.dixoncoles import Vector
-from strategy.football.fold import History, nations, outlooks
+from strategy.football.features import Features, preview
 from strategy.football.grid import Grid, Rates, outcome
 from strategy.football.model import Axis, Clubs, Corners, Elevens, HeldOut, Method, Nations
-from strategy.football.outlook import Outlook, preview
+from strategy.football.model_state import History, nations, outlooks
 from strategy.football.tallies import corner_terms
-from strategy.research.scoring import average, score
 from wire.errors import BadInput
 
 WARM_UP = timedelta(days=330)
@@ -116,7 +116,7 @@ def _nations_loss(method: Nations, matches: Sequence[Match]) -> float:
     return loss
 
 
-def _foreseen(method: Method, leagues: Sequence[History]) -> Iterator[tuple[History, int, Outlook, Rates]]:
+def _foreseen(method: Method, leagues: Sequence[History]) -> Iterator[tuple[History, int, Features, Rates]]:
     """Each match after the warm-up, by its place in its history, with what was known before it."""
     for history in leagues:
         first = history.matches[0].day + WARM_UP

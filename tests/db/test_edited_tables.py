@@ -16,16 +16,16 @@ from db.database import Database
 from tests.publisher import trader
 from tests.rig import Rig
 from tests.trader.web.scene import trade_a_little
-from trader.figures import exports
-from trader.figures.history import History
-from trader.figures.pulse import Pulse, Ticks
-from trader.gates import live_families
+from trader.reporting import exports
+from trader.reporting.health import DaemonHealth, Ticks
+from trader.reporting.history import History
+from trader.reporting.status import read_status
+from trader.risk.promotion import live_families
 from trader.settings import Settings
-from trader.status import read_status
 from trader.web import views
 from trader.web.query import Query
 
-PULSE = Pulse(Ticks.RUNNING, None, None, "", False, [], None)
+PULSE = DaemonHealth(Ticks.RUNNING, None, None, "", False, [], None)
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ import pytest
 
 from db import chain
 from db.ledger import stored_chain
-from strategy.entries import halt_id
+from strategy.accounting.entries import halt_id
 from tests.promotion import enter_forward_record
 from tests.publisher import trader
 from tests.rig import Rig

@@ -10,7 +10,7 @@ from db import chain
 from db.chain import BrokenLedger
 from db.database import Database, DatabaseTrouble
 from db.ledger import Ledger, stored_chain, verify_stored
-from strategy import entries
+from strategy.accounting import entries
 
 AT = datetime(2026, 6, 1, tzinfo=UTC)
 

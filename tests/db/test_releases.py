@@ -15,11 +15,11 @@ from db.ledger import head
 from db.schema import REVISION
 from markets.orders import OrderState
 from markets.skips import Reason
-from strategy import entries
+from strategy.accounting import entries
 from tests.db.releases.make import HERE, scene
 from tests.rig import Rig
-from trader.figures.exports import ledger_lines
-from trader.verify import verify_export
+from trader.ops.verify import verify_export
+from trader.reporting.exports import ledger_lines
 
 RELEASES = sorted(facts.parent.name for facts in HERE.glob("*/facts.json"))
 

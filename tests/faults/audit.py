@@ -6,8 +6,8 @@ from decimal import ROUND_FLOOR, Decimal
 
 from db.ledger import read_entries, verify_stored
 from markets.kalshi.baseball_runs import TOTAL_SERIES
-from strategy import entries
-from strategy.entries import HaltReason
+from strategy.accounting import entries
+from strategy.accounting.entries import HaltReason
 from tests.faults.stage import OURS
 from wire.clock import eastern_day
 
@@ -17,7 +17,7 @@ ROUNDING = Decimal("0.002")
 """The exchange rounds each order's fees up by less than one step, and a cap spans several orders."""
 COUNTED = {
     "fills": entries.Fill,
-    "unknown outcomes": entries.Doubt,
+    "unknown outcomes": entries.UnknownOutcome,
     "rejected or absent": entries.Rejection,
     "cancelled or expired": entries.Cancellation,
     "operator's exits": entries.Exit,

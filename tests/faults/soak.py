@@ -19,7 +19,7 @@ from pathlib import Path
 from tests.databases import postgres_database, sqlite_databases
 from tests.faults import football, story, world
 from tests.faults.processes import kill_ticks
-from trader.logs import configure_logs
+from trader.ops.logs import configure_logs
 
 SEASON, KILLS_A_RUN = 500, 25
 MEMORY = Path("/dev/shm")

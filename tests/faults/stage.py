@@ -19,8 +19,8 @@ from markets.kalshi.baseball import WINNER_SERIES
 from markets.kalshi.baseball_runs import TOTAL, TOTAL_SERIES, over
 from tests.promotion import enter_forward_record
 from tests.rig import SHARD, Opinionated, Rig
-from trader.gates import latest_verdicts
-from trader.simulator.floor import Denial
+from trader.risk.promotion import latest_verdicts
+from trader.simulator.exchange_state import Denial
 from wire.errors import Problem
 
 OURS = "stakebook-"

@@ -8,7 +8,7 @@ import pytest
 from markets.contract import Contract, Side
 from markets.orders import OrderState
 from markets.skips import Reason
-from strategy import entries
+from strategy.accounting import entries
 from tests.rig import CANCEL, CREATE, FEES, SHARD, book
 from tests.trader.simulator import faults
 

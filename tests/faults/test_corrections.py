@@ -11,12 +11,12 @@ from pathlib import Path
 import pytest
 
 from markets.contract import Side
-from strategy import entries
+from strategy.accounting import entries
 from tests.trader.web.scene import Visitor
-from trader.alerts.news import News, Said
-from trader.figures.exports import bets_csv, ledger_lines, tax_csv
-from trader.figures.history import History
-from trader.gates import forward_records
+from trader.alerts.rules import AlertHistory, AlertRules
+from trader.reporting.exports import bets_csv, ledger_lines, tax_csv
+from trader.reporting.history import History
+from trader.risk.promotion import forward_records
 
 D = Decimal
 NO_VALUE = ("settlement_value_dollars",)
@@ -78,7 +78,9 @@ def test_changed_result_corrects_live_paper_and_grade_with_an_alert(rig, value):
     (regrade,) = rig.entries(entries.Regrade)
     assert {mark.outcome: mark.value for mark in regrade.marks}[game.clubs[1]] == value
     assert history.catch_up().marks("winner")["value"].tolist() == [float(m.value) for m in regrade.marks]
-    alerts = {alert.title: alert.body for alert in News(rig.daemon, report, Said(cursor=0)).gather()}
+    alerts = {
+        alert.title: alert.body for alert in AlertRules(rig.daemon, report, AlertHistory(cursor=0)).gather()
+    }
     assert "changed the market's result" in alerts["Stakebook (live): record corrected"]
     assert_shows_what_was_paid(rig)
 

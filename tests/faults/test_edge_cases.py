@@ -9,10 +9,11 @@ import pytest
 
 from markets.contract import Contract, Side
 from markets.orders import OrderState
-from strategy import entries, modelfile
+from strategy import modelfile
+from strategy.accounting import entries
 from tests.rig import CANCEL, CREATE, SHARD, book
 from tests.trader.simulator import faults
-from trader.halts import ACTIVE
+from trader.risk.halts import ACTIVE
 
 
 @pytest.fixture
@@ -193,7 +194,7 @@ def test_public_ledger_does_not_say_which_games_the_operator_holds(rig):
     rig.believe(lagging, 0.6)
     rig.quote(lagging.home, "0.48", "0.51")
     rig.tick()
-    assert rig.entries(entries.Pass, mode="live") == []
+    assert rig.entries(entries.SkipEntry, mode="live") == []
 
 
 def test_unreadable_fill_in_a_market_of_ours_stops_placing_until_it_can_be_read(rig):

@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 
 from markets.contract import Side
-from strategy import entries
+from strategy.accounting import entries
 
 
 def test_records_that_lag_by_more_than_five_minutes_are_no_position_mismatch(rig):

@@ -10,7 +10,7 @@ import pytest
 import sqlalchemy as sa
 
 from db import schema
-from strategy import entries
+from strategy.accounting import entries
 from tests.rig import NOON, Rig
 from tests.trader.simulator import faults
 from trader.research.quotes import Quote, store
@@ -32,7 +32,7 @@ def test_reasons_that_flip_are_each_entered_once_even_across_an_outage(direct_ri
         rig.tick()
         rig.mlb.inject(faults.status(404), *SCHEDULE)
         rig.tick()
-    assert [skip.reason for skip in rig.entries(entries.Pass, mode="live")] == ["no_edge", "wide"]
+    assert [skip.reason for skip in rig.entries(entries.SkipEntry, mode="live")] == ["no_edge", "wide"]
 
 
 def test_old_quotes_are_thinned_to_each_hours_last_and_each_orders_and_imports_stay(database_url):

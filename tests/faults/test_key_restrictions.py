@@ -4,11 +4,11 @@ from datetime import timedelta
 
 import pytest
 
-from strategy import entries
+from strategy.accounting import entries
 from tests.receiver import Receiver
 from tests.trader.simulator.faults import status
 from trader.alerts.outage import Outage
-from trader.scheduler import Ticker
+from trader.engine.scheduler import TickRunner
 
 
 @pytest.fixture
@@ -42,7 +42,7 @@ def test_attestation_is_alerted_from_a_week_ahead_and_once_a_day(rig):
     receiver = rig.enter_context(Receiver())
     rig.restart(trader_alert_urls=receiver.address)
     rig.exchange.keys.attested_until = rig.clock.now() + timedelta(days=7, hours=1)
-    ticker, alerts = Ticker(rig.daemon, Outage("", rig.clock, resident=True)), []
+    ticker, alerts = TickRunner(rig.daemon, Outage("", rig.clock, resident=True)), []
     for hours in (0, 2, 1, 24):
         rig.clock.sleep(3600 * hours)
         ticker.tick()

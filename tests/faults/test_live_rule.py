@@ -5,9 +5,9 @@ from decimal import Decimal
 import pytest
 
 from markets.skips import Reason
-from strategy.entries import Pass
-from strategy.protocol import load_protocol
-from strategy.statement import state_live_rule
+from strategy.accounting.entries import SkipEntry
+from strategy.rule.config import load_rule
+from strategy.rule.statement import state_live_rule
 from tests.faults.stage import Stage
 from tests.rig import FEES
 from tests.trader.web.scene import Visitor
@@ -38,7 +38,7 @@ def test_raised_min_edge_binds_real_money_whichever_portfolio_it_follows(direct_
     ],
 )
 def test_live_portfolio_asks_for_the_greater_edge_that_the_operator_set(overrides, least):
-    protocol = load_protocol(f'live_portfolio = "loose"; {overrides}')
+    protocol = load_rule(f'live_portfolio = "loose"; {overrides}')
     assert protocol.gate(protocol.portfolios["loose"]) == Decimal(least)
     assert protocol.gate(protocol.portfolios["early"]) == Decimal("0.01")
 
@@ -54,7 +54,7 @@ def test_order_resting_above_a_lowered_max_price_is_cancelled(direct_rig):
 
 def test_unproven_portfolio_cannot_be_the_live_one():
     with pytest.raises(BadInput, match="unproven trades only the families that real money may not"):
-        load_protocol('live_portfolio = "unproven"')
+        load_rule('live_portfolio = "unproven"')
 
 
 @pytest.mark.parametrize("twin", ["strict", "loose"])
@@ -70,12 +70,12 @@ def test_paper_twin_holds_what_live_holds_and_other_families_have_their_own_port
 
         assert stage.held() and stage.held(f"paper/{twin}") == stage.held()
         assert {position.family for position in stage.portfolio("paper/unproven").open} == {"total"}
-        skipped = {(skip.portfolio, skip.reason) for skip in stage.entries(Pass, mode="paper")}
+        skipped = {(skip.portfolio, skip.reason) for skip in stage.entries(SkipEntry, mode="paper")}
         assert (twin, Reason.GATE_CLOSED) in skipped
 
 
 def test_statement_gives_the_live_portfolios_own_edge_window_and_caps_in_dollars():
-    protocol = load_protocol('live_portfolio = "early"; opens_minutes = 1440; game_cap = 0.02')
+    protocol = load_rule('live_portfolio = "early"; opens_minutes = 1440; game_cap = 0.02')
     said = state_live_rule(protocol.rules, Decimal(500))
     assert said.startswith("Portfolio early needs at least 1 point of edge after fees, judged on")
     assert "in winner only, from 1440 minutes until 10 minutes before the start" in said

@@ -9,9 +9,10 @@ from types import SimpleNamespace
 import pytest
 
 from markets.skips import Reason
-from strategy import entries, modelfile, source
+from strategy import modelfile, source
+from strategy.accounting import entries
 from tests.rig import Opinionated
-from trader.sport import Progress, Schedule
+from trader.plugins.contracts import Progress, Schedule
 
 
 @pytest.fixture

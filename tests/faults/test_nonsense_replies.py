@@ -5,10 +5,10 @@ from decimal import Decimal as D
 
 import pytest
 
-from strategy import entries
+from strategy.accounting import entries
 from tests.publisher import trader
 from tests.trader.simulator import faults
-from trader.figures.exports import bets_csv
+from trader.reporting.exports import bets_csv
 
 NONSENSE = (
     "0",

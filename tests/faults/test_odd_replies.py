@@ -8,7 +8,7 @@ import pytest
 
 from markets.contract import Side
 from markets.orders import OrderState
-from strategy import entries
+from strategy.accounting import entries
 from tests.rig import CANCEL, CREATE
 from tests.trader.simulator import faults
 

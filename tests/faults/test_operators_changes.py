@@ -7,7 +7,7 @@ import pytest
 
 from markets.orders import OrderState
 from markets.skips import Reason
-from strategy import entries
+from strategy.accounting import entries
 from tests.rig import CREATE
 from tests.trader.simulator import faults
 

@@ -10,10 +10,10 @@ import pytest
 from markets.contract import Side
 from markets.orders import OrderState
 from markets.skips import Reason
-from strategy import entries
+from strategy.accounting import entries
 from tests.rig import CREATE
 from tests.trader.simulator import faults
-from trader.halts import ACTIVE
+from trader.risk.halts import ACTIVE
 
 
 @pytest.fixture

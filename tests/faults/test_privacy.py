@@ -5,10 +5,10 @@ from decimal import Decimal
 
 from markets.contract import Side
 from markets.skips import Reason
-from strategy import entries
+from strategy.accounting import entries
 from tests.rig import SHARD, Rig
 from tests.trader.web.scene import Visitor
-from trader.privacy import CashRounding
+from trader.risk.privacy import CashRounding
 
 D = Decimal
 

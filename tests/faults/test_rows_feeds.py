@@ -9,7 +9,7 @@ import pytest
 from db.database import Database
 from markets.orders import OrderState
 from markets.skips import Reason
-from strategy import entries
+from strategy.accounting import entries
 from tests.rig import CREATE
 from tests.trader.simulator import faults
 from wire.clock import ManualClock
@@ -294,13 +294,13 @@ def test_failure_is_entered_once_as_a_code(rig):
 def test_nothing_after_a_games_start_moves_its_recorded_forecast_or_grade(rig):
     game = rig.game(None, "0.50", "0.52", hours=0.3)
     rig.tick()
-    (forecast,) = rig.entries(entries.Prediction)
+    (forecast,) = rig.entries(entries.ForecastEntry)
     rig.believe(game, 0.99)
     rig.quote(game.home, "0.90", "0.91")
     rig.tick(hours=1)
     rig.finish(game)
     rig.tick(hours=3)
     (grade,) = rig.entries(entries.Grade)
-    assert rig.entries(entries.Prediction) == [forecast]
+    assert rig.entries(entries.ForecastEntry) == [forecast]
     assert {mark.outcome: mark.chance for mark in grade.marks} == forecast.chances
     assert {mark.close for mark in grade.marks} == {D("0.51"), None}

@@ -8,7 +8,7 @@ import pytest
 from markets.contract import Side
 from markets.fees import FeeTerms
 from markets.skips import Reason
-from strategy import entries
+from strategy.accounting import entries
 from tests.rig import CREATE, SHARD
 from tests.trader.simulator import faults
 
@@ -27,7 +27,7 @@ def test_57_against_50_on_100_dollars_is_five_contracts_once(rig):
 def test_no_is_priced_from_the_yes_bid_with_its_fee(rig):
     rig.game(0.44, "0.50", "0.54")
     assert rig.tick().skips == {Reason.NO_EDGE: 1}
-    assert [skip.edge for skip in rig.entries(entries.Pass, mode="live")] == [D("0.0425")]
+    assert [skip.edge for skip in rig.entries(entries.SkipEntry, mode="live")] == [D("0.0425")]
 
 
 def test_two_signals_share_what_is_left_of_a_cap(rig):

@@ -9,7 +9,7 @@ import pytest
 from markets.contract import Side
 from markets.orders import OrderState
 from markets.skips import Reason
-from strategy import entries
+from strategy.accounting import entries
 from tests.rig import CANCEL, CREATE
 from tests.trader.simulator import faults
 

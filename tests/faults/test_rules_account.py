@@ -9,11 +9,11 @@ from db.ledger import stored_chain
 from markets.contract import Contract, Side
 from markets.orders import OrderState
 from markets.skips import Reason
-from strategy import entries
+from strategy.accounting import entries
 from tests.rig import CREATE, SHARD, book
 from tests.trader.simulator import faults
-from trader.halts import ACTIVE, REQUESTED
-from trader.status import read_status
+from trader.reporting.status import read_status
+from trader.risk.halts import ACTIVE, REQUESTED
 from wire.errors import BadInput
 
 POSITIONS = ("GET", "/portfolio/positions")

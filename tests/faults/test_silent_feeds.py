@@ -7,13 +7,13 @@ import pytest
 
 from markets.contract import Contract
 from markets.skips import Reason
-from strategy import entries
+from strategy.accounting import entries
 from tests.receiver import Receiver, tick
 from tests.rig import SHARD, book
 from tests.trader.simulator import faults
 from trader.baseball.archive import GAMES
-from trader.figures.pulse import read_pulse
-from trader.report import REPORT
+from trader.reporting.health import read_health
+from trader.reporting.tick_report import REPORT
 
 SCHEDULE = ("GET", "/schedule")
 
@@ -97,7 +97,7 @@ def test_silence_is_alerted_and_sends_no_heartbeat(direct_rig, monkeypatch, tmp_
     (alert,) = receiver.about("ticks are failing")
     assert game.game.kalshi_code in alert
     assert REPORT.get(rig.daemon.database).sports_down == []
-    assert read_pulse(rig.daemon.settings, rig.daemon.database, rig.clock.now()).ticks == "failing"
+    assert read_health(rig.daemon.settings, rig.daemon.database, rig.clock.now()).ticks == "failing"
 
 
 def test_tickers_in_a_new_form_fail_the_tick(direct_rig):

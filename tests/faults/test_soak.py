@@ -4,11 +4,11 @@ import pytest
 from msgspec.structs import replace
 
 from markets.orders import OrderState
-from strategy.position import Order
+from strategy.accounting.position import Order
 from tests.databases import sqlite_databases
 from tests.faults import soak, story, world
-from trader import reconcile
-from trader.desk import Desk
+from trader.execution import reconcile
+from trader.execution.executor import Executor
 
 EVENTS = (
     "orders",
@@ -68,13 +68,13 @@ def test_story_ends_the_same_after_a_crash_beside_any_write_to_the_exchange(tmp_
 
 
 def take_no_reply_for_no_order(monkeypatch):
-    def give_up(desk, position, order, state, **news):
+    def give_up(executor, position, order, state, **news):
         if state is OrderState.UNKNOWN and order.state is OrderState.INTENDED:
             state, news = OrderState.REJECTED, {"dead": order.count}
-        move(desk, position, order, state, **news)
+        move(executor, position, order, state, **news)
 
-    move = Desk.move
-    monkeypatch.setattr(Desk, "move", give_up)
+    move = Executor.move
+    monkeypatch.setattr(Executor, "move", give_up)
 
 
 def leave_resting_orders_out_of_the_caps(monkeypatch):

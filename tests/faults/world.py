@@ -12,8 +12,8 @@ from tests.faults.audit import audit, audit_ledger, reckon
 from tests.faults.stage import Stage
 from tests.rig import CANCEL, CREATE, FEES, Listed
 from tests.trader.simulator.faults import hang, lost_reply, lost_request, status
-from trader.halts import REQUESTED
-from trader.simulator.floor import Denial
+from trader.risk.halts import REQUESTED
+from trader.simulator.exchange_state import Denial
 from wire.clock import eastern_day
 
 GAMES_AT_ONCE = 5

@@ -11,10 +11,10 @@ import msgspec
 import pytest
 
 from db.database import Database
+from strategy.evaluation.scoring import average, score
 from strategy.forecast import Layer
-from strategy.research.scoring import average, score
 from tests.archives import fill_baseball, fill_football
-from trader.registry import SPORTS
+from trader.plugins.registry import SPORTS
 from trader.research.study import Trial, families, find_study, predict
 from wire.table import read_table
 

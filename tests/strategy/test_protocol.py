@@ -2,25 +2,25 @@ from decimal import Decimal
 
 import pytest
 
-from strategy.protocol import load_protocol
+from strategy.rule.config import load_rule
 from wire.errors import BadInput
 
 
 def test_override_changes_its_key_and_the_fingerprint_only():
-    default, changed = load_protocol(), load_protocol("portfolios.loose.min_edge = 0.03")
+    default, changed = load_rule(), load_rule("portfolios.loose.min_edge = 0.03")
     assert changed.gate(changed.portfolios["loose"]) == Decimal("0.03")
     assert changed.portfolios["shadow"] == default.portfolios["shadow"]
     assert len({default.fingerprint("a"), default.fingerprint("b"), changed.fingerprint("a")}) == 3
 
 
 def test_the_same_rule_spelt_another_way_has_the_same_fingerprint():
-    assert load_protocol("game_cap = 0.1000\nmin_edge = 5e-2").fingerprint() == load_protocol().fingerprint()
+    assert load_rule("game_cap = 0.1000\nmin_edge = 5e-2").fingerprint() == load_rule().fingerprint()
 
 
 def test_file_saved_on_windows_reads_like_a_clean_one(tmp_path):
     path = tmp_path / "my rules.toml"
     path.write_bytes(b"\xef\xbb\xbfmin_edge = 0.06\r\nbrake = 0.2\r\n")
-    assert load_protocol(str(path)) == load_protocol("min_edge = 0.06\nbrake = 0.2")
+    assert load_rule(str(path)) == load_rule("min_edge = 0.06\nbrake = 0.2")
 
 
 @pytest.mark.parametrize(
@@ -43,4 +43,4 @@ def test_file_saved_on_windows_reads_like_a_clean_one(tmp_path):
 )
 def test_mistake_is_named(text, message):
     with pytest.raises(BadInput, match=message):
-        load_protocol(text)
+        load_rule(text)

@@ -14,19 +14,19 @@ from markets.fees import FeeTerms
 from markets.paper import PaperAccount, PaperBroker
 from markets.skips import Reason
 from sports.game import Game
-from strategy import entries
+from strategy.accounting import entries
+from strategy.accounting.journal import Journal
 from strategy.forecast import Forecast
-from strategy.journal import Journal
-from strategy.offer import make_offer
-from strategy.protocol import load_protocol
-from trader.desk import Desk, Scribe
-from trader.execution import trade
-from trader.reconcile import reconcile
-from trader.settlement import settle
+from strategy.rule.config import load_rule
+from strategy.rule.opportunity import make_opportunity
+from trader.execution.executor import EntryWriter, Executor
+from trader.execution.orders import trade
+from trader.execution.reconcile import reconcile
+from trader.execution.settlement import settle
 from wire.clock import ManualClock, eastern_day
 
 BEGIN = datetime(2026, 6, 1, 14, tzinfo=UTC)
-PROTOCOL = load_protocol()
+PROTOCOL = load_rule()
 STRIKES = ("over 7.5", "over 8.5")
 
 
@@ -43,9 +43,9 @@ def contract(index, bet, outcome, settlement=None):
 class Table:
     def __init__(self, name="strict", bankroll=100, protocol=PROTOCOL):
         self.clock, self.journal = ManualClock(BEGIN), Journal()
-        scribe = Scribe(self.journal, self.clock, entries.Mode.REPLAY, protocol)
-        self.desk = Desk(scribe, name, PaperBroker(self.clock, PaperAccount()))
-        self.desk.fund(D(bankroll))
+        writer = EntryWriter(self.journal, self.clock, entries.Mode.REPLAY, protocol)
+        self.executor = Executor(writer, name, PaperBroker(self.clock, PaperAccount()))
+        self.executor.fund(D(bankroll))
 
     def offer(self, index, bet, ladder, **forecast):
         """`ladder` has a chance and a book for each strike."""
@@ -57,15 +57,17 @@ class Table:
             )
             for strike, (_, book) in zip(STRIKES, ladder, strict=False)
         ]
-        if self.desk.broker.observe({listed.ticker: book for listed, _, book in markets}):
-            reconcile(self.desk)
+        if self.executor.broker.observe({listed.ticker: book for listed, _, book in markets}):
+            reconcile(self.executor)
         said = Forecast(
             chances={s: chance for s, (chance, _) in zip(STRIKES, ladder, strict=False)}, **forecast
         )
-        return make_offer("total", game(index), bet, said, markets, self.desk.protocol, self.clock.now())
+        return make_opportunity(
+            "total", game(index), bet, said, markets, self.executor.protocol, self.clock.now()
+        )
 
     def trade(self, *offers):
-        return trade(self.desk, {offer.bet: offer for offer in offers})
+        return trade(self.executor, {offer.bet: offer for offer in offers})
 
     def intents(self):
         return [entry for entry in self.journal.entries if isinstance(entry, entries.Intent)]
@@ -99,7 +101,7 @@ def test_no_run_of_prices_fills_and_ticks_passes_a_cap_or_buys_below_the_gate(ru
         table.trade(*{market[:2]: table.offer(*market) for market in listed}.values())
         over = [index for index in range(8) if game(index).start < table.clock.now()]
         results = [contract(i, bet, strike, D(home_wins)) for i in over for bet in "xy" for strike in STRIKES]
-        settle(table.desk, {result.ticker: result for result in results})
+        settle(table.executor, {result.ticker: result for result in results})
     audit(table.journal.entries, D(bankroll))
 
 
@@ -177,6 +179,6 @@ def test_edge_exactly_at_the_gate_is_taken():
 
 def test_early_moves_the_markets_probability_by_the_weight_for_the_hours_left():
     rules = '[portfolios.early]\nfamilies = ["total"]\nmin_edge = 0.01\nweights = [[0, 0], [24, 0.5]]'
-    table = Table("early", protocol=load_protocol(rules))
+    table = Table("early", protocol=load_rule(rules))
     table.trade(*(table.offer(index, "x", [(0.61, quoted("0.48", "0.50"))]) for index in (0, 4)))
     assert [(intent.game, intent.probability) for intent in table.intents()] == [("4", D("0.55"))]

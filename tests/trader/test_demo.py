@@ -8,8 +8,8 @@ import pytest
 
 from db.database import Database
 from db.ledger import read_entries, verify_stored
-from strategy.entries import Cancellation, Fill, Intent, Mode, Settlement
-from trader.demo import DATABASE, FOLDER, new_database
+from strategy.accounting.entries import Cancellation, Fill, Intent, Mode, Settlement
+from trader.simulator.demo import DATABASE, FOLDER, new_database
 from wire.errors import BadInput
 
 FAMILIES = {"winner", "total", "spread", "strikeouts"}

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.trader.simulator import faults
-from trader.extras import POLYMARKET, WALLET
+from trader.engine.display_data import POLYMARKET, WALLET
 
 
 def test_wallet_is_stored_only_while_the_operator_opts_in(rig):

@@ -11,9 +11,9 @@ from markets.skips import Reason
 from tests.publisher import trader
 from tests.rig import FEES, SHARD, book
 from tests.trader.football.conftest import Ground
-from trader.daemon import Daemon
-from trader.names import add_names
-from trader.research.baseball.lines import LINES
+from trader.baseball.research.lines import LINES
+from trader.engine.daemon import Daemon
+from trader.plugins.names import add_names
 from trader.settings import load_settings
 
 
@@ -109,7 +109,7 @@ def test_env_protocol_and_key_are_read_as_windows_saves_them(rig, monkeypatch, e
         monkeypatch.delenv(name.upper(), raising=False)
     lines = (f"{name.upper()}={value}\n" for name, value in settings.items())
     Path(".env").write_text("".join(lines), encoding, newline="\r\n")
-    monkeypatch.setattr("trader.daemon.SystemClock", lambda: rig.clock)
+    monkeypatch.setattr("trader.engine.daemon.SystemClock", lambda: rig.clock)
     assert trader("halt").code == 0
     with closing(Daemon(load_settings(), rig.clock)) as daemon:
         assert (str(daemon.protocol.min_edge), daemon.tick().failures) == ("0.06", [])

@@ -14,7 +14,7 @@ import sqlalchemy as sa
 from db.database import Database
 from tests.publisher import trader
 from tests.rig import Rig
-from trader.figures.exports import ledger_lines
+from trader.reporting.exports import ledger_lines
 from trader.web.publish import MANIFEST
 
 READERS = (

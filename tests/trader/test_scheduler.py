@@ -10,7 +10,7 @@ from apscheduler.schedulers.background import BackgroundScheduler
 from tests.receiver import Receiver
 from tests.rig import Rig
 from trader.alerts.outage import Outage
-from trader.scheduler import Ticker, every
+from trader.engine.scheduler import TickRunner, every
 
 
 @pytest.fixture
@@ -65,7 +65,7 @@ def test_resident_ticker_keeps_nothing_from_tick_to_tick(tmp_path):
     with Rig(over_http=False) as rig, Receiver() as receiver:
         rig.restart(trader_alert_urls=receiver.address)
         rig.game(hours=30)
-        ticker, sizes = Ticker(rig.daemon, Outage("", rig.clock)), []
+        ticker, sizes = TickRunner(rig.daemon, Outage("", rig.clock)), []
         for _ in range(2):
             for _ in range(200):
                 rig.clock.sleep(60)

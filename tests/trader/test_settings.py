@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 import typer
 
-from strategy.protocol import Protocol, Style, load_protocol
+from strategy.rule.config import PortfolioConfig, RuleConfig, load_rule
 from trader.cli.main import app
-from trader.image import require_lasting_database
-from trader.logs import redact
+from trader.ops.container import require_lasting_database
+from trader.ops.logs import redact
 from trader.settings import Settings, alert_addresses, load_settings
 from wire.errors import BadInput
 
@@ -90,12 +90,12 @@ def test_inline_protocol_survives_a_dashboard(gap, monkeypatch):
         "weights = [[0, 0], [12, 0.5]]",
     ]
     monkeypatch.setenv("TRADER_PROTOCOL", f'"{gap.join(keys)}{gap}"')
-    assert load_protocol(load_settings().trader_protocol) == load_protocol("\n".join(keys)) != load_protocol()
+    assert load_rule(load_settings().trader_protocol) == load_rule("\n".join(keys)) != load_rule()
 
 
 def test_flattened_protocol_whose_comment_hides_a_key_is_refused():
     with pytest.raises(BadInput, match="hides the keys after it"):
-        load_protocol("min_edge = 0.06 # stricter day_cap = 0.1")
+        load_rule("min_edge = 0.06 # stricter day_cap = 0.1")
 
 
 @pytest.mark.parametrize(
@@ -104,8 +104,8 @@ def test_flattened_protocol_whose_comment_hides_a_key_is_refused():
 )
 def test_image_keeps_the_default_database_only_on_a_volume(mount, allowed, monkeypatch, tmp_path):
     (tmp_path / "mounts").write_text("overlay / overlay rw 0 0\n" + mount.format(tmp_path))
-    monkeypatch.setattr("trader.image.MOUNTS", tmp_path / "mounts")
-    monkeypatch.setattr("trader.image.data_folder", lambda: tmp_path / "stakebook")
+    monkeypatch.setattr("trader.ops.container.MOUNTS", tmp_path / "mounts")
+    monkeypatch.setattr("trader.ops.container.data_folder", lambda: tmp_path / "stakebook")
     require_lasting_database(Settings())
     monkeypatch.setenv("STAKEBOOK_IMAGE", "1")
     require_lasting_database(load_settings())
@@ -131,6 +131,6 @@ def commands(group, prefix):
 
 def test_reference_names_every_setting_protocol_key_and_command():
     page = (ROOT / "docs" / "settings.md").read_text()
-    names = [*map(str.upper, Settings.model_fields), *Protocol.model_fields, *Style.model_fields]
+    names = [*map(str.upper, Settings.model_fields), *RuleConfig.model_fields, *PortfolioConfig.model_fields]
     names += commands(typer.main.get_command(app), "trader")
     assert [name for name in names if not re.search(rf"`{name}[` ]", page)] == []

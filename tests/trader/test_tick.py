@@ -5,7 +5,7 @@ from markets.book import Book
 from markets.contract import Side
 from markets.orders import OrderState
 from markets.skips import Reason
-from strategy import entries
+from strategy.accounting import entries
 from tests.rig import book
 
 

@@ -8,9 +8,9 @@ from contextlib import suppress
 
 import msgspec
 
-from trader.alerts.courier import Alert, Courier, Tone, digest
-from trader.image import forgets_files
-from trader.logs import redact
+from trader.alerts.delivery import Alert, AlertSender, Tone, digest
+from trader.ops.container import forgets_files
+from trader.ops.logs import redact
 from trader.settings import data_folder
 from wire.clock import Clock
 
@@ -28,7 +28,7 @@ class _Count(msgspec.Struct):
 class Outage:
     def __init__(self, addresses: str, clock: Clock, *, resident: bool = False) -> None:
         """A `resident` process ticks again, and so can count without a file."""
-        self._courier, self._clock, self._resident = Courier(addresses, clock), clock, resident
+        self._courier, self._clock, self._resident = AlertSender(addresses, clock), clock, resident
         self._file = data_folder() / f"outage-{digest(addresses)}.json"
         self._count = _Count()
         with suppress(OSError, msgspec.DecodeError):

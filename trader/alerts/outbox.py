@@ -6,15 +6,15 @@ import msgspec
 import structlog
 
 from db.state import Document
-from trader.alerts.courier import Alert, Courier, Tone
-from trader.alerts.news import News, Said
-from trader.daemon import Daemon
-from trader.doctor.findings import Finding, Health
-from trader.report import Report
+from trader.alerts.delivery import Alert, AlertSender, Tone
+from trader.alerts.rules import AlertHistory, AlertRules
+from trader.engine.daemon import Daemon
+from trader.ops.doctor.findings import Finding, Health
+from trader.reporting.tick_report import Report
 
 CAPACITY = 500
 
-SAID = Document("alerts/said", Said)
+SAID = Document("alerts/said", AlertHistory)
 OUTBOX = Document("alerts/outbox", list[Alert])
 
 log = structlog.get_logger()
@@ -23,10 +23,10 @@ log = structlog.get_logger()
 def post(daemon: Daemon, report: Report, checkup: Sequence[Finding], *, after_outage: bool) -> None:
     """Put a tick's news in the outbox. Call it with the lock held, inside a transaction."""
     database = daemon.database
-    said = SAID.get(database) or Said()
+    said = SAID.get(database) or AlertHistory()
     before = msgspec.json.encode(said)
     said.failing |= after_outage
-    news = News(daemon, report, said)
+    news = AlertRules(daemon, report, said)
     if checkup:
         well = all(finding.health in (Health.OK, Health.OFF) for finding in checkup)
         subject = "new settings checked" if well else "new settings need attention"
@@ -42,7 +42,7 @@ def post(daemon: Daemon, report: Report, checkup: Sequence[Finding], *, after_ou
         SAID.put(database, said)
 
 
-def send(daemon: Daemon, courier: Courier, until: float) -> None:
+def send(daemon: Daemon, courier: AlertSender, until: float) -> None:
     """Call it with the lock held, so that two processes do not both send."""
     if waiting := OUTBOX.get(daemon.database):
         OUTBOX.put(daemon.database, courier.deliver(waiting, until))

@@ -15,12 +15,12 @@ from markets.skips import Skip
 from sports.baseball.clubs import CLUBS
 from sports.baseball.records import Fixture
 from sports.baseball.statsapi import StatsApi
-from sports.game import Game, Status
+from sports.game import Game, GameStatus
 from strategy.baseball.season.model import Odds, Pairings, Season, SeasonModel, from_ratings
 from strategy.forecast import Distribution, Forecast
 from strategy.modelfile import thaw
-from trader.baseball.folds import RATINGS, STANDINGS, States
-from trader.sport import Schedule
+from trader.baseball.model_states import RATINGS, STANDINGS, States
+from trader.plugins.contracts import Schedule
 from wire.clock import eastern_day, is_recent
 
 FRESH_FOR = timedelta(hours=36)
@@ -55,7 +55,9 @@ def coming_season(today: date) -> int:
 def whole_season(api: StatsApi, year: int) -> list[Fixture]:
     """The regular season's games, played or not; or none, unless MLB has them all, for thirty clubs."""
     listed = api.schedule(date(year, 3, 1), date(year, 10, 31), announced=False).fixtures
-    games = [game for game in listed if not game.matchup.postseason and game.status is not Status.CALLED_OFF]
+    games = [
+        game for game in listed if not game.matchup.postseason and game.status is not GameStatus.CALLED_OFF
+    ]
     counts = Counter(club for game in games for club in (game.away, game.home))
     whole = all(counts[club.abbreviation] >= _LEAST_GAMES for club in CLUBS)
     return games if whole and len(counts) == len(CLUBS) else []

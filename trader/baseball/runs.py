@@ -11,10 +11,10 @@ from sports.game import Game
 from strategy.baseball.runs.model import RunsModel, read_sides
 from strategy.forecast import Forecast
 from strategy.modelfile import thaw
-from trader.baseball.folds import CONDITIONS, RATINGS, States
+from trader.baseball.model_states import CONDITIONS, RATINGS, States
 from trader.baseball.run_ladders import SPREADS, TOTALS, Ladder
 from trader.baseball.winner import unpriceable
-from trader.sport import Schedule
+from trader.plugins.contracts import Schedule
 
 
 class _Runs:

@@ -17,17 +17,17 @@ from markets.skips import Reason, Skip
 from sports.baseball.statsapi import StatsApi
 from sports.baseball.statsapi_schedule import Listing
 from sports.game import Game
-from trader.baseball.backlog import DAYS_BACK, Backlog
-from trader.baseball.corrections import Corrections
-from trader.baseball.folds import States
+from trader.baseball.feeds.backlog import DAYS_BACK, Backlog
+from trader.baseball.feeds.corrections import Corrections
+from trader.baseball.feeds.gaps import Claim
+from trader.baseball.feeds.retrosheet_download import RetrosheetDownload
 from trader.baseball.futures import Futures
-from trader.baseball.gaps import Claim
+from trader.baseball.model_states import States
 from trader.baseball.runs import Spread, Total
-from trader.baseball.seasons import Seasons
 from trader.baseball.strikeouts import Strikeouts
 from trader.baseball.winner import Winner
+from trader.plugins.contracts import Family, Progress, Schedule
 from trader.settings import Settings
-from trader.sport import Family, Progress, Schedule
 from wire.clock import eastern_day
 from wire.http import Network
 
@@ -76,7 +76,7 @@ class Baseball:
         return _Schedule(games, unreadable, listing=listing, first=first, last=last, at=now)
 
     def advance(self, schedule: Schedule, until: datetime) -> Progress:
-        seasons = Seasons(self._settings, self._network, self._database)
+        seasons = RetrosheetDownload(self._settings, self._network, self._database)
         if self._clock.now() < until and isinstance(schedule, _Schedule):
             Corrections(self._database, self._api, seasons).follow(schedule.listing, schedule.first)
         backlog = Backlog(self._database, self._clock, self._api, seasons, self._states.cutoff)
@@ -109,7 +109,10 @@ class Baseball:
         return contracts_closing_since(self._kalshi, kalshi_name(WINNER_SERIES), since)
 
     def refresh(self) -> None:
-        seasons, cutoff = Seasons(self._settings, self._network, self._database), self._states.cutoff
+        seasons, cutoff = (
+            RetrosheetDownload(self._settings, self._network, self._database),
+            self._states.cutoff,
+        )
         backlog = Backlog(self._database, self._clock, self._api, seasons, cutoff)
         Corrections(self._database, self._api, seasons).recheck(
             backlog, cutoff, eastern_day(self._clock.now())

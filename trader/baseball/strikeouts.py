@@ -14,9 +14,9 @@ from strategy.baseball.strikeouts.model import StrikeoutModel, distribution, sta
 from strategy.baseball.strikeouts.start import Start, foresee
 from strategy.forecast import Distribution, Forecast
 from strategy.modelfile import thaw
-from trader.baseball.folds import EFFECTS, RATINGS, States
+from trader.baseball.model_states import EFFECTS, RATINGS, States
 from trader.baseball.winner import unpriceable
-from trader.sport import Schedule
+from trader.plugins.contracts import Schedule
 
 _REMOTE = 0.002
 """The ladder stops where the chance falls below this."""

@@ -7,18 +7,18 @@ from markets.contract import Contract, Link
 from markets.kalshi.baseball import WINNER, WINNER_SERIES, link_contracts, winner_terms
 from markets.skips import Reason, Skip
 from sports.baseball.records import Fixture
-from sports.game import Game, Status
+from sports.game import Game, GameStatus
 from strategy.baseball import winner
 from strategy.forecast import Forecast
 from strategy.modelfile import thaw
-from trader.baseball.folds import RATINGS, States
-from trader.sport import Schedule
+from trader.baseball.model_states import RATINGS, States
+from trader.plugins.contracts import Schedule
 
 
 def unpriceable(game: Fixture) -> Skip | None:
     """Why no model of a single game may speak."""
     # The ratings may hold what happened after the first pitch.
-    if game.status in (Status.STARTED, Status.FINAL):
+    if game.status in (GameStatus.STARTED, GameStatus.FINAL):
         return Skip(Reason.STARTED)
     unnamed = [team.club for team in (game.matchup.away, game.matchup.home) if team.starter is None]
     return Skip(Reason.NO_STARTER, " and ".join(unnamed)) if unnamed else None

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from trader.cli import options
-from trader.registry import IMPORTS, SYNCS, load
+from trader.plugins.registry import IMPORTS, SYNCS, load
 from wire.errors import BadInput, FeedError
 
 app = typer.Typer(help="Download or import history.", no_args_is_help=True)

@@ -22,9 +22,9 @@ def demo(
 
     from db.database import Database
     from trader.cli.demo_views import print_orders, print_summary
-    from trader.demo import CLUBS, DATABASE, DAYS, new_database, play
-    from trader.logs import configure_logs
+    from trader.ops.logs import configure_logs
     from trader.settings import load_settings
+    from trader.simulator.demo import CLUBS, DATABASE, DAYS, new_database, play
     from trader.web.cards import card
 
     settings = load_settings() if serve else None
@@ -53,9 +53,9 @@ def _show(listening: "Settings | None") -> None:
 
     from db.database import Database
     from trader.cli.site import announce
-    from trader.demo import DATABASE, FOLDER
-    from trader.report import REPORT
+    from trader.reporting.tick_report import REPORT
     from trader.settings import Settings
+    from trader.simulator.demo import DATABASE, FOLDER
     from trader.web import server
     from trader.web.publish import INDEX, publish
     from wire.clock import ManualClock, SystemClock

@@ -9,10 +9,10 @@ import typer
 from db.database import Database
 from db.ledger import read_entries, verify_stored
 from markets.money import Dollars, dollars, probability
-from strategy.entries import Cancellation, Fill, Intent, PositionEntry, Settlement
+from strategy.accounting.entries import Cancellation, Fill, Intent, PositionEntry, Settlement
 from trader.cli.tables import print_table
-from trader.halts import ACTIVE, WORDS
-from trader.status import in_order
+from trader.reporting.status import in_order
+from trader.risk.halts import ACTIVE, WORDS
 from wire.clock import EASTERN
 
 _EVENTS: dict[type[PositionEntry], str] = {

@@ -4,9 +4,9 @@ import typer
 
 from markets.money import dollars
 from trader.cli.tables import print_table
-from trader.figures.parlays import STAKE, Parlays
-from trader.figures.performance import Performance
-from trader.figures.rows import Estimate
+from trader.reporting.parlays import STAKE, Parlays
+from trader.reporting.performance import Performance
+from trader.reporting.rows import Estimate
 
 
 def print_performances(found: list[Performance]) -> None:

@@ -25,7 +25,7 @@ def export(
     ] = None,
 ) -> None:
     """Write the ledger to stdout."""
-    from trader.figures import exports
+    from trader.reporting import exports
 
     if (form == "tax") != (year is not None):
         raise BadInput("--format tax and --year go together: trader ledger export --format tax --year 2026")
@@ -52,7 +52,7 @@ def verify(
 ) -> None:
     """Check the chain and every entry, and recompute cash and profit. Exits 1 at the first fault."""
     from trader.cli.views import print_audit
-    from trader.verify import read_witnesses, verify_database, verify_export
+    from trader.ops.verify import read_witnesses, verify_database, verify_export
 
     witnesses = read_witnesses(witness or ())
     if source is None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from trader.registry import STUDIES
+from trader.plugins.registry import STUDIES
 from wire.errors import BadInput
 
 if TYPE_CHECKING:

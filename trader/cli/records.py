@@ -6,10 +6,10 @@ from datetime import date, timedelta
 from typing import Any
 
 from markets.money import Dollars, dollars
+from strategy.accounting.position import Position
 from strategy.forecast import Layer
-from strategy.position import Position
 from trader.cli.tables import print_table
-from trader.figures.rows import Estimate
+from trader.reporting.rows import Estimate
 from trader.research.quotes import ASSUMED_SIZE
 from trader.research.record import Record
 from trader.research.replay import Replayed

@@ -34,10 +34,10 @@ def replay(
 ) -> None:
     """Trade past quotes on paper, under TRADER_PROTOCOL, from TRADER_BANKROLL or $100."""
     from strategy.forecast import Layer
-    from strategy.protocol import load_protocol
+    from strategy.rule.config import load_rule
     from trader.cli import records
     from trader.research import replay as replaying
-    from trader.research.board import load_board
+    from trader.research.past_markets import load_past_markets
     from trader.research.quotes import from_files
     from trader.research.record import summarise
     from trader.research.study import Trial
@@ -45,17 +45,17 @@ def replay(
 
     family = family or ["winner"]
     settings, trial = load_settings(), Trial(first, last, Layer(layer))
-    protocol, bankroll = load_protocol(settings.trader_protocol), settings.trader_bankroll or _STAKE
+    protocol, bankroll = load_rule(settings.trader_protocol), settings.trader_bankroll or _STAKE
     if portfolio and portfolio not in protocol.portfolios:
         raise BadInput(f"{portfolio!r} is not a portfolio. They are: {', '.join(protocol.portfolios)}.")
     # A replay trades the families that it is asked for, promoted or not, so `unproven` would repeat `strict`.
-    distinct = [name for name, style in protocol.portfolios.items() if style.promoted is not False]
+    distinct = [name for name, config in protocol.portfolios.items() if config.promoted is not False]
     names = [portfolio] if portfolio else distinct
     given = iter(from_files(quotes)[0]) if quotes else None  # An iterator lets go of its list at the end.
     with options.opened() as database:
-        board = load_board(database, family, trial, competition)
-        seen = board.quotes(database) if given is None else given
-        done = replaying.replay(board, seen, protocol, names, bankroll)
+        past = load_past_markets(database, family, trial, competition)
+        seen = past.quotes(database) if given is None else given
+        done = replaying.replay(past, seen, protocol, names, bankroll)
     if not done.quotes:
         raise BadInput(
             f"There are no quotes for games from {first} to {last}. Run `trader data import quotes FILE`."
@@ -78,18 +78,18 @@ def replay(
 def timing(first: First, last: Last) -> None:
     """Measure how far Kalshi moves toward the winner model, and fit the early portfolio on that."""
     from strategy.forecast import Layer
-    from strategy.protocol import load_protocol
+    from strategy.rule.config import load_rule
     from trader.cli import records, scores
     from trader.cli.tables import print_table
-    from trader.research.board import load_board
+    from trader.research.past_markets import load_past_markets
     from trader.research.study import Trial
     from trader.research.timing import PORTFOLIO, best_threshold, pulls, try_thresholds
 
-    protocol = load_protocol()
+    protocol = load_rule()
     with options.opened() as database:
-        board = load_board(database, ["winner"], Trial(first, last, Layer.EARLY), None)
-        quotes = list(board.quotes(database))
-    fitted = pulls(board, quotes, protocol)
+        past = load_past_markets(database, ["winner"], Trial(first, last, Layer.EARLY), None)
+        quotes = list(past.quotes(database))
+    fitted = pulls(past, quotes, protocol)
     print_table(
         f"Share of the model's disagreement that the market later moves to, {first} to {last}",
         ("Hours to start", "Games", "Share [95%]", "Weight"),
@@ -103,7 +103,7 @@ def timing(first: First, last: Last) -> None:
             for p in fitted
         ],
     )
-    tried = try_thresholds(board, quotes, protocol, fitted, _STAKE)
+    tried = try_thresholds(past, quotes, protocol, fitted, _STAKE)
     records.print_records("The early portfolio under those weights, in-sample", "Threshold", tried)
     if (threshold := best_threshold(tried)) is None:
         typer.echo("Too few bets have a close to fit a threshold on.")
@@ -127,7 +127,7 @@ def gates(
 ) -> None:
     """Which families may trade real money, and beside that the same test on imported closes."""
     from trader.cli.tables import print_table
-    from trader.research.gates import forward, imported
+    from trader.research.promotion import forward, imported
     from trader.research.study import Trial, families
     from trader.settings import load_settings
     from wire.clock import SystemClock

@@ -29,8 +29,8 @@ def walk_forward(
     plot: Plot = None,
 ) -> None:
     """Fit on the past, predict the future, slide; and score it beside baselines and the market."""
+    from strategy.evaluation import scoring
     from strategy.forecast import Layer
-    from strategy.research import scoring
     from trader.cli import scores
     from trader.research import sheet
     from trader.research.evaluation import evaluate

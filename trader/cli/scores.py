@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from strategy.research import scoring
-from strategy.research.bootstrap import Interval
-from strategy.research.prediction import Prediction
-from strategy.research.scoring import Bin, Comparison
+from strategy.evaluation import scoring
+from strategy.evaluation.bootstrap import Interval
+from strategy.evaluation.prediction import Prediction
+from strategy.evaluation.scoring import Bin, Comparison
 from trader.cli.tables import print_table
-from trader.figures.rows import FEWEST_GAMES
+from trader.reporting.rows import FEWEST_GAMES
 
 
 def interval(found: Interval | None, form: str = "+.5f") -> str:

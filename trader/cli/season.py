@@ -26,7 +26,7 @@ def season(
     from db.database import Database
     from strategy.baseball.season.model import war_talents
     from strategy.baseball.season.simulation import RUNS, simulate
-    from trader.baseball.season import load_season, read_war
+    from trader.baseball.projection import load_season, read_war
     from trader.cli.tables import print_table
     from trader.cli.views import print_json
     from trader.settings import load_settings

@@ -9,14 +9,14 @@ from trader.cli.options import AsJson, opened_or_empty
 
 def tick() -> None:
     """Run one pass. Exits 0 when done or busy, 1 on failure, 2 on bad settings, 3 if one sport failed."""
-    from trader.scheduler import tick_once
+    from trader.engine.scheduler import tick_once
 
     raise typer.Exit(tick_once())
 
 
 def run() -> None:
     """Tick every TRADER_INTERVAL seconds and serve the site, until stopped."""
-    from trader.scheduler import tick_until_stopped
+    from trader.engine.scheduler import tick_until_stopped
 
     tick_until_stopped()
 
@@ -24,8 +24,8 @@ def run() -> None:
 def slate(as_json: AsJson = False) -> None:
     """Show the games to come, with model, market, edge and verdict. Trades nothing."""
     from trader.cli.views import print_json, print_slate
-    from trader.daemon import Daemon
-    from trader.figures.slate import slate_rows
+    from trader.engine.daemon import Daemon
+    from trader.reporting.slate_rows import slate_rows
     from trader.settings import load_settings
 
     with closing(Daemon(load_settings())) as daemon:
@@ -40,9 +40,9 @@ def slate(as_json: AsJson = False) -> None:
 def status(as_json: AsJson = False) -> None:
     """Show each portfolio's cash, profit, positions and orders."""
     from trader.cli.views import print_json, print_status
-    from trader.halts import ACTIVE
+    from trader.reporting.status import read_status
+    from trader.risk.halts import ACTIVE
     from trader.settings import load_settings
-    from trader.status import read_status
 
     settings = load_settings()
     with opened_or_empty() as database:
@@ -53,17 +53,17 @@ def status(as_json: AsJson = False) -> None:
 def halt() -> None:
     """Stop new orders and cancel resting ones. Positions are held and still settle."""
     from db.database import Database
-    from strategy.protocol import load_protocol
-    from trader.daemon import Daemon
-    from trader.halts import REQUESTED
-    from trader.report import REPORT
+    from strategy.rule.config import load_rule
+    from trader.engine.daemon import Daemon
+    from trader.reporting.tick_report import REPORT
+    from trader.risk.halts import REQUESTED
     from trader.settings import load_settings, settings_for_halting
     from wire.errors import BadInput, Problem
 
     fault = None
     try:
         settings = load_settings()
-        load_protocol(settings.trader_protocol)
+        load_rule(settings.trader_protocol)
     except BadInput as problem:
         settings, fault = settings_for_halting(), problem
     # First of all, so that a bad key cannot get in the way of the kill switch.
@@ -88,8 +88,8 @@ def halt() -> None:
 
 def resume() -> None:
     """Clear every halt, accepting what it found."""
-    from trader.daemon import Daemon
-    from trader.halts import WORDS
+    from trader.engine.daemon import Daemon
+    from trader.risk.halts import WORDS
     from trader.settings import load_settings
 
     with closing(Daemon(load_settings())) as daemon:

@@ -9,9 +9,9 @@ import typer
 from db.chain import Audit
 from markets.money import dollars
 from trader.cli.tables import print_table
-from trader.figures.slate import SlateRow
-from trader.halts import Halt
-from trader.status import Status, in_order
+from trader.reporting.slate_rows import SlateRow
+from trader.reporting.status import Status, in_order
+from trader.risk.halts import Halt
 from wire.clock import EASTERN
 
 

@@ -11,7 +11,7 @@ from db.database import Database
 from db.state import Document
 from sports.football.names import standard
 from sports.football.records import Appearance, Match
-from trader.football import editions
+from trader.football.feeds import editions
 
 POOLS = Document("football/pools", list[str])
 APPEARANCES = Collection("football/appearances", Appearance)

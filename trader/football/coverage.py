@@ -10,7 +10,7 @@ from markets.kalshi.tickers import game_code, game_day
 from markets.skips import Reason, Skip
 from sports.football.competitions import COMPETITIONS
 from sports.football.records import INTERNATIONAL, Fixture
-from trader.sport import Schedule
+from trader.plugins.contracts import Schedule
 
 _DAY = timedelta(days=1)
 """Kalshi and ESPN may date one match a day apart."""

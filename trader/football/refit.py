@@ -6,7 +6,7 @@ from db.database import Database
 from db.state import Document
 from sports.football.names import is_listed
 from sports.football.records import INTERNATIONAL
-from strategy.football.fold import NATIONS_SPAN, History, outlooks
+from strategy.football.model_state import NATIONS_SPAN, History, outlooks
 from trader.football import archive
 from trader.football.standing import Standing, load_method, stored
 

@@ -14,17 +14,17 @@ from sports.football import espn
 from sports.football.competitions import COMPETITIONS, POOLS
 from sports.football.names import is_listed, standard
 from sports.football.records import INTERNATIONAL, Fixture, Host
-from sports.game import Game, Status
+from sports.game import Game, GameStatus
+from strategy.football.features import Preview, preview
 from strategy.football.forecasts import FORECASTERS
-from strategy.football.outlook import Preview, preview
 from strategy.forecast import Forecast
 from strategy.modelfile import thaw
 from trader.football import archive
 from trader.football.archive import BACK
 from trader.football.coverage import FootballSchedule
 from trader.football.standing import NATIONS, Standing, load_method, stored
+from trader.plugins.contracts import Progress, Schedule
 from trader.settings import Settings
-from trader.sport import Progress, Schedule
 from wire.clock import Clock, eastern_day
 from wire.errors import FeedError, Unreachable
 from wire.http import Network, Service
@@ -112,7 +112,7 @@ class Football:
 
     def _with_elevens(self, game: Fixture) -> Fixture:
         if (
-            game.status is Status.SCHEDULED
+            game.status is GameStatus.SCHEDULED
             and timedelta(0) <= game.start - self._clock.now() <= ELEVENS_POSTED
         ):
             try:
@@ -139,7 +139,7 @@ class Football:
         """The shipped nations are old too, but a first download is expected, and so is no failure."""
         today = eastern_day(self._clock.now())
         for game in schedule.games:
-            if isinstance(game, Fixture) and game.status is Status.SCHEDULED:
+            if isinstance(game, Fixture) and game.status is GameStatus.SCHEDULED:
                 pool = COMPETITIONS[game.competition].pool
                 if pool in self._fitted and (complete := self._standings[pool].complete) < today - BACK:
                     return f"{game.competition} results are known only to {complete}, so it is not traded."
@@ -172,7 +172,7 @@ class Football:
         return self._previews[game]
 
     def _preview(self, game: Fixture) -> Preview | Skip:
-        if game.status in (Status.STARTED, Status.FINAL):
+        if game.status in (GameStatus.STARTED, GameStatus.FINAL):
             return Skip(Reason.STARTED)
         pool = COMPETITIONS[game.competition].pool
         if pool not in self._standings:
@@ -211,6 +211,6 @@ class Football:
         return None
 
     def refresh(self) -> None:
-        from trader.football.sync import Downloads
+        from trader.football.feeds.sync import Downloads
 
         Downloads(self._settings, self._network, self._database, log.info).refresh()

@@ -5,8 +5,8 @@ from datetime import date
 from msgspec import Raw, Struct
 
 from db.state import Document
+from strategy.football.features import Features
 from strategy.football.model import Method
-from strategy.football.outlook import Outlook
 from strategy.modelfile import model_name, thaw
 from strategy.source import model_fingerprint
 
@@ -15,7 +15,7 @@ METHOD, NATIONS = "football", "football-nations"
 
 
 class Standing(Struct, frozen=True):
-    outlook: Outlook
+    outlook: Features
     complete: date
     """No result up to this day is known to be missing from it."""
     model: str = ""

@@ -8,9 +8,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from db.database import Database
+from strategy.evaluation.prediction import Key, Opinion
+from strategy.evaluation.scoring import Comparison, Pair, compare, pair_up
 from strategy.modelfile import FROZEN, DamagedModel
-from strategy.research.prediction import Key, Opinion
-from strategy.research.scoring import Comparison, Pair, compare, pair_up
 from trader.research.sheet import from_csv
 from trader.research.study import Trial, find_study, predict
 from wire.errors import BadInput

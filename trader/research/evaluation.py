@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from db.database import Database
-from strategy.protocol import load_protocol
-from strategy.research.prediction import Key, Opinion, Prediction
-from strategy.research.scoring import Pair, pair_up, score_event
-from trader.research.board import Board, Hindcasts, is_listed
+from strategy.evaluation.prediction import Key, Opinion, Prediction
+from strategy.evaluation.scoring import Pair, pair_up, score_event
+from strategy.rule.config import load_rule
+from trader.research.past_markets import Hindcasts, PastMarkets, is_listed
 from trader.research.study import Study, Trial, find_study, predict
 from wire.errors import BadInput
 
@@ -62,14 +62,14 @@ def evaluate(database: Database, family: str, trial: Trial, competition: str | N
 
 def _against_kalshi(database: Database, family: str, hindcasts: Hindcasts) -> list[Pair]:
     """Each contract's forecast beside its last mid, in order. Two that mirror each other count once."""
-    board = Board()
-    board.add(database, family, hindcasts)
-    mids = board.last_mids(board.quotes(database), load_protocol())
+    past = PastMarkets()
+    past.add(database, family, hindcasts)
+    mids = past.last_mids(past.quotes(database), load_rule())
     pairs = {}
-    for bet in sorted(dict.fromkeys(board.bets.values()), key=lambda bet: bet.game.start):
+    for bet in sorted(dict.fromkeys(past.bets.values()), key=lambda bet: bet.game.start):
         forecast = hindcasts.at(bet, bet.game.start, bet.game.day)
         for contract, link in bet.markets:
-            paid = board.results[contract.ticker].settlement
+            paid = past.results[contract.ticker].settlement
             if forecast and link.yes in forecast.chances and contract.ticker in mids and paid in (0, 1):
                 ours, theirs = forecast.chances[link.yes], float(mids[contract.ticker][1])
                 pair = Pair(link.game, score_event(ours, paid == 1), score_event(theirs, paid == 1))

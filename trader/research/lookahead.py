@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import zip_longest
 from typing import NamedTuple
 
-from strategy.research.prediction import Prediction
+from strategy.evaluation.prediction import Prediction
 from trader.research.study import History, Study, Trial, predict
 
 _TOLERANCE = 1e-9

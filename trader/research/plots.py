@@ -10,7 +10,7 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
-from strategy.research.scoring import Bin
+from strategy.evaluation.scoring import Bin
 
 
 def calibration(bins: Sequence[Bin], title: str, path: Path) -> bytes:

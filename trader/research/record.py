@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from markets.money import ONE, ZERO, Dollars
-from strategy.position import Position
-from trader.figures import rows
-from trader.figures.rows import Estimate
+from strategy.accounting.position import Position
+from trader.reporting import rows
+from trader.reporting.rows import Estimate
 
 
 class Record(NamedTuple):

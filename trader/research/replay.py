@@ -12,18 +12,18 @@ from markets.book import Book
 from markets.money import Dollars, Price
 from markets.paper import PaperAccount, PaperBroker
 from markets.skips import Reason, Skip
-from strategy import entries
-from strategy.entries import Mode
-from strategy.journal import Journal
-from strategy.offer import CLOSING, Offer, good_mid, make_offer
-from strategy.position import Position
-from strategy.protocol import Protocol
-from trader.desk import Desk, Scribe
-from trader.execution import trade
-from trader.reconcile import reconcile
-from trader.research.board import NAMED, Bet, Board, unfinished_day
+from strategy.accounting import entries
+from strategy.accounting.entries import Mode
+from strategy.accounting.journal import Journal
+from strategy.accounting.position import Position
+from strategy.rule.config import RuleConfig
+from strategy.rule.opportunity import CLOSING, Opportunity, good_mid, make_opportunity
+from trader.execution.executor import EntryWriter, Executor
+from trader.execution.orders import trade
+from trader.execution.reconcile import reconcile
+from trader.execution.settlement import settle
+from trader.research.past_markets import NAMED, PastBet, PastMarkets, unfinished_day
 from trader.research.quotes import Quote
-from trader.settlement import settle
 from wire.clock import ManualClock
 
 FRESH = timedelta(minutes=1)
@@ -47,10 +47,14 @@ class Replayed:
 
 
 def replay(
-    board: Board, quotes: Iterable[Quote], protocol: Protocol, portfolios: Sequence[str], bankroll: Dollars
+    past: PastMarkets,
+    quotes: Iterable[Quote],
+    protocol: RuleConfig,
+    portfolios: Sequence[str],
+    bankroll: Dollars,
 ) -> Replayed:
     """`quotes` are in order of time. Those of one instant are one tick."""
-    session = _Session(board, protocol, portfolios, bankroll)
+    session = _Session(past, protocol, portfolios, bankroll)
     for now, together in groupby(quotes, attrgetter("at")):
         session.tick(now, together)
     session.settle_until(_NEVER)
@@ -59,19 +63,21 @@ def replay(
 
 class _Session:
     def __init__(
-        self, board: Board, protocol: Protocol, portfolios: Sequence[str], bankroll: Dollars
+        self, past: PastMarkets, protocol: RuleConfig, portfolios: Sequence[str], bankroll: Dollars
     ) -> None:
-        self._board, self._protocol = board, protocol
+        self._past, self._protocol = past, protocol
         self._clock = ManualClock(datetime(1900, 1, 1, tzinfo=UTC))
         self._today, self._next_hour = date.min, self._clock.now()
         self._journal = Journal()
-        scribe = Scribe(self._journal, self._clock, Mode.REPLAY, protocol)
-        self._desks = [Desk(scribe, name, PaperBroker(self._clock, PaperAccount())) for name in portfolios]
-        for desk in self._desks:
-            desk.fund(bankroll)
+        writer = EntryWriter(self._journal, self._clock, Mode.REPLAY, protocol)
+        self._executors = [
+            Executor(writer, name, PaperBroker(self._clock, PaperAccount())) for name in portfolios
+        ]
+        for executor in self._executors:
+            executor.fund(bankroll)
         self._books: dict[str, tuple[datetime, Book]] = {}
         self._closes: dict[str, tuple[datetime, Price]] = {}
-        self._due = [(result.settled_at or _NEVER, ticker) for ticker, result in board.results.items()]
+        self._due = [(result.settled_at or _NEVER, ticker) for ticker, result in past.results.items()]
         heapq.heapify(self._due)
         self.replayed = Replayed({name: [] for name in portfolios})
 
@@ -84,16 +90,16 @@ class _Session:
                 now.replace(minute=0, second=0, microsecond=0) + _HOUR,
             )
         books, quoted = self._take(now, quotes)
-        offers = {}
+        opportunities = {}
         for bet, count in quoted.items():
-            offer = self._offer(bet, now)
-            offers[offer.bet] = offer
-            if offer.skip:
-                self.replayed.left_out[offer.skip.words] += count
-        for desk in self._desks:
-            if desk.broker.observe(books):
-                reconcile(desk)
-            trade(desk, offers)
+            opportunity = self._opportunity(bet, now)
+            opportunities[opportunity.bet] = opportunity
+            if opportunity.skip:
+                self.replayed.left_out[opportunity.skip.words] += count
+        for executor in self._executors:
+            if executor.broker.observe(books):
+                reconcile(executor)
+            trade(executor, opportunities)
 
     def settle_until(self, now: datetime) -> None:
         while self._due and self._due[0][0] <= now:
@@ -101,23 +107,23 @@ class _Session:
             self._clock.time = max(at, self._clock.time)
             close = self._closes.pop(ticker, None)
             if self._books.pop(ticker, None):
-                for desk in self._desks:
-                    self._settle(desk, ticker, close)
+                for executor in self._executors:
+                    self._settle(executor, ticker, close)
             self._journal.entries.clear()
 
-    def _take(self, now: datetime, quotes: Iterable[Quote]) -> tuple[dict[str, Book], dict[Bet, int]]:
+    def _take(self, now: datetime, quotes: Iterable[Quote]) -> tuple[dict[str, Book], dict[PastBet, int]]:
         """The books of the contracts that are on the board, and how many quotes each bet had."""
-        board, replayed = self._board, self.replayed
+        past, replayed = self._past, self.replayed
         books: dict[str, Book] = {}
-        quoted: dict[Bet, int] = {}
+        quoted: dict[PastBet, int] = {}
         for quote in quotes:
             ticker = quote.ticker
-            if ticker in board.outside:
+            if ticker in past.outside:
                 continue
             replayed.quotes += 1
-            bet = board.bets.get(ticker)
+            bet = past.bets.get(ticker)
             if bet is None:
-                replayed.left_out[board.unlinked.get(ticker, "its market is not in the archive")] += 1
+                replayed.left_out[past.unlinked.get(ticker, "its market is not in the archive")] += 1
             elif now > bet.game.start:
                 replayed.left_out[Reason.STARTED.words] += 1
             elif bet.game.start - now > NAMED:
@@ -131,24 +137,24 @@ class _Session:
                     self._closes[ticker] = now, mid
         return books, quoted
 
-    def _offer(self, bet: Bet, now: datetime) -> Offer:
+    def _opportunity(self, bet: PastBet, now: datetime) -> Opportunity:
         fresh = [
             (contract, link, seen[1])
             for contract, link in bet.markets
             if (seen := self._books.get(contract.ticker)) and now - seen[0] < FRESH
         ]
         forecast = bet.hindcasts.at(bet, now, self._today) or _NO_FORECAST
-        return make_offer(bet.family, bet.game, bet.name, forecast, fresh, self._protocol, now)
+        return make_opportunity(bet.family, bet.game, bet.name, forecast, fresh, self._protocol, now)
 
-    def _settle(self, desk: Desk, ticker: str, close: tuple[datetime, Price] | None) -> None:
-        held = [position for position in desk.portfolio.open if position.ticker == ticker]
+    def _settle(self, executor: Executor, ticker: str, close: tuple[datetime, Price] | None) -> None:
+        held = [position for position in executor.portfolio.open if position.ticker == ticker]
         if not held:
             return
-        reconcile(desk)
+        reconcile(executor)
         for position in held:
             # The quote that a bet was placed on cannot also judge it.
             if close and close[0] > position.orders[0].at:
-                desk.book(entries.Close, position, price=position.side.price(close[1]))
-        settle(desk, {ticker: self._board.results[ticker]})
-        paid = (desk.portfolio.positions[position.id] for position in held)
-        self.replayed.settled[desk.name] += [position for position in paid if position.bought]
+                executor.book(entries.Close, position, price=position.side.price(close[1]))
+        settle(executor, {ticker: self._past.results[ticker]})
+        paid = (executor.portfolio.positions[position.id] for position in held)
+        self.replayed.settled[executor.name] += [position for position in paid if position.bought]

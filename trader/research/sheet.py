@@ -10,7 +10,7 @@ import msgspec
 from pydantic import BeforeValidator
 
 from sports.football.names import plain
-from strategy.research.prediction import Key, Opinion, Prediction
+from strategy.evaluation.prediction import Key, Opinion, Prediction
 from trader.research.importing import Chance, distinct, rows_of
 from trader.research.study import Study
 from wire.spreadsheet import as_csv

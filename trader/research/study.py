@@ -10,10 +10,10 @@ from typing import Any, Generic, TypeVar
 from db.database import Database
 from markets.contract import Contract, Link
 from markets.skips import Skip
+from strategy.evaluation.prediction import Key, Opinion, Prediction
 from strategy.forecast import Layer
 from strategy.modelfile import FROZEN
-from strategy.research.prediction import Key, Opinion, Prediction
-from trader.registry import STUDIES, load
+from trader.plugins.registry import STUDIES, load
 from wire.errors import BadInput
 
 History = TypeVar("History")

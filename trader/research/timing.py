@@ -7,10 +7,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from markets.money import ONE, ZERO, Dollars
-from strategy.offer import good_mid
-from strategy.protocol import Protocol
-from strategy.research.bootstrap import Interval, ratio_interval
-from trader.research.board import NAMED, Board, unfinished_day
+from strategy.evaluation.bootstrap import Interval, ratio_interval
+from strategy.rule.config import RuleConfig
+from strategy.rule.opportunity import good_mid
+from trader.research.past_markets import NAMED, PastMarkets, unfinished_day
 from trader.research.quotes import Quote
 from trader.research.record import Record, summarise
 from trader.research.replay import replay
@@ -32,10 +32,10 @@ class Pull(NamedTuple):
         return min(ONE, Decimal(f"{self.share.estimate:.2f}")) if self.share and self.share.low > 0 else ZERO
 
 
-def pulls(board: Board, quotes: Sequence[Quote], protocol: Protocol) -> list[Pull]:
+def pulls(past: PastMarkets, quotes: Sequence[Quote], protocol: RuleConfig) -> list[Pull]:
     """Least squares through the origin. In each band a game counts once, however often it was quoted."""
     bands = defaultdict(list)
-    for hours, game, gap, move in _moves(board, quotes, protocol):
+    for hours, game, gap, move in _moves(past, quotes, protocol):
         for band in pairwise(HOURS):
             if band[0] <= hours < band[1] and gap:
                 bands[band].append((game, gap, move))
@@ -50,16 +50,20 @@ def pulls(board: Board, quotes: Sequence[Quote], protocol: Protocol) -> list[Pul
 
 
 def try_thresholds(
-    board: Board, quotes: Sequence[Quote], protocol: Protocol, fitted: Sequence[Pull], bankroll: Dollars
+    past: PastMarkets,
+    quotes: Sequence[Quote],
+    protocol: RuleConfig,
+    fitted: Sequence[Pull],
+    bankroll: Dollars,
 ) -> dict[Decimal, Record]:
     """A replay of the early portfolio under these weights, at each threshold."""
     weights = tuple((Decimal(pull.hours[0]), pull.weight) for pull in fitted)
     records = {}
     for threshold in THRESHOLDS:
-        style = protocol.portfolios[PORTFOLIO].model_copy(update={"weights": weights, "min_edge": threshold})
-        tried = Protocol(**{**dict(protocol), "portfolios": {**protocol.portfolios, PORTFOLIO: style}})
+        config = protocol.portfolios[PORTFOLIO].model_copy(update={"weights": weights, "min_edge": threshold})
+        tried = RuleConfig(**{**dict(protocol), "portfolios": {**protocol.portfolios, PORTFOLIO: config}})
         records[threshold] = summarise(
-            replay(board, quotes, tried, [PORTFOLIO], bankroll).settled[PORTFOLIO], bankroll
+            replay(past, quotes, tried, [PORTFOLIO], bankroll).settled[PORTFOLIO], bankroll
         )
     return records
 
@@ -75,15 +79,15 @@ def best_threshold(records: dict[Decimal, Record]) -> Decimal | None:
 
 
 def _moves(
-    board: Board, quotes: Sequence[Quote], protocol: Protocol
+    past: PastMarkets, quotes: Sequence[Quote], protocol: RuleConfig
 ) -> Iterator[tuple[float, str, float, float]]:
     """For each good quote before the last: hours to start, game, model less mid, and last mid less mid."""
-    last_mids = board.last_mids(quotes, protocol)
+    last_mids = past.last_mids(quotes, protocol)
     for quote in quotes:
         last_at, last = last_mids.get(quote.ticker, (quote.at, ZERO))
         if quote.at >= last_at or not (mid := good_mid(quote.book(), protocol)):
             continue
-        bet = board.bets[quote.ticker]
+        bet = past.bets[quote.ticker]
         hours = (bet.game.start - quote.at).total_seconds() / 3600
         forecast = bet.hindcasts.at(bet, quote.at, unfinished_day(quote.at)) if hours < HOURS[-1] else None
         outcome = next(link.yes for contract, link in bet.markets if contract.ticker == quote.ticker)

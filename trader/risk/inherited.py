@@ -13,10 +13,10 @@ from markets.fees import unit_cost
 from markets.kalshi.tickers import event_code, game_day
 from markets.money import ONE, ZERO, Dollars
 from markets.skips import Reason
-from strategy.journal import Journal
-from strategy.limits import Committed, GameDays
-from strategy.portfolio import Portfolio
-from trader.reconcile import LOOK_BACK
+from strategy.accounting.journal import Journal
+from strategy.accounting.portfolio import Portfolio
+from strategy.rule.limits import Committed, GameDays
+from trader.execution.reconcile import LOOK_BACK
 from trader.risk.stakes import Stake, reported_stake
 
 

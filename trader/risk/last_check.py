@@ -12,8 +12,8 @@ from msgspec import Struct
 from markets.kalshi.tickers import event_code, game_day
 from markets.money import Count, Dollars
 from markets.skips import Reason
-from strategy.protocol import Protocol
-from trader.reconcile import READ_LAG
+from strategy.rule.config import RuleConfig
+from trader.execution.reconcile import READ_LAG
 from trader.risk.stakes import Stake
 
 
@@ -37,7 +37,7 @@ class Proposal(Struct, frozen=True, kw_only=True):
     """The tickers of its bet."""
     target: Count
     bankroll: Dollars
-    protocol: Protocol
+    protocol: RuleConfig
 
 
 def records_have_caught_up(order: Proposal, account: AccountView) -> bool:

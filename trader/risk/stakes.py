@@ -11,9 +11,9 @@ from markets.broker import Holding, OrderReport
 from markets.contract import Side
 from markets.fees import unit_cost
 from markets.money import ONE, ZERO, Count, Dollars
-from strategy.limits import UNRESOLVED, at_stake
-from strategy.portfolio import Portfolio
-from strategy.position import Order, Position, Status
+from strategy.accounting.portfolio import Portfolio
+from strategy.accounting.position import Order, Position, PositionStatus
+from strategy.rule.limits import UNRESOLVED, at_stake
 from wire.clock import eastern_day
 
 
@@ -54,7 +54,7 @@ def intended_stake(position: Position, order: Order) -> Stake:
         count=order.standing,
         cost=at_stake(order),
         placed=eastern_day(order.at),
-        open=position.status is Status.OPEN,
+        open=position.status is PositionStatus.OPEN,
         unresolved=order.state in UNRESOLVED,
     )
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from markets.broker import OrderReport
 from markets.money import ZERO, Dollars
 from markets.orders import OrderState
-from strategy.portfolio import Portfolio
+from strategy.accounting.portfolio import Portfolio
 from trader.risk.stakes import Stake, intended_stake
 from wire.clock import EASTERN
 

@@ -17,7 +17,7 @@ from markets.contract import Side
 from markets.money import ONE, ZERO, Price
 from trader.simulator import shapes
 from trader.simulator.account import Records
-from trader.simulator.floor import NEVER, SHARDS, Denial, Floor, Market
+from trader.simulator.exchange_state import NEVER, SHARDS, Denial, ExchangeState, Market
 from trader.simulator.keys import Keys
 from trader.simulator.shapes import Json
 from wire.clock import Clock
@@ -59,7 +59,7 @@ class Call(NamedTuple):
     """Whether the path is in the historical tier."""
 
 
-class Exchange(Floor):
+class Exchange(ExchangeState):
     def __init__(self, clock: Clock) -> None:
         super().__init__(clock)
         self.keys = Keys()

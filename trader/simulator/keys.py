@@ -9,7 +9,7 @@ from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ed25519, padding, rsa
 
-from trader.simulator.floor import Denial
+from trader.simulator.exchange_state import Denial
 
 TOLERATED_SKEW_MS = 10_000
 OPEN_TO_LOCKED_KEYS = re.compile(r"/portfolio/|/historical/(orders|fills)")

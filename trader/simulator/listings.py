@@ -12,7 +12,7 @@ from markets.kalshi.baseball import WINNER_SERIES
 from markets.kalshi.baseball_strikeouts import STRIKEOUT_SERIES
 from sports.baseball.clubs import BY_ABBREVIATION
 from sports.baseball.records import FinishedGame
-from trader.simulator.diamond import Nine, home_chance
+from trader.simulator.game_generator import Nine, home_chance
 from trader.simulator.mlb import LeagueGame
 from trader.simulator.runs import lines
 from trader.simulator.strikeouts import rungs

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from markets.kalshi.baseball_runs import SPREAD_SERIES, TOTAL_SERIES
 from sports.baseball.records import FinishedGame, Matchup
 from strategy.baseball.runs.score import Shape, final_score
-from trader.simulator.diamond import Nine, run_chances
+from trader.simulator.game_generator import Nine, run_chances
 
 _TOTALS, _MARGIN = (8, 10), 2
 """Kalshi lists about eleven totals and three margins. A few keep the demo quick."""

@@ -8,8 +8,8 @@ from random import Random
 from typing import NamedTuple
 
 from sports.baseball.clubs import CLUBS
-from trader.simulator.diamond import Nine, Player, play
-from trader.simulator.floor import Floor
+from trader.simulator.exchange_state import ExchangeState
+from trader.simulator.game_generator import Nine, Player, play
 from trader.simulator.listings import LISTERS, Listed, quote
 from trader.simulator.mlb import League, LeagueGame
 from wire.clock import EASTERN
@@ -49,7 +49,7 @@ class Season:
     """The seed alone decides the games: neither when it is advanced nor what is traded can change one."""
 
     def __init__(
-        self, league: League, exchange: Floor, seed: int, opening: date, days: int, clubs: int
+        self, league: League, exchange: ExchangeState, seed: int, opening: date, days: int, clubs: int
     ) -> None:
         self._league, self._exchange, self._seed = league, exchange, seed
         self._market = Random(f"{seed}/market")

@@ -13,7 +13,7 @@ from markets.fees import FeeTerms
 from markets.money import ONE, ZERO, Price
 from markets.orders import OrderState
 from trader.simulator.account import Order, Position, Settlement
-from trader.simulator.floor import Market
+from trader.simulator.exchange_state import Market
 
 Json = dict[str, object]
 

@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from sports.baseball.records import FinishedGame, Result
-from trader.simulator.diamond import STRIKEOUT_SHARE, Nine, Player
+from trader.simulator.game_generator import STRIKEOUT_SHARE, Nine, Player
 
 _RUNGS = (4, 6, 8)
 """Kalshi lists about seven. Three keep the demo quick."""

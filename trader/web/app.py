@@ -19,7 +19,7 @@ from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
 from db.database import Database, DatabaseTrouble
-from trader.figures.pulse import Pulse, Ticks, read_pulse
+from trader.reporting.health import DaemonHealth, Ticks, read_health
 from trader.settings import Settings
 from trader.web.almanac.section import ROOTS
 from trader.web.charts import Chart
@@ -168,8 +168,8 @@ class _Handlers:
         """A tick in this process keeps a connection from start to end. The site keeps none between pages."""
         return cast(QueuePool, self._database.engine.pool).checkedout() > 0
 
-    def _pulse(self) -> Pulse:
-        return read_pulse(self._settings, self._database, self._clock.now())
+    def _pulse(self) -> DaemonHealth:
+        return read_health(self._settings, self._database, self._clock.now())
 
 
 def create_app(settings: Settings, database: Database, clock: Clock) -> Starlette:

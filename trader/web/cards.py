@@ -14,8 +14,8 @@ import structlog
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from trader.logs import configure_logs
-from trader.registry import STUDIES
+from trader.ops.logs import configure_logs
+from trader.plugins.registry import STUDIES
 
 log = structlog.get_logger()
 

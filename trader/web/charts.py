@@ -8,9 +8,9 @@ from itertools import accumulate
 import msgspec
 from msgspec import Struct
 
-from strategy.entries import Adoption, Deposit
-from trader.figures.performance import Curve
-from trader.figures.skill import Bucket, Decile
+from strategy.accounting.entries import Adoption, Deposit
+from trader.reporting.performance import Curve
+from trader.reporting.skill import Bucket, Decile
 
 
 class Chart(Struct, frozen=True, kw_only=True, tag=True):

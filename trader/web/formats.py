@@ -10,8 +10,8 @@ from msgspec.structs import asdict
 from db import chain
 from markets.money import dollars
 from markets.skips import Reason
-from strategy.entries import Entry, Mode, kind
-from trader.figures.rows import Estimate
+from strategy.accounting.entries import Entry, Mode, kind
+from trader.reporting.rows import Estimate
 from wire.clock import EASTERN, eastern_day
 
 Number = Decimal | float | None

@@ -9,15 +9,15 @@ from prometheus_client.registry import Collector
 
 from db.database import Database
 from db.ledger import head, load_portfolios
-from trader.figures.pulse import Pulse, Ticks
-from trader.report import REPORT
-from trader.status import standing
+from trader.reporting.health import DaemonHealth, Ticks
+from trader.reporting.status import standing
+from trader.reporting.tick_report import REPORT
 
 
 @dataclass(eq=False)
 class _Metrics(Collector):
     database: Database
-    pulse: Pulse
+    pulse: DaemonHealth
 
     def collect(self) -> Iterator[Metric]:
         report, pulse = REPORT.get(self.database), self.pulse
@@ -54,6 +54,6 @@ class _Metrics(Collector):
             yield family
 
 
-def metrics(database: Database, pulse: Pulse) -> bytes:
+def metrics(database: Database, pulse: DaemonHealth) -> bytes:
     with database.reading():
         return generate_latest(_Metrics(database, pulse))

@@ -6,7 +6,7 @@ from typing import Annotated, Any, TypeVar
 
 import msgspec
 
-from strategy.position import Status
+from strategy.accounting.position import PositionStatus
 
 Asked = TypeVar("Asked", bound=msgspec.Struct)
 
@@ -27,7 +27,7 @@ class Refusal(Exception):
 class Query(msgspec.Struct, frozen=True):
     portfolio: _Name | None = None
     family: _Name | None = None
-    status: Status | None = None
+    status: PositionStatus | None = None
     game: _Name | None = None
     number: _Number | None = None
     before: _Number | None = None

@@ -8,14 +8,14 @@ import jinja2
 import msgspec
 
 from db.database import Database
-from strategy.position import Status
-from strategy.research.gate import LOOKS
-from trader.figures import exports
-from trader.figures.history import History
-from trader.figures.performance import ENOUGH_GAMES
-from trader.figures.pulse import read_pulse
+from strategy.accounting.position import PositionStatus
+from strategy.evaluation.promotion import LOOKS
+from trader.reporting import exports
+from trader.reporting.health import read_health
+from trader.reporting.history import History
+from trader.reporting.performance import ENOUGH_GAMES
+from trader.reporting.status import read_status
 from trader.settings import KALSHI_URLS, Settings
-from trader.status import read_status
 from trader.web import charts, formats, slate, views
 from trader.web.almanac import section
 from trader.web.cards import card
@@ -90,7 +90,7 @@ class Site:
             "charts": charts,
             "card": card,
             "MODES": formats.MODES,
-            "STATUSES": list(Status),
+            "STATUSES": list(PositionStatus),
             "ENOUGH_GAMES": ENOUGH_GAMES,
             "LOOKS": LOOKS,
             "POLICY": POLICY,
@@ -113,7 +113,7 @@ class Site:
         return self._render("refusal", scene=None, refusal=refusal)
 
     def _scene(self) -> Scene:
-        pulse = read_pulse(self._settings, self._database, self._clock.now())
+        pulse = read_health(self._settings, self._database, self._clock.now())
         return Scene(self._settings, self._database, self._history.catch_up(), pulse)
 
     def _render(self, name: str, **context: object) -> bytes:

@@ -11,11 +11,11 @@ from msgspec.structs import replace
 
 from markets.money import ZERO
 from markets.skips import Reason
-from trader.extras import POLYMARKET
-from trader.figures.bets import Bet, as_bet
-from trader.figures.slate import SlateRow, slate_rows
-from trader.report import REPORT
-from trader.slate import SLATE, Line, Slate, SlateBet, SlateGame
+from trader.engine.display_data import POLYMARKET
+from trader.reporting.bets import BetRow, as_bet
+from trader.reporting.slate import SLATE, Line, Slate, SlateBet, SlateGame
+from trader.reporting.slate_rows import SlateRow, slate_rows
+from trader.reporting.tick_report import REPORT
 from trader.web.charts import mean
 from trader.web.query import Query, Refusal
 from trader.web.views import Scene
@@ -31,7 +31,7 @@ class Listing(Struct):
     """Whose verdicts and positions these are."""
     rows: list[SlateRow]
     games: list[SlateGame]
-    held: dict[str, Bet]
+    held: dict[str, BetRow]
     """Open positions, by the key of their bet."""
     polymarket: Mapping[str, Mapping[str, Decimal]]
     polymarket_at: datetime | None

@@ -11,18 +11,18 @@ from msgspec import Struct
 
 from db import chain, schema
 from db.database import Database
-from strategy.entries import Adoption, Deposit, Entry, Mode
-from strategy.portfolio import Portfolio
-from strategy.statement import state_live_rule
-from trader.extras import WALLET, Wallet
-from trader.figures import performance, skill
-from trader.figures.bets import Bet, entries_by_seq, latest_bets, story
-from trader.figures.history import History
-from trader.figures.parlays import Parlays, parlays
-from trader.figures.performance import Performance, ProtocolRecord
-from trader.figures.pulse import Pulse
+from strategy.accounting.entries import Adoption, Deposit, Entry, Mode
+from strategy.accounting.portfolio import Portfolio
+from strategy.rule.statement import state_live_rule
+from trader.engine.display_data import WALLET, Wallet
+from trader.reporting import performance, skill
+from trader.reporting.bets import BetRow, entries_by_seq, latest_bets, story
+from trader.reporting.health import DaemonHealth
+from trader.reporting.history import History
+from trader.reporting.parlays import Parlays, parlays
+from trader.reporting.performance import Performance, ProtocolRecord
+from trader.reporting.status import Standing, standing
 from trader.settings import Settings
-from trader.status import Standing, standing
 from trader.web.query import Query, Refusal, chosen
 from wire.clock import eastern_day
 
@@ -38,7 +38,7 @@ class Scene:
     settings: Settings
     database: Database
     history: History
-    pulse: Pulse
+    pulse: DaemonHealth
 
     @property
     def portfolios(self) -> dict[str, Portfolio]:
@@ -83,13 +83,13 @@ class Stake(Struct):
 
 
 class Bets(Struct):
-    bets: list[Bet]
+    bets: list[BetRow]
     older: int | None
     """The `before` of the next page."""
 
 
 class Story(Struct):
-    bet: Bet
+    bet: BetRow
     entries: list[Entry]
 
 
@@ -100,7 +100,7 @@ class Picks(Struct):
 
 
 class Model(Struct):
-    gates: list[skill.Gate]
+    gates: list[skill.Promotion]
     family: str | None = None
     protocols: list[Adoption] = []
     scores: skill.Scores | None = None

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from sports.baseball.records import Batting, FinishedGame
-from strategy.baseball.outlook import Attack
+from strategy.baseball.features import Attack
 from strategy.baseball.runs.model import TERMS, RunsModel, Sides
 from strategy.baseball.runs.score import has_runner
 

@@ -9,8 +9,8 @@ from functools import cache
 from msgspec import Struct, field
 
 from sports.baseball.records import FinishedGame, Matchup
+from strategy.baseball.features import Attack, Features
 from strategy.baseball.method import Method
-from strategy.baseball.outlook import Attack, Outlook
 from strategy.baseball.ratings import Ratings
 from strategy.baseball.runs.mean import Mean
 from strategy.baseball.runs.score import Shape, final_score, has_runner
@@ -30,7 +30,7 @@ class Level(Struct):
 
     def usual(self, ratings: Ratings, matchup: Matchup) -> float:
         """What an average side scores in that park."""
-        there = Outlook(ratings, matchup.day.year).level(matchup.park)
+        there = Features(ratings, matchup.day.year).level(matchup.park)
         return self.runs.value * there / (ratings.league.runs + self.park.value)
 
     def attacks(self, ratings: Ratings, matchup: Matchup) -> list[Attack]:
@@ -50,14 +50,14 @@ class Level(Struct):
         played = _nines(max(matchup.innings, 1), has_runner(matchup))
         self.runs.add((game.away.runs + game.home.runs) / played, LEAGUE_MEMORY)
         self.park.add(
-            Outlook(ratings, matchup.day.year).level(matchup.park) - ratings.league.runs, LEAGUE_MEMORY
+            Features(ratings, matchup.day.year).level(matchup.park) - ratings.league.runs, LEAGUE_MEMORY
         )
         for mean, away, home in zip(self.attack, *_attacks(ratings, matchup), strict=True):
             mean.add((away + home) / 2, LEAGUE_MEMORY)
 
 
 def _attacks(ratings: Ratings, matchup: Matchup) -> list[Attack]:
-    attacks = Outlook(ratings, matchup.day.year).attacks(matchup)
+    attacks = Features(ratings, matchup.day.year).attacks(matchup)
     return [
         attack if team.lineup else attack._replace(platoon=attack.platoon + _MANAGERS_PLATOON)
         for attack, team in zip(attacks, (matchup.away, matchup.home), strict=True)

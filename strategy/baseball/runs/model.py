@@ -9,8 +9,8 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from sports.baseball.records import Matchup
+from strategy.baseball.features import Attack
 from strategy.baseball.method import Method
-from strategy.baseball.outlook import Attack
 from strategy.baseball.ratings import Ratings
 from strategy.baseball.runs.conditions import Conditions, Setting
 from strategy.baseball.runs.score import Shape, final_score, has_runner

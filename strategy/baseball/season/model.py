@@ -9,7 +9,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from sports.baseball.clubs import CLUBS
-from strategy.baseball.outlook import Outlook
+from strategy.baseball.features import Features
 from strategy.baseball.ratings import Ratings
 from strategy.baseball.season.standings import Standings, strength
 
@@ -78,8 +78,8 @@ class Odds(Struct, frozen=True):
 
 
 def strengths(ratings: Ratings, standings: Standings, year: int) -> dict[str, float]:
-    outlook = Outlook(ratings, year)
-    runs = {club.abbreviation: strength(standings, outlook, club.abbreviation) for club in CLUBS}
+    features = Features(ratings, year)
+    runs = {club.abbreviation: strength(standings, features, club.abbreviation) for club in CLUBS}
     mean = fmean(runs.values())
     return {club: value - mean for club, value in runs.items()}
 

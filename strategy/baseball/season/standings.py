@@ -5,8 +5,8 @@ from datetime import date
 from msgspec import Struct
 
 from sports.baseball.records import FinishedGame, Team
+from strategy.baseball.features import Features
 from strategy.baseball.method import TURNS
-from strategy.baseball.outlook import Outlook
 
 _KEEP = 0.98
 """Of a player's share of the work, after each of his club's games."""
@@ -44,14 +44,14 @@ def update(state: Standings, game: FinishedGame) -> None:
     away.visits[game.matchup.home.club] = away.visits.get(game.matchup.home.club, 0) + 1
 
 
-def strength(state: Standings, outlook: Outlook, club: str) -> float:
+def strength(state: Standings, features: Features, club: str) -> float:
     """Runs a game by which the club's usual players would beat an average side."""
     usual = state.clubs.get(club, Club())
-    bullpen, net = outlook.bullpen(Team(club=club)), outlook.margin(club)
+    bullpen, net = features.bullpen(Team(club=club)), features.margin(club)
     for batter, share in _shares(usual.batters):
-        net += share * TURNS * outlook.batter(batter).runs
+        net += share * TURNS * features.batter(batter).runs
     for starter, share in _shares(usual.starters):
-        pitcher = outlook.pitcher(starter)
+        pitcher = features.pitcher(starter)
         net -= share * min(pitcher.length, TURNS) * (pitcher.runs - bullpen)
     return net - TURNS * bullpen
 

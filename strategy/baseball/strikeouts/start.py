@@ -4,7 +4,7 @@ from datetime import date
 from typing import NamedTuple
 
 from sports.baseball.records import Matchup, Team
-from strategy.baseball.outlook import Outlook
+from strategy.baseball.features import Features
 from strategy.baseball.ratings import Ratings
 from strategy.baseball.strikeouts.effects import Effects, wintered
 from strategy.baseball.strikeouts.terms import meeting, meeting_shifts
@@ -71,11 +71,11 @@ class Start(NamedTuple):
 def foresee(effects: Effects, ratings: Ratings, matchup: Matchup, fielding: Team) -> Start:
     """Until the other club posts its line-up, its last confirmed one stands in."""
     day, pace, at_home = matchup.day, effects.pace, fielding is matchup.home
-    outlook, winters = Outlook(ratings, day.year), day.year - effects.through.year
-    arm, pitcher = effects.pitcher(fielding.starter), outlook.pitcher(fielding.starter)
+    features, winters = Features(ratings, day.year), day.year - effects.through.year
+    arm, pitcher = effects.pitcher(fielding.starter), features.pitcher(fielding.starter)
     batting = matchup.away if at_home else matchup.home
     lineup = _lineup(ratings, batting)
-    batters = [outlook.batter(key) for key in lineup]
+    batters = [features.batter(key) for key in lineup]
 
     talent, backdrop = wintered(arm, pace.pitcher, winters), effects.backdrop(matchup, fielding)
     whiffs = [wintered(effects.batter(key), pace.batter, winters) for key in lineup]

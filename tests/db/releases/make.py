@@ -16,12 +16,12 @@ from db.backup import back_up
 from db.schema import REVISION
 from markets.contract import Side
 from markets.skips import Reason
-from strategy import entries
+from strategy.accounting import entries
 from tests.promotion import enter_forward_record
 from tests.rig import CANCEL, CREATE, Rig
 from tests.trader.simulator.faults import lost_reply, status
-from trader.figures.exports import ledger_lines
-from trader.halts import REQUESTED
+from trader.reporting.exports import ledger_lines
+from trader.risk.halts import REQUESTED
 
 HERE = Path(__file__).parent
 

@@ -82,7 +82,7 @@ def test_every_candle_of_either_tier_is_read(scene, captures):
         ("settlements", replies.Settlements, 1),
         ("balance_dollars", replies.Balance, 3),
         ("reduced_by", replies.Cancelled, 2),
-        ("exchange_active", replies.Status, 1),
+        ("exchange_active", replies.ExchangeStatus, 1),
         ("orders_updated_ts", replies.Cutoff, 1),
         ("series", replies.OneSeries, 3),
     ],

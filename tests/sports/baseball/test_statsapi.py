@@ -10,7 +10,7 @@ from sports.baseball import register, retrosheet
 from sports.baseball.records import Batting, Contact, PlateAppearance, Result, Weather
 from sports.baseball.statsapi import StatsApi, TurnedAway
 from sports.baseball.statsapi_parts import Sky
-from sports.game import Status
+from sports.game import GameStatus
 from tests.trader.simulator.faults import Faulty, rewrite, status
 from trader.simulator.mlb import League
 from trader.simulator.server import Router
@@ -62,7 +62,9 @@ def test_every_captured_schedule_parses_with_each_game_once(shared):
     listings = [captured(path).schedule(*EVER) for path in paths]
     assert [listing.unreadable for listing in listings] == [{}] * 15
     assert all(len({game.id for game in fixtures}) == len(fixtures) for fixtures, *_ in listings)
-    assert {game.status for fixtures, *_ in listings for game in fixtures} == set(Status) - {Status.UNKNOWN}
+    assert {game.status for fixtures, *_ in listings for game in fixtures} == set(GameStatus) - {
+        GameStatus.UNKNOWN
+    }
 
 
 @pytest.mark.parametrize(
@@ -74,13 +76,13 @@ def test_exhibitions_and_the_classic_are_left_out(schedule, name):
 
 def test_postponed_game_listed_twice_is_one_game_on_its_new_day(schedule):
     game = schedule("2025_pirates")["777464"]
-    assert (game.status, game.day, game.number) == (Status.FINAL, date(2025, 6, 19), 2)
+    assert (game.status, game.day, game.number) == (GameStatus.FINAL, date(2025, 6, 19), 2)
     assert game.moved_from == date(2025, 6, 18)
 
 
 def test_postponed_game_without_its_new_listing_is_called_off_on_its_old_day(schedule):
     game = schedule("2025_pirates", [date(2025, 6, 18)] * 2)["777464"]
-    assert (game.status, game.day) == (Status.CALLED_OFF, date(2025, 6, 18))
+    assert (game.status, game.day) == (GameStatus.CALLED_OFF, date(2025, 6, 18))
 
 
 def test_second_game_of_a_back_to_back_pair_has_no_known_start(schedule):
@@ -124,7 +126,12 @@ def test_captured_feed_of_an_unfinished_game_parses_and_is_refused(shared, name)
 
 @pytest.mark.parametrize(
     ("code", "expected"),
-    [("P", Status.SCHEDULED), ("O", Status.STARTED), ("U", Status.STARTED), ("Z", Status.UNKNOWN)],
+    [
+        ("P", GameStatus.SCHEDULED),
+        ("O", GameStatus.STARTED),
+        ("U", GameStatus.STARTED),
+        ("Z", GameStatus.UNKNOWN),
+    ],
 )
 def test_status_follows_the_code_not_the_abstract_state(league, code, expected):
     state = {"codedGameState": code, "abstractGameState": "Live"}
@@ -136,14 +143,14 @@ def test_status_follows_the_code_not_the_abstract_state(league, code, expected):
 def test_suspended_game_that_reads_as_scheduled_has_started(league, first):
     league.games[900_001].suspend(until=START + DAY)
     [game] = client(league).schedule(first, TODAY + DAY).fixtures
-    assert (game.status, game.day, game.start) == (Status.STARTED, TODAY, START + DAY)
+    assert (game.status, game.day, game.start) == (GameStatus.STARTED, TODAY, START + DAY)
 
 
 def test_game_postponed_twice_is_called_off(league):
     league.games[900_001].postpone(to=START + DAY)
     league.games[900_001].postpone()
     [game] = synthetic(league).fixtures
-    assert (game.status, game.moved_from) == (Status.CALLED_OFF, TODAY)
+    assert (game.status, game.moved_from) == (GameStatus.CALLED_OFF, TODAY)
 
 
 @pytest.mark.parametrize(

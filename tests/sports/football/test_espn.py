@@ -9,7 +9,7 @@ from sports.football import espn
 from sports.football.competitions import COMPETITIONS
 from sports.football.names import is_listed
 from sports.football.records import Host
-from sports.game import Status
+from sports.game import GameStatus
 from tests.canned import service
 
 
@@ -24,7 +24,7 @@ def board(reply, competition="FIFA World Cup"):
 def test_world_cup_keeps_ninety_minutes_apart_from_extra_time_and_shoot_outs(shared):
     fixtures, unreadable = board(capture(shared, "scoreboard_worldcup2026_all"))
     assert (Counter(game.status for game in fixtures), unreadable) == (
-        {Status.FINAL: 102, Status.SCHEDULED: 2},
+        {GameStatus.FINAL: 102, GameStatus.SCHEDULED: 2},
         {},
     )
     results = [game.result for game in fixtures if game.result]
@@ -55,7 +55,7 @@ def test_match_in_play_has_started_and_has_no_result_whatever_its_status_is_call
     reply = capture(shared, "scoreboard_epl_final")
     reply["events"][0]["competitions"][0]["status"]["type"].update(name=name, state="in")
     game = board(reply, "Premier League").fixtures[0]
-    assert (game.status, game.result) == (Status.STARTED, None)
+    assert (game.status, game.result) == (GameStatus.STARTED, None)
 
 
 @pytest.mark.parametrize("name", ["epl_final", "epl_pregame_odds", "laliga_pregame_odds"])

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from sports.baseball.records import Batting, Result, Team
+from strategy.baseball.features import Features
 from strategy.baseball.method import Method
-from strategy.baseball.outlook import Outlook
 from strategy.baseball.pregame import before_each, known_at
 from strategy.baseball.ratings import Ratings, update
 from strategy.baseball.winner import WinnerModel, layer, p_home
@@ -66,40 +66,42 @@ def test_park_where_both_sides_score_is_rated_above_the_league():
         for day in range(30)
         for clubs, runs in ((("BOS", "NYY"), 7), (("NYY", "BOS"), 2))
     ]
-    outlook = Outlook(folded(games), YEAR)
+    outlook = Features(folded(games), YEAR)
     assert outlook.level(200) > outlook.level(999) > outlook.level(100)
 
 
 def test_reliever_who_pitches_for_another_club_leaves_his_old_bullpen(state):
     state.pitchers[211].runs = -0.2
-    before = Outlook(state, YEAR).bullpen(team("NYY"))
+    before = Features(state, YEAR).bullpen(team("NYY"))
     game = finished(matchup("TB", "TOR"), 1, 2)
     traded = tuple(
         replace(turn, pitcher=211) if turn.pitcher == 411 else turn for turn in game.away.appearances
     )
     update(state, replace(game, away=Batting(1, traded)))
     assert before < -0.1
-    assert Outlook(state, YEAR).bullpen(team("NYY")) == pytest.approx(Method().new_reliever)
+    assert Features(state, YEAR).bullpen(team("NYY")) == pytest.approx(Method().new_reliever)
 
 
 def test_lineup_does_better_against_a_starter_of_the_other_hand(state):
-    same = Outlook(state, YEAR).attack(team("BOS"), team("NYY")).platoon
+    same = Features(state, YEAR).attack(team("BOS"), team("NYY")).platoon
     state.pitchers[210].left, state.pitchers[210].split = True, 0.0
-    assert same < Outlook(state, YEAR).attack(team("BOS"), team("NYY")).platoon == 0
+    assert same < Features(state, YEAR).attack(team("BOS"), team("NYY")).platoon == 0
 
 
 def test_older_player_loses_more_over_a_winter():
     game = finished(matchup(), 3, 2)
-    young, old = (Outlook(folded([game], births={101: YEAR - age}), YEAR + 1).batter(101) for age in (22, 36))
+    young, old = (
+        Features(folded([game], births={101: YEAR - age}), YEAR + 1).batter(101) for age in (22, 36)
+    )
     assert young.runs - old.runs == pytest.approx(14 * 0.0011)
 
 
 @pytest.mark.parametrize("winters", [1, 2])
 def test_forecast_before_a_season_starts_equals_one_after_its_first_game_elsewhere(state, winters):
     day = date(YEAR + winters, 4, 1)
-    before = Outlook(state, day.year).attacks(matchup(day=day))
+    before = Features(state, day.year).attacks(matchup(day=day))
     update(state, finished(matchup("TB", "TOR", day), 1, 2))
-    for was, now in zip(before, Outlook(state, day.year).attacks(matchup(day=day)), strict=True):
+    for was, now in zip(before, Features(state, day.year).attacks(matchup(day=day)), strict=True):
         assert now._replace(bullpen=0) == pytest.approx(was._replace(bullpen=0))
         assert now.bullpen == pytest.approx(was.bullpen, abs=0.05)
 

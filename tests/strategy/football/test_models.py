@@ -13,10 +13,10 @@ from scipy import optimize, stats
 
 from sports.football.records import PINNACLE, Appearance, Host, Market, Match, Odds, Pair
 from strategy.football import dixoncoles, squads, tallies
-from strategy.football.fold import History, outlooks
 from strategy.football.grid import Grid, Rates, handicap
 from strategy.football.implied import implied_rates
 from strategy.football.model import Corners, Method
+from strategy.football.model_state import History, outlooks
 from strategy.modelfile import thaw
 
 METHOD = thaw("football", Method).model

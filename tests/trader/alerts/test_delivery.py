@@ -5,10 +5,10 @@ import pytest
 from db.database import DatabaseTrouble
 from tests.receiver import TOKEN, Receiver, tick
 from tests.trader.simulator import faults
-from trader.alerts.courier import split_addresses
+from trader.alerts.delivery import split_addresses
 from trader.alerts.outage import Outage
-from trader.logs import configure_logs
-from trader.scheduler import Ticker
+from trader.engine.scheduler import TickRunner
+from trader.ops.logs import configure_logs
 
 
 def test_fill_of_a_tick_that_died_before_alerting_is_told_by_the_next(database_url, rig, receiver):
@@ -55,7 +55,7 @@ def test_second_process_cannot_send_while_the_first_is_sending(rig, receiver):
 def test_broken_receiver_fails_no_tick_and_its_address_is_not_logged(
     rig, receiver, fault, capsys, monkeypatch
 ):
-    monkeypatch.setattr("trader.scheduler.PATIENCE", 0.3)
+    monkeypatch.setattr("trader.engine.scheduler.PATIENCE", 0.3)
     configure_logs()
     rig.restart(trader_alert_urls=f"{receiver.address} nonsense://{TOKEN}")
     receiver.faults.inject(fault, times=None)
@@ -92,15 +92,15 @@ def test_cron_that_can_keep_no_file_tells_of_an_outage_once_an_hour(rig, receive
 
 
 def test_bug_in_a_tick_is_a_failed_tick_and_the_next_one_runs(rig, receiver, monkeypatch):
-    ticker = Ticker(rig.daemon, Outage("", rig.clock))
+    ticker = TickRunner(rig.daemon, Outage("", rig.clock))
     with monkeypatch.context() as patch:
-        patch.setattr("trader.office.Office.fund", lambda self: 1 / 0)
+        patch.setattr("trader.engine.session.Office.fund", lambda self: 1 / 0)
         assert not ticker.tick()
     assert ticker.tick()
 
 
 def test_bug_in_the_check_of_new_settings_holds_up_no_alert(rig, receiver, monkeypatch):
-    monkeypatch.setattr("trader.doctor.account.AccountChecks.clock", lambda self: 1 / 0)
+    monkeypatch.setattr("trader.ops.doctor.account.AccountChecks.clock", lambda self: 1 / 0)
     rig.game()
     assert tick(rig)
     assert len(receiver.about("filled")) == len(receiver.about("new settings need attention")) == 1

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from markets.skips import Reason
 from tests.trader.simulator.faults import rewrite
 from trader.baseball.archive import GAMES
-from trader.baseball.folds import RATINGS, States
-from trader.baseball.sync import sync
-from trader.slate import SLATE
+from trader.baseball.feeds.sync import sync
+from trader.baseball.model_states import RATINGS, States
+from trader.reporting.slate import SLATE
 
 
 def played(rig, days_ago):

@@ -19,7 +19,7 @@ from markets.kalshi.baseball_futures import SERIES, link_future
 from markets.kalshi.venue import as_contract
 from markets.skips import Reason
 from sports.baseball.clubs import BY_TEAM_ID
-from strategy import entries
+from strategy.accounting import entries
 from strategy.baseball import ratings
 from strategy.baseball.season import standings
 from strategy.baseball.season.model import SeasonModel, from_ratings
@@ -31,12 +31,12 @@ from tests.season2026 import partial_games
 from tests.trader.research import toy
 from trader.baseball.archive import store
 from trader.baseball.futures import SIMULATION, forecasts
-from trader.baseball.season import read_war
-from trader.baseball.studies.futures import STUDY
+from trader.baseball.projection import read_war
+from trader.baseball.research.futures import STUDY
+from trader.reporting.slate import SLATE
 from trader.research.evaluation import evaluate
 from trader.research.study import Trial
 from trader.simulator.server import Router, Server
-from trader.slate import SLATE
 from wire.errors import BadInput
 
 

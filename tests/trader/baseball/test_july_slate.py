@@ -12,12 +12,12 @@ import pytest
 
 from db.ledger import read_entries, verify_stored
 from markets.skips import Reason
-from strategy.entries import Intent
+from strategy.accounting.entries import Intent
 from tests.season2026 import partial_league, played
-from trader.daemon import Daemon
+from trader.engine.daemon import Daemon
+from trader.reporting.slate import SLATE
 from trader.settings import Settings
 from trader.simulator.server import Router, Server
-from trader.slate import SLATE
 from wire.clock import ManualClock
 
 CAPTURED = datetime(2026, 7, 10, 19, 23, 2, tzinfo=UTC)

@@ -15,18 +15,18 @@ from markets.kalshi.replies import Market
 from markets.kalshi.venue import as_contract
 from markets.skips import Reason
 from sports.baseball.records import Fixture, Weather
-from strategy import entries
+from strategy.accounting import entries
 from strategy.forecast import Layer
 from tests.ballgames import finished, matchup
 from tests.rig import CLUBS, FEES, SHARD, Rig, book
 from tests.season2026 import played
 from trader.baseball.archive import store
-from trader.baseball.folds import States
+from trader.baseball.model_states import States
 from trader.baseball.runs import Spread, Total
-from trader.simulator.diamond import Nine, Player, play
+from trader.plugins.contracts import Schedule
+from trader.reporting.slate import SLATE
+from trader.simulator.game_generator import Nine, Player, play
 from trader.simulator.runs import lines
-from trader.slate import SLATE
-from trader.sport import Schedule
 from wire.clock import ManualClock
 
 CENT = Decimal("0.01")

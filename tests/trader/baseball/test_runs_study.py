@@ -9,15 +9,15 @@ from msgspec.structs import replace
 from strategy.baseball import ratings
 from strategy.baseball.runs import conditions
 from strategy.baseball.runs.model import RunsModel, read_sides
+from strategy.evaluation.scoring import score
 from strategy.forecast import Layer
 from strategy.modelfile import FROZEN, freeze, thaw
-from strategy.research.scoring import score
 from tests.archives import fill_baseball
 from tests.ballgames import seasons
 from trader.baseball.archive import store
-from trader.baseball.folds import CONDITIONS, RATINGS, States
-from trader.baseball.studies.history import History
-from trader.baseball.studies.runs import PLAYED_OUT, SPREAD, TOTAL, Walk
+from trader.baseball.model_states import CONDITIONS, RATINGS, States
+from trader.baseball.research.history import History
+from trader.baseball.research.runs import PLAYED_OUT, SPREAD, TOTAL, Walk
 from trader.research.lookahead import probe
 from trader.research.study import Trial
 from wire.clock import ManualClock

@@ -16,16 +16,16 @@ from strategy import modelfile
 from strategy.baseball.ratings import Ratings, update
 from strategy.forecast import Layer
 from tests.trader.simulator.faults import Faulty, lost_request, rewrite, status
-from trader.baseball import folds
+from trader.baseball import model_states
 from trader.baseball.archive import GAMES
-from trader.baseball.backlog import FEW
-from trader.baseball.folds import RATINGS, States
+from trader.baseball.feeds.backlog import FEW
+from trader.baseball.feeds.sync import sync
+from trader.baseball.model_states import RATINGS, States
 from trader.baseball.sport import Baseball
-from trader.baseball.sync import sync
+from trader.plugins.contracts import Progress
 from trader.settings import Settings
 from trader.simulator.mlb import League
 from trader.simulator.server import Router
-from trader.sport import Progress
 from wire.clock import ManualClock
 from wire.errors import BadInput, FeedError
 from wire.http import Network
@@ -91,7 +91,7 @@ class World:
         return skip and skip.reason
 
     def assert_ratings_are_the_archive_folded_once(self):
-        expected = folds.thaw("ratings", Ratings).model
+        expected = model_states.thaw("ratings", Ratings).model
         for game in GAMES.read(self.database, expected.through + DAY):
             update(expected, game)
         assert States(self.database)[RATINGS] == expected
@@ -307,7 +307,7 @@ def test_new_shipped_ratings_are_refolded_from_the_archive(world, monkeypatch, t
     update(release, replace(covered.result, home=replace(covered.result.home, runs=0)))
     shutil.copytree(modelfile.FROZEN, tmp_path, dirs_exist_ok=True)
     (tmp_path / "ratings.json").write_bytes(modelfile.freeze(release))
-    monkeypatch.setattr(folds, "thaw", lambda name, kind: modelfile.thaw(name, kind, tmp_path))
+    monkeypatch.setattr(model_states, "thaw", lambda name, kind: modelfile.thaw(name, kind, tmp_path))
     world.restart()
     assert world.tick() == Progress(2, 2)
     assert len(world.feeds_asked()) == 2

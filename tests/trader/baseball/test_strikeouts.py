@@ -14,18 +14,18 @@ from markets.kalshi.replies import Market
 from markets.kalshi.venue import as_contract
 from markets.skips import Reason
 from sports.baseball.records import Fixture, Result
-from strategy import entries
+from strategy.accounting import entries
 from tests.ballgames import batting, finished, matchup
 from tests.promotion import enter_forward_record
 from tests.rig import FEES, SHARD, book
 from tests.season2026 import played
 from trader.baseball.archive import store
-from trader.baseball.folds import States
+from trader.baseball.model_states import States
 from trader.baseball.strikeouts import Strikeouts
-from trader.simulator.diamond import Nine, Player, play
+from trader.plugins.contracts import Schedule
+from trader.reporting.slate import SLATE
+from trader.simulator.game_generator import Nine, Player, play
 from trader.simulator.strikeouts import rungs
-from trader.slate import SLATE
-from trader.sport import Schedule
 from wire.clock import ManualClock
 
 BET = "José Peña (NYY) strikeouts"

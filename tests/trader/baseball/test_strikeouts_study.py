@@ -20,9 +20,9 @@ from strategy.forecast import Layer
 from strategy.modelfile import freeze, thaw
 from tests.ballgames import HUNDREDS, batting, seasons
 from trader.baseball.archive import store
-from trader.baseball.studies import strikeouts
-from trader.baseball.studies.history import History
-from trader.baseball.studies.strikeouts import STUDY
+from trader.baseball.research import strikeouts
+from trader.baseball.research.history import History
+from trader.baseball.research.strikeouts import STUDY
 from trader.cli.model import fit
 from trader.research.lookahead import probe
 from trader.research.study import Trial

@@ -14,8 +14,8 @@ from strategy.modelfile import FROZEN, freeze, thaw
 from tests.archives import fill_baseball
 from tests.ballgames import finished, matchup, seasons
 from trader.baseball.archive import store
-from trader.baseball.studies.history import History
-from trader.baseball.studies.winner import STUDY
+from trader.baseball.research.history import History
+from trader.baseball.research.winner import STUDY
 from trader.research.lookahead import probe
 from trader.research.study import Trial
 from wire.errors import BadInput

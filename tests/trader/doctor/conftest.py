@@ -1,6 +1,6 @@
 import pytest
 
-from trader.doctor.diagnosis import diagnose
+from trader.ops.doctor.diagnosis import diagnose
 from trader.settings import Settings
 
 

@@ -6,8 +6,8 @@ from collections import defaultdict, deque
 import httpx
 import msgspec
 
-from trader.doctor.capture import OWN_KEY, Capture
-from trader.doctor.diagnosis import diagnose
+from trader.ops.doctor.capture import OWN_KEY, Capture
+from trader.ops.doctor.diagnosis import diagnose
 from trader.settings import Settings
 from trader.simulator.keys import Keys
 from wire.clock import ManualClock

@@ -7,7 +7,7 @@ import pytest
 
 from tests.trader.doctor.replay import replay
 from tests.trader.simulator.faults import rewrite, status
-from trader.doctor.capture import Recorder
+from trader.ops.doctor.capture import Recorder
 from trader.settings import Settings
 from wire.http import Heard
 

@@ -12,12 +12,12 @@ import pytest
 from db.ledger import load_portfolios
 from tests.rig import book
 from tests.trader.simulator.faults import Faulty
-from trader.daemon import Daemon
+from trader.engine.daemon import Daemon
+from trader.reporting.slate import SLATE
 from trader.settings import Settings
 from trader.simulator.exchange import PREFIX, Exchange
 from trader.simulator.football import MOUNT, Feeds
 from trader.simulator.server import Router, Server
-from trader.slate import SLATE
 from wire.clock import ManualClock
 
 NOW = datetime(2026, 10, 17, 8, tzinfo=UTC)

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import httpx
 import pytest
 
-from trader.slate import SLATE
+from trader.reporting.slate import SLATE
 
 
 @pytest.mark.parametrize("today", [(2026, 10, 28), (2026, 11, 2), (2026, 12, 30)])

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from typer.testing import CliRunner
 
-from strategy.entries import Grade
+from strategy.accounting.entries import Grade
 from tests.receiver import Receiver, tick
 from tests.trader.football.test_tick import priced
 from tests.trader.simulator.faults import rewrite, status
@@ -88,8 +88,8 @@ def test_exit_status_tells_one_dead_feed_from_nothing_working(
     rig = beside_baseball
     if baseball_plays:
         rig.game()
-    monkeypatch.setattr("trader.scheduler.Daemon", lambda settings: rig.daemon)
-    monkeypatch.setattr("trader.scheduler.stop_on_signal", lambda network, status: None)
+    monkeypatch.setattr("trader.engine.scheduler.Daemon", lambda settings: rig.daemon)
+    monkeypatch.setattr("trader.engine.scheduler.stop_on_signal", lambda network, status: None)
     assert CliRunner().invoke(app, ["tick"], catch_exceptions=False).exit_code == status
 
 

@@ -9,7 +9,7 @@ from markets.skips import Reason
 from tests.publisher import Publisher, trader
 from tests.trader.football.conftest import NOW
 from trader.football import archive
-from trader.football.editions import teams
+from trader.football.feeds.editions import teams
 
 HEADER = "Div,Date,HomeTeam,AwayTeam,FTHG,FTAG"
 FIRST = ("SP1,15/08/2020,Ath Madrid,Getafe,3,0", "SP1,22/08/2020,La Coruna,Ath Madrid,0,2")
@@ -201,7 +201,7 @@ def test_espns_old_result_does_not_bring_back_a_match_that_the_publisher_lacks(g
 
 
 def test_league_match_abroad_has_no_home_edge_and_no_real_money(ground, monkeypatch):
-    monkeypatch.setattr("trader.tick.live_families", lambda *_: {"match"})
+    monkeypatch.setattr("trader.engine.tick.live_families", lambda *_: {"match"})
     key = ground.exchange.keys.issue("key")
     ground.start(trader_live=True, kalshi_api_key_id="key", kalshi_private_key=key)
     abroad, home = (

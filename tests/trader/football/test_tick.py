@@ -9,15 +9,15 @@ import pytest
 
 from db.ledger import read_entries, verify_stored
 from markets.skips import Reason
-from strategy import entries
+from strategy.accounting import entries
 from strategy.forecast import Layer
 from tests.trader.simulator.faults import rewrite, status
 from tests.trader.web.scene import Visitor
 from trader.football import archive
-from trader.football.imports import read_players, read_seasons
+from trader.football.feeds.imports import read_players, read_seasons
+from trader.football.feeds.sync import sync
 from trader.football.refit import DOWNLOADED
 from trader.football.standing import stored
-from trader.football.sync import sync
 
 
 def test_new_user_gets_a_named_skip_then_forecasts_then_a_paper_bet_that_settles(ground):
@@ -200,7 +200,7 @@ def test_posted_elevens_without_the_striker_give_a_lower_confirmed_forecast_reco
     assert ground.bets(match)["match"].layer is Layer.CONFIRMED
     assert ground.chances(match)["Arsenal"] < early - D("0.02")
     assert "Arsenal 9 scores" not in ground.chances(match, "scorers")
-    recorded = read_entries(ground.daemon.database, entries.Prediction)
+    recorded = read_entries(ground.daemon.database, entries.ForecastEntry)
     assert {entry.layer for entry in recorded if entry.family == "match"} == {Layer.EARLY, Layer.CONFIRMED}
 
 

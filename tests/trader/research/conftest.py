@@ -6,7 +6,7 @@ import pytest
 
 from tests.trader.research import toy
 from trader.cli.main import main
-from trader.registry import STUDIES
+from trader.plugins.registry import STUDIES
 
 
 class Ran(NamedTuple):
@@ -28,9 +28,9 @@ def trader(monkeypatch, capsys):
     """Runs a command line, with the toy studies as the only families. Files are given as name=text."""
     for family in list(STUDIES):
         monkeypatch.delitem(STUDIES, family)
-    monkeypatch.setitem(STUDIES, "winner", "trader.baseball.studies.winner:STUDY")
+    monkeypatch.setitem(STUDIES, "winner", "trader.baseball.research.winner:STUDY")
     monkeypatch.setitem(STUDIES, "total", f"{toy.__name__}:TOTAL")
-    monkeypatch.setattr("trader.baseball.studies.winner.STUDY", toy.Toy())
+    monkeypatch.setattr("trader.baseball.research.winner.STUDY", toy.Toy())
     monkeypatch.setattr("trader.cli.main.configure_logs", lambda: None)
 
     def run(line, **files):

@@ -13,8 +13,8 @@ from markets.contract import Contract
 from markets.kalshi.client import KalshiClient
 from tests.rig import FEES, book
 from tests.trader.research.toy import OPENING, Toy, game
+from trader.baseball.research import forecasts, lines
 from trader.research import markets, quotes
-from trader.research.baseball import forecasts, lines
 from trader.research.candles import sync_series
 from trader.research.study import Trial
 from trader.simulator.exchange import PREFIX, Exchange

@@ -1,6 +1,6 @@
 from datetime import date
 
-from strategy.research.prediction import Prediction
+from strategy.evaluation.prediction import Prediction
 from trader.research.sheet import from_csv
 from trader.research.study import find_study
 

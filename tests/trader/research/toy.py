@@ -4,11 +4,11 @@ from datetime import date, timedelta
 
 from markets.kalshi.baseball import WINNER, WINNER_SERIES, winner_terms
 from sports.baseball.records import Batting, Contact, FinishedGame, Matchup, PlateAppearance, Result, Team
+from strategy.evaluation.prediction import Prediction
 from strategy.forecast import Forecast, Layer
 from strategy.modelfile import thaw
-from strategy.research.prediction import Prediction
 from trader.baseball.archive import GAMES
-from trader.research.baseball import forecasts, lines, links, past
+from trader.baseball.research import forecasts, lines, links, lookahead
 from trader.research.study import Study
 
 OPENING = date(2026, 4, 1)
@@ -76,10 +76,10 @@ class Toy(Study):
         )
 
     def rewrite(self, history, target, trial):
-        return past.rewrite(history, target, trial)
+        return lookahead.rewrite(history, target, trial)
 
     def pitfalls(self, history):
-        return past.pitfalls(history)
+        return lookahead.pitfalls(history)
 
     def fit(self, history):
         return home_share(history)

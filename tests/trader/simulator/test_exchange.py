@@ -12,7 +12,7 @@ from markets.kalshi.auth import load_signer
 from markets.orders import OrderState
 from tests.markets.kalshi.scene import AWAY, EVENT, HOME, SERIES, START, URL, Scene, book, order
 from trader.simulator.exchange import PREFIX
-from trader.simulator.floor import Denial
+from trader.simulator.exchange_state import Denial
 
 WRITES = "/portfolio/events/orders"
 BID = {

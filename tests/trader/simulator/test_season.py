@@ -8,8 +8,8 @@ from markets.contract import Side
 from strategy.baseball.ratings import Ratings, update
 from strategy.baseball.winner import WinnerModel, p_home
 from strategy.modelfile import thaw
-from trader.simulator.diamond import Nine, Player, home_chance, play
 from trader.simulator.exchange import Exchange
+from trader.simulator.game_generator import Nine, Player, home_chance, play
 from trader.simulator.mlb import League
 from trader.simulator.season import Season
 from wire.clock import ManualClock

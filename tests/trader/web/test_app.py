@@ -18,7 +18,7 @@ from markets.contract import Side
 from tests.rig import SHARD
 from tests.trader.simulator.faults import status
 from tests.trader.web.scene import TABS, Visitor, addresses, words
-from trader.report import REPORT
+from trader.reporting.tick_report import REPORT
 from trader.settings import Settings
 from trader.web import worker
 from trader.web.query import Refusal

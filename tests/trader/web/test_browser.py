@@ -11,8 +11,8 @@ from benchmarks.million import generate
 from db.database import Database
 from tests.trader.web.chromium import FAULTS, opened
 from tests.trader.web.scene import TABS
+from trader.reporting.slate import SLATE
 from trader.settings import Settings
-from trader.slate import SLATE
 from trader.web.publish import publish
 from trader.web.server import serving
 from wire.clock import ManualClock

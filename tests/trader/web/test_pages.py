@@ -8,15 +8,15 @@ import pytest
 from msgspec.structs import replace
 
 from benchmarks.million import generate
-from strategy import entries
+from strategy.accounting import entries
 from strategy.baseball.season.simulation import NAMES
 from strategy.baseball.winner import WinnerModel
 from strategy.modelfile import thaw
 from tests.rig import NOON, Rig
 from tests.trader.web.scene import TABS, Visitor, addresses, trade_a_little
-from trader.extras import POLYMARKET, WALLET, OtherPrices, Wallet
-from trader.slate import SLATE
-from trader.status import read_status
+from trader.engine.display_data import POLYMARKET, WALLET, OtherPrices, Wallet
+from trader.reporting.slate import SLATE
+from trader.reporting.status import read_status
 
 
 def test_empty_ledger_has_every_page_and_claims_no_money(site):

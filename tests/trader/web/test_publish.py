@@ -4,8 +4,8 @@ import pytest
 
 from db.ledger import head
 from tests.trader.web.scene import addresses, words
+from trader.ops.verify import verify_export
 from trader.settings import Settings
-from trader.verify import verify_export
 from trader.web.publish import MANIFEST, publish
 from wire.errors import BadInput
 

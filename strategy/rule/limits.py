@@ -1,0 +1,226 @@
+"""The one choke point between a signal and an order: the target, then every cap."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+from functools import cached_property
+
+from msgspec import Struct
+
+from markets.fees import unit_cost
+from markets.kalshi.tickers import event_code
+from markets.money import CENT, ONE, ZERO, Count, Dollars, Price
+from markets.orders import OrderState
+from markets.skips import Reason
+from strategy.accounting.portfolio import Portfolio
+from strategy.accounting.position import Order, Position, PositionStatus
+from strategy.rule.config import PortfolioConfig, RuleConfig
+from strategy.rule.opportunity import Opportunity
+from strategy.rule.signal import Signal
+from strategy.rule.sizing import kelly_count, walk
+from wire.clock import eastern_day
+
+REJECTIONS, REJECTIONS_WITHIN = 3, timedelta(hours=1)
+"""After this many refusals of one bet in this long, stop asking for a while."""
+
+UNRESOLVED = (OrderState.INTENDED, OrderState.UNKNOWN, OrderState.ABSENT)
+"""Absent is among them because it rests on the exchange's clock, and a create can arrive late."""
+
+Committed = Mapping[tuple[Reason, object], Dollars]
+"""By cap, and by the game, event or date that the cap is on."""
+GameDays = Mapping[str, Collection[date]]
+"""The dates that each game may now be on, by the league's id and by the exchange's event."""
+
+
+class Plan(Struct, frozen=True, gc=False):
+    price: Price
+    count: Count
+    target: Count
+    bankroll: Dollars
+    bound: Reason | None
+
+
+def at_stake(order: Order) -> Dollars:
+    """What an order counts toward the caps. One ruled absent may yet turn up, so it counts in full."""
+    return order.count * order.cost if order.state is OrderState.ABSENT else order.commitment
+
+
+class Exposure:
+    """A portfolio's orders, indexed as the limits need them."""
+
+    def __init__(
+        self, portfolio: Portfolio, days: GameDays | None = None, elsewhere: Committed | None = None
+    ) -> None:
+        """`days` matters because a bet outlives a postponement.
+
+        `elsewhere` is what another ledger, such as one that was lost, has used of the same caps.
+        """
+        self.portfolio, self.days, self.elsewhere = portfolio, days or {}, elsewhere or {}
+
+    @cached_property
+    def bets(self) -> Mapping[str, list[Position]]:
+        bets: dict[str, list[Position]] = {}
+        for position in self.portfolio.positions.values():
+            bets.setdefault(position.bet, []).append(position)
+        return bets
+
+    @cached_property
+    def unfinished(self) -> list[tuple[Position, Order]]:
+        """Orders that may still fill, or whose fills are not all booked."""
+        return [
+            (position, order)
+            for position in self.portfolio.positions.values()
+            if position.status is PositionStatus.OPEN
+            for order in position.orders
+            if order.filled > order.booked or order.pending
+        ]
+
+    @cached_property
+    def resting(self) -> list[tuple[Position, Order]]:
+        return [
+            (p, order) for p, order in self.unfinished if order.state is OrderState.RESTING and order.pending
+        ]
+
+    @cached_property
+    def committed(self) -> Committed:
+        committed = defaultdict(Dollars, self.elsewhere)
+        for position in self.portfolio.positions.values():
+            event = event_code(position.ticker)
+            dates = {position.day}
+            if position.value is None:
+                dates.update(self.days.get(position.game) or self.days.get(event, ()))
+            for order in position.orders:
+                amount = at_stake(order)
+                for name in (position.game, event):
+                    committed[Reason.GAME_CAP, name] += amount
+                for day in dates:
+                    committed[Reason.DATE_CAP, day] += amount
+                committed[Reason.DAY_CAP, eastern_day(order.at)] += amount
+                if position.status is PositionStatus.OPEN:
+                    committed[Reason.OPEN_CAP, None] += order.commitment
+        return committed
+
+    @cached_property
+    def absent(self) -> list[Order]:
+        orders = (order for position in self.portfolio.positions.values() for order in position.orders)
+        return [order for order in orders if order.state is OrderState.ABSENT]
+
+    @cached_property
+    def free_cash(self) -> Dollars:
+        return self.portfolio.cash - sum(order.pending * order.cost for _, order in self.unfinished)
+
+    def backed(self, bet: str) -> str | None:
+        """The outcome that is held, or might be."""
+        for position in self.bets.get(bet, ()):
+            if position.status is not PositionStatus.UNFILLED:
+                return position.outcome
+        return None
+
+    def on_bet(self, opportunity: Opportunity) -> list[Position]:
+        """By the league's id, and by the exchange's event too, since a league relists and swaps its ids."""
+        tickers = {route.contract.ticker for route in opportunity.routes}
+        events = set(map(event_code, tickers))
+        name = opportunity.bet.removeprefix(opportunity.game.id)
+        return [
+            position
+            for position in self.portfolio.positions.values()
+            if position.bet == opportunity.bet
+            or position.ticker in tickers
+            or (event_code(position.ticker) in events and position.bet.removeprefix(position.game) == name)
+        ]
+
+    def rooms(self, opportunity: Opportunity, now: datetime, protocol: RuleConfig) -> dict[Reason, Dollars]:
+        today = eastern_day(now)
+        bankroll = self.portfolio.bankroll(today)
+        names = {opportunity.game.id, *(event_code(route.contract.ticker) for route in opportunity.routes)}
+        may_arrive = sum(at_stake(order) for order in self.absent if now <= order.expires)
+
+        def room(cap: Reason, share: Decimal, on: object) -> Dollars:
+            return share * bankroll - self.committed.get((cap, on), ZERO)
+
+        return {
+            Reason.GAME_CAP: min(room(Reason.GAME_CAP, protocol.game_cap, name) for name in names),
+            Reason.DAY_CAP: room(Reason.DAY_CAP, protocol.day_cap, today),
+            Reason.DATE_CAP: room(Reason.DATE_CAP, protocol.date_cap, opportunity.game.day),
+            Reason.OPEN_CAP: room(Reason.OPEN_CAP, protocol.open_cap, None) - may_arrive,
+            Reason.NO_CASH: self.free_cash - may_arrive,
+        }
+
+
+def plan_order(
+    signal: Signal,
+    exposure: Exposure,
+    config: PortfolioConfig,
+    protocol: RuleConfig,
+    now: datetime,
+) -> Plan | Reason:
+    opportunity, today = signal.opportunity, eastern_day(now)
+    positions = exposure.on_bet(opportunity)
+    if block := _block(positions, signal.route.outcome, now):
+        return block
+    orders = [order for position in positions for order in position.orders]
+    bankroll = exposure.portfolio.bankroll(today)
+
+    def cost(price: Price) -> Price:
+        return unit_cost(price, signal.route.fees.multiplier)
+
+    def target_at(price: Price) -> Count:
+        if config.flat_stake is not None:
+            return config.flat_stake * opportunity.stake // cost(price)
+        return kelly_count(
+            signal.probability, cost(price), bankroll, protocol.kelly_fraction * opportunity.stake
+        )
+
+    # The target ignores what is held, so the same signal always has the same target.
+    limit, target = walk(signal.levels, target_at)
+    wanted = (target - sum(order.standing for order in orders)) // ONE
+    if wanted < ONE:
+        return Reason.AT_TARGET if target >= ONE else Reason.TOO_SMALL
+
+    if config.flat_stake is None:
+        rooms = exposure.rooms(opportunity, now, protocol)
+    else:
+        rooms = {
+            Reason.AT_TARGET: config.flat_stake * opportunity.stake
+            - sum(order.commitment for order in orders)
+        }
+    tightest = min(rooms, key=rooms.__getitem__)
+    levels = [level for level in signal.levels if level[0] <= limit]
+    price, count = walk(levels, lambda price: min(wanted, rooms[tightest] // cost(price)))
+    if count < ONE:
+        return tightest
+    return Plan(price, count, target, bankroll, tightest if count < wanted else None)
+
+
+def passed_cap(
+    order: Order,
+    opportunity: Opportunity,
+    exposure: Exposure,
+    config: PortfolioConfig,
+    protocol: RuleConfig,
+    now: datetime,
+) -> Reason | None:
+    """A cap that a resting order counts toward, and that has since shrunk below what is committed."""
+    if config.flat_stake is not None:
+        return None
+    rooms = exposure.rooms(opportunity, now, protocol)
+    if eastern_day(order.at) != eastern_day(now):
+        del rooms[Reason.DAY_CAP]
+    return next((cap for cap, room in rooms.items() if room < -CENT), None)
+
+
+def _block(positions: list[Position], outcome: str, now: datetime) -> Reason | None:
+    rejections = 0
+    for position in positions:
+        if position.exited:
+            return Reason.SOLD_BY_HAND
+        if position.value is not None:
+            return Reason.INACTIVE
+        if position.outcome != outcome and position.status is not PositionStatus.UNFILLED:
+            return Reason.OTHER_SIDE
+        for order in position.orders:
+            if order.state in UNRESOLVED:
+                return Reason.UNKNOWN_ORDER
+            rejections += order.refused and now - order.at < REJECTIONS_WITHIN
+    return Reason.RECENTLY_REJECTED if rejections >= REJECTIONS else None

@@ -1,0 +1,176 @@
+"""A bet as the market offers it now: the part of the rule that is the same for every portfolio."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from decimal import Decimal
+from functools import lru_cache
+
+from msgspec import Struct
+
+from markets.book import Book
+from markets.contract import Contract, Link, Side
+from markets.fees import FeeTerms, unit_cost
+from markets.money import ONE, ZERO, Price, Probability, probability
+from markets.skips import Reason, Skip
+from sports.game import Game, GameStatus
+from strategy.forecast import Forecast
+from strategy.rule.config import RuleConfig
+
+CLOSING = timedelta(minutes=30)
+"""The close is the last good mid this near the league's final scheduled start."""
+GIVE_UP = timedelta(days=14)
+"""This long after its start, a bet is graded on whatever results it has."""
+
+_YES, _NO = Side.YES, Side.NO
+"""Looking up a member of an enum is slow on Python 3.11, and every quote comes through here."""
+
+_NOT_TO_COME = {
+    GameStatus.STARTED: Reason.STARTED,
+    GameStatus.FINAL: Reason.STARTED,
+    GameStatus.CALLED_OFF: Reason.CALLED_OFF,
+    GameStatus.UNKNOWN: Reason.UNKNOWN_STATUS,
+}
+
+
+class Route(Struct, frozen=True, gc=False):
+    """One way to back an outcome: a side of a contract."""
+
+    contract: Contract
+    side: Side
+    outcome: str
+    probability: Probability
+    margin: Decimal
+    """Edge that it needs on top of the gate."""
+    fees: FeeTerms
+    book: Book
+    flaw: Reason | None
+    """Why the book is not sound."""
+    mid: Price = ZERO
+    cost: Price = ONE
+    """At the best ask. Neither is known of a one-sided book."""
+
+
+class Opportunity(Struct, frozen=True, gc=False):
+    bet: str
+    family: str
+    game: Game
+    start: datetime
+    """The earliest that anyone gives."""
+    expires: datetime
+    routes: tuple[Route, ...]
+    stake: Decimal
+    skip: Reason | None
+    """Why no portfolio may trade it."""
+
+
+def bet_key(game: str, bet: str) -> str:
+    return f"{game}/{bet}"
+
+
+def game_flaw(game: Game) -> Reason | None:
+    if game.status is not GameStatus.SCHEDULED:
+        return _NOT_TO_COME[game.status]
+    return None if game.start_known else Reason.START_UNKNOWN
+
+
+def window_flaw(start: datetime, now: datetime, protocol: RuleConfig) -> Reason | None:
+    seconds = (start - now).total_seconds()
+    if seconds < 60 * protocol.closes_minutes:
+        return Reason.TOO_LATE
+    return Reason.TOO_EARLY if seconds > 60 * protocol.opens_minutes else None
+
+
+def book_flaw(book: Book, side: Side, protocol: RuleConfig) -> Reason | None:
+    bids, other_bids = (book.yes, book.no) if side is _YES else (book.no, book.yes)
+    if not other_bids:
+        return Reason.NO_ASK
+    if not bids:
+        return Reason.NO_BID
+    bid, ask, size = bids[0][0], ONE - other_bids[0][0], other_bids[0][1]
+    if bid >= ask:
+        return Reason.CROSSED
+    if not protocol.min_price <= ask <= protocol.max_price:
+        return Reason.EXTREME_PRICE
+    if ask - bid > protocol.max_spread:
+        return Reason.WIDE
+    return Reason.THIN if size < ONE else None
+
+
+def good_mid(book: Book, protocol: RuleConfig) -> Price | None:
+    """The YES mid, if the book is sound."""
+    return None if book_flaw(book, Side.YES, protocol) else (book.yes[0][0] + ONE - book.no[0][0]) / 2
+
+
+def make_opportunity(
+    family: str,
+    game: Game,
+    bet: str,
+    forecast: Forecast | Skip,
+    markets: Iterable[tuple[Contract, Link, Book | Skip]],
+    protocol: RuleConfig,
+    now: datetime,
+    objection: Reason | None = None,
+) -> Opportunity:
+    """`bet` is a `Link.bet`, and `markets` are its contracts with their books, less our own orders."""
+    start, stake = game.start, ONE
+    routes: list[Route] = []
+    unpriced = Reason.NO_CONTRACT
+    for contract, link, book in markets:
+        if link.start and link.start < start:
+            start = link.start
+        if isinstance(forecast, Forecast):
+            priced = _routes(contract, link, book, forecast, protocol)
+            if isinstance(priced, Reason):
+                unpriced = priced
+            else:
+                routes += priced
+    if isinstance(forecast, Forecast):
+        stake = forecast.stake
+    else:
+        unpriced = forecast.reason
+    skip = game_flaw(game) or window_flaw(start, now, protocol) or objection or (None if routes else unpriced)
+    expires = start - timedelta(0, 60 * protocol.closes_minutes)
+    return Opportunity(bet_key(game.id, bet), family, game, start, expires, tuple(routes), stake, skip)
+
+
+def _routes(
+    contract: Contract, link: Link, book: Book | Skip, forecast: Forecast, protocol: RuleConfig
+) -> tuple[Route, Route] | Reason:
+    chance = forecast.chances.get(link.yes)
+    if chance is None or not 0 <= chance <= 1:
+        return Reason.NO_FORECAST
+    if not contract.active:
+        return Reason.INACTIVE
+    if contract.fees is None or not contract.fees.known:
+        return Reason.UNKNOWN_FEE
+    if isinstance(book, Skip):
+        return book.reason
+    yes, fees = probability(chance), contract.fees.cautious()
+    return (
+        _route(contract, _YES, link.yes, yes, forecast.yes_margin, fees, book, protocol),
+        _route(contract, _NO, link.no, ONE - yes, ZERO, fees, book, protocol),
+    )
+
+
+def _route(
+    contract: Contract,
+    side: Side,
+    outcome: str,
+    chance: Probability,
+    margin: Decimal,
+    fees: FeeTerms,
+    book: Book,
+    protocol: RuleConfig,
+) -> Route:
+    bids, other_bids = (book.yes, book.no) if side is _YES else (book.no, book.yes)
+    flaw = book_flaw(book, side, protocol)
+    if not (bids and other_bids):
+        return Route(contract, side, outcome, chance, margin, fees, book, flaw)
+    ask, cost = _ask_and_cost(other_bids[0][0], fees.multiplier)
+    return Route(contract, side, outcome, chance, margin, fees, book, flaw, (bids[0][0] + ask) / 2, cost)
+
+
+@lru_cache(maxsize=4096)
+def _ask_and_cost(other_bid: Price, multiplier: Decimal) -> tuple[Price, Price]:
+    """Keyed by the book's own number, since a new Decimal is slow to hash."""
+    return ONE - other_bid, unit_cost(ONE - other_bid, multiplier)

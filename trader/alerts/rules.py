@@ -1,0 +1,238 @@
+"""What is worth an alert after a tick, from the ledger and the report, given what has been said before."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import date, datetime, timedelta
+
+from msgspec import Struct
+
+from db.ledger import head, load_portfolios, read_entries
+from markets.money import Count, dollars
+from markets.orders import OrderState
+from markets.skips import Reason
+from strategy.accounting import entries
+from trader.alerts.delivery import Alert, Tone
+from trader.alerts.outage import REPEATED
+from trader.engine.daemon import Daemon
+from trader.ops.logs import redact
+from trader.reporting.slate import SLATE, Slate
+from trader.reporting.status import in_order
+from trader.reporting.tick_report import Report
+from trader.risk.halts import ACTIVE, WORDS, Halt
+from wire.clock import EASTERN, eastern_day, is_recent
+from wire.errors import OutOfTime
+
+SUMMARY_HOUR = 9
+"""US Eastern, by when the night's games have settled."""
+MAX_LINES = 20
+
+_DAY = timedelta(days=1)
+_KINDS = (
+    entries.Fill, entries.Settlement, entries.Exit, entries.Rejection,
+    entries.SkipEntry, entries.Halt, entries.Resume, entries.Verdict, entries.Correction,
+)  # fmt: skip
+
+
+class AlertHistory(Struct):
+    cursor: int | None = None
+    """The last ledger entry that has been looked at."""
+    lately: dict[str, datetime] = {}
+    """Standing troubles, each of which is repeated once a day at most."""
+    failing: bool = False
+    failing_for: list[str] = []
+    """The sports that this run of failures has been reported for, with "" for the whole tick."""
+    brake_warned: bool = False
+    summarised: date | None = None
+    priced: date | None = None
+    """The last day on which something was priced, or on which the lack of it was reported."""
+    unpriced: tuple[datetime, str] | None = None
+    """While nothing has been priced on a game day: its first start, and the reason."""
+
+
+class AlertRules:
+    """Gathering it moves `said` on, so store that in one transaction with the alerts."""
+
+    def __init__(self, daemon: Daemon, report: Report, said: AlertHistory) -> None:
+        self._daemon, self._database, self._report, self._said = daemon, daemon.database, report, said
+        self._now = daemon.clock.now()
+        self._head = head(self._database)
+        self._portfolios = load_portfolios(self._database)
+        self._halts = {halt.id: halt for halt in ACTIVE.get(self._database) or ()}
+        self._mode = self._portfolios[report.portfolio].mode
+        self._lines: dict[tuple[str, Tone], list[str]] = defaultdict(list)
+
+    def gather(self) -> list[Alert]:
+        """What shares a title goes in one alert."""
+        said = self._said
+        said.lately = {key: at for key, at in said.lately.items() if is_recent(at, self._now, _DAY)}
+        for entry in read_entries(self._database, *_KINDS, after=said.cursor or 0):
+            # Alerts that are turned on late do not retell the whole ledger.
+            if said.cursor is not None or self._now - entry.at < _DAY:
+                self._entry(entry)
+        said.cursor = self._head[0]
+        self._warnings()
+        self._brake()
+        self._failures()
+        self._game_day()
+        self._summary()
+        return [Alert(self._now, title, _body(lines), tone) for (title, tone), lines in self._lines.items()]
+
+    def say(self, subject: str, tone: Tone, *lines: str, mode: entries.Mode | None = None) -> None:
+        self._lines[f"Stakebook ({mode or self._mode}): {subject}", tone] += lines
+
+    def _is_new(self, trouble: str) -> bool:
+        new = trouble not in self._said.lately
+        self._said.lately.setdefault(trouble, self._now)
+        return new
+
+    def _entry(self, entry: entries.Entry) -> None:
+        match entry:
+            case entries.PositionEntry() if self._matters(entry):
+                self._trade(entry)
+            case entries.SkipEntry(reason=Reason.IMPLAUSIBLE_EDGE) if self._is_new(f"edge {entry.bet}"):
+                games = (SLATE.get(self._database) or Slate()).games
+                title = next((g.title for g in games if any(b.key == entry.bet for b in g.bets)), "A game")
+                self.say(
+                    "implausible edge refused",
+                    Tone.WARNING,
+                    f"{title} ({entry.bet}): an edge of {100 * (entry.edge or 0):.1f} points is above "
+                    "max_edge, so the data is probably wrong. No order was placed on it.",
+                )
+            case entries.Halt():
+                halt = self._halts.get(entry.id) or Halt(entry.id, entry.reason, entry.at)
+                self.say("halted", Tone.FAILURE, halt.explain())
+            case entries.Resume():
+                self.say(
+                    "resumed",
+                    Tone.GOOD,
+                    f"Halt {entry.halt} is cleared. It was because {WORDS[entry.reason]}.",
+                )
+            case entries.Verdict():
+                verdict = (
+                    "cleared its gate, and may" if entry.cleared else "not cleared its gate, and may not"
+                )
+                line = f"After {entry.games} games, {entry.family} has {verdict} trade real money."
+                self.say("gate judged", Tone.INFO, line)
+
+    def _matters(self, entry: entries.PositionEntry) -> bool:
+        """Real money always; on paper, only the portfolio that a dry run would take live."""
+        return (
+            entry.mode is not entries.Mode.PAPER or entry.mode.key(entry.portfolio) == self._report.portfolio
+        )
+
+    def _trade(self, entry: entries.PositionEntry) -> None:
+        position = self._portfolios[entry.mode.key(entry.portfolio)].positions.get(entry.position)
+        what = f"{entry.side.upper()} {entry.ticker}"
+        what += f" ({position.outcome} in {position.title})" if position else ""
+        match entry:
+            case entries.Fill():
+                line = f"Bought {_count(entry.count)} {what} at {entry.price:.2f}, fee ${entry.fee:.4f}."
+                self.say("filled", Tone.INFO, line, mode=entry.mode)
+                if entry.overcharged:
+                    line += " That is above the expected fee, and is booked as charged. Check Kalshi's fees."
+                    self.say("fee above the expected", Tone.WARNING, line, mode=entry.mode)
+            case entries.Settlement() if entry.count:
+                profit = dollars(entry.profit, signed=True)
+                line = f"{_count(entry.count)} {what} settled at {entry.value:.2f}: {profit} after fees."
+                self.say("settled", Tone.INFO, line, mode=entry.mode)
+            case entries.Correction():
+                line = f"{what}: {entry.reason.words}."
+                if entry.value is not None:
+                    line += f" Each contract is now paid {entry.value:.2f}."
+                if held := entry.change.bought - entry.change.sold:
+                    line += f" The count changes by {held.normalize():+f}."
+                line += f" Its realised profit is now {dollars(entry.profit, signed=True)}."
+                self.say("record corrected", Tone.WARNING, line, mode=entry.mode)
+            case entries.Exit():
+                line = f"{_count(entry.count)} {what} was sold at {entry.price:.2f}, outside Stakebook."
+                self.say("sold by hand", Tone.INFO, line, mode=entry.mode)
+            case entries.Rejection(state=OrderState.REJECTED) if entry.reason != OutOfTime.code:
+                if self._is_new(f"rejected {entry.ticker} {entry.reason}"):
+                    words = [text for text in self._report.warnings if text.startswith(f"{entry.ticker}: ")]
+                    words += [fault.message for fault in self._report.failures if fault.step == "place"]
+                    line = f"The exchange rejected an order for {what}: {entry.reason}."
+                    self.say("order rejected", Tone.WARNING, line, *words, mode=entry.mode)
+                    self._said.lately |= dict.fromkeys(words, self._now)
+
+    def _warnings(self) -> None:
+        for warning in filter(self._is_new, self._report.warnings):
+            self.say("needs attention", Tone.WARNING, warning)
+
+    def _brake(self) -> None:
+        protocol = self._daemon.protocol
+        real = self._portfolios.get(self._daemon.modes.real.key(protocol.live_portfolio))
+        if real is None or real.drawdown <= protocol.brake_warning / 2:
+            self._said.brake_warned = False
+        elif real.drawdown >= protocol.brake_warning and not self._said.brake_warned:
+            self._said.brake_warned = True
+            self.say(
+                "drawdown warning",
+                Tone.WARNING,
+                f"Equity is {dollars(real.equity)}, {real.drawdown:.1%} below its peak of "
+                f"{dollars(real.peak)}. At {protocol.brake:.0%} the brake stops new orders.",
+                mode=real.mode,
+            )
+
+    def _failures(self) -> None:
+        report, said = self._report, self._said
+        down = " and ".join(report.sports_down)
+        # A feed that has been down for days must not hide a wider failure that follows it.
+        if report.failed_in_a_row >= REPEATED and not (said.failing and down in said.failing_for):
+            said.failing, said.failing_for = True, [*said.failing_for, down]
+            lines = [f"{report.failed_in_a_row} in a row have failed."]
+            if down:
+                lines.append(f"Only {down} is affected. The rest is trading, and the heartbeat goes on.")
+            self.say("ticks are failing", Tone.FAILURE, *lines, *(each.message for each in report.failures))
+        elif said.failing and not report.failures:
+            said.failing, said.failing_for = False, []
+            self.say("recovered", Tone.GOOD, "Ticks are succeeding again.", report.why)
+
+    def _game_day(self) -> None:
+        said, today = self._said, eastern_day(self._now)
+        first, why = said.unpriced or (None, "")
+        if self._report.priced and (first is None or eastern_day(first) == today):
+            said.priced, said.unpriced = today, None
+        elif first and self._now >= first:
+            said.priced, said.unpriced = eastern_day(first), None
+            line = f"The games of {said.priced} began at {first.astimezone(EASTERN):%H:%M} US Eastern"
+            self.say(
+                "nothing was priced", Tone.WARNING, f"{line}, and nothing had been priced that day.", why
+            )
+        elif said.priced != today:
+            games = (SLATE.get(self._database) or Slate()).games
+            starts = [
+                g.start
+                for g in games
+                if g.start_known and not g.whole_season and eastern_day(g.start) == today
+            ]
+            said.unpriced = (min(starts), self._report.why) if starts else said.unpriced
+
+    def _summary(self) -> None:
+        day = (self._now.astimezone(EASTERN) - timedelta(hours=SUMMARY_HOUR)).date()
+        if self._said.summarised == day:
+            return
+        self._said.summarised = day
+        skips = ", ".join(f"{reason} {count}" for reason, count in self._report.skips.items())
+        self.say(
+            "daily summary",
+            Tone.INFO,
+            self._report.why,
+            f"Ledger head: {self._head[0]}:{self._head[1]}",
+            *(
+                f"{portfolio.mode} {portfolio.name}: equity {dollars(portfolio.equity)}, "
+                f"profit {dollars(portfolio.profit, signed=True)}, {len(portfolio.open)} open"
+                for portfolio in in_order(self._portfolios.values())
+            ),
+            f"Skips in the last tick: {skips or 'none'}.",
+            *(halt.explain() for halt in self._halts.values()),
+            *(f"Failing: {failure.message}" for failure in self._report.failures),
+        )
+
+
+def _count(count: Count) -> str:
+    return f"{count.normalize():f}"
+
+
+def _body(lines: Sequence[str]) -> str:
+    more = [f"And {len(lines) - MAX_LINES} more, in the ledger."] if len(lines) > MAX_LINES else []
+    return redact("\n".join([*lines[:MAX_LINES], *more]))

@@ -1,0 +1,120 @@
+"""Sportsbook lines: moneylines and totals at the open and the close, in American odds."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Annotated
+
+from msgspec import Struct
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from db.archive import Collection
+from db.database import Database
+from strategy.evaluation.prediction import Key, Opinion, OverUnder, Prediction, span
+from trader.baseball.research.naming import Club, Day, GameNumber, label, matched
+from trader.research.importing import distinct, rows_of, summary
+from trader.research.study import CLOSE
+
+OPEN = "open"
+_EVENS = {"EVEN", "EVENS", "EV", "EVS"}
+_MARGINS = (0.9, 1.25)
+"""What a pair of prices may add up to. Outside it, one has lost its sign or belongs to another game."""
+
+
+def _american(odds: float) -> float:
+    if abs(odds) < 100:
+        raise ValueError("American odds are +100 or more, or -100 or less")
+    return odds
+
+
+def _evens(cell: str) -> str:
+    return "100" if cell.upper() in _EVENS else cell
+
+
+Odds = Annotated[float, BeforeValidator(_evens), AfterValidator(_american)]
+Total = Annotated[float, Field(gt=0, lt=40, multiple_of=0.5)]
+
+
+class Line(Struct, frozen=True, omit_defaults=True):
+    date: Day
+    away: Club
+    home: Club
+    away_ml_close: Odds | None
+    home_ml_close: Odds | None
+    game_number: GameNumber = 0
+    away_ml_open: Odds | None = None
+    home_ml_open: Odds | None = None
+    total_open: Total | None = None
+    over_open: Odds | None = None
+    under_open: Odds | None = None
+    total_close: Total | None = None
+    over_close: Odds | None = None
+    under_close: Odds | None = None
+    book: str = ""
+    away_runs: int | None = None
+    home_runs: int | None = None
+
+    def __post_init__(self) -> None:
+        _fair(self.home_ml_open, self.away_ml_open)
+        _fair(self.home_ml_close, self.away_ml_close)
+        _fair(self.over_open, self.under_open)
+        _fair(self.over_close, self.under_close)
+
+    @property
+    def score(self) -> str:
+        """Only to tell an unnumbered doubleheader from two rows that disagree about one game."""
+        return "" if self.game_number or self.home_runs is None else f" ({self.away_runs}-{self.home_runs})"
+
+
+LINES = Collection("baseball/lines", Line)
+
+
+def read(database: Database, paths: Sequence[Path]) -> str:
+    lines = distinct(rows_of(paths, Line), lambda line: label(line) + line.score)
+    games = Counter(map(label, lines.values()))
+    kept = [(label(line), line.date, line) for line in lines.values() if games[label(line)] == 1]
+    LINES.put(database, kept)
+    return summary(
+        len(kept), "games' lines", {"of doubleheaders with no game_number": len(lines) - len(kept)}
+    )
+
+
+def moneylines(database: Database, predictions: Sequence[Prediction]) -> dict[str, dict[Key, Opinion]]:
+    """The home club's chance and the visitor's."""
+    opinions: dict[str, dict[Key, Opinion]] = defaultdict(dict)
+    for prediction, line in _stored(database, predictions):
+        for name, home in (
+            (OPEN, _fair(line.home_ml_open, line.away_ml_open)),
+            (CLOSE, _fair(line.home_ml_close, line.away_ml_close)),
+        ):
+            if home is not None:
+                opinions[name][prediction.key] = (home, 1 - home)
+    return opinions
+
+
+def totals(database: Database, predictions: Sequence[Prediction]) -> dict[str, dict[Key, Opinion]]:
+    opinions: dict[str, dict[Key, Opinion]] = defaultdict(dict)
+    for prediction, line in _stored(database, predictions):
+        for name, total, over in (
+            (OPEN, line.total_open, _fair(line.over_open, line.under_open)),
+            (CLOSE, line.total_close, _fair(line.over_close, line.under_close)),
+        ):
+            if total is not None and over is not None:
+                opinions[name][prediction.key] = OverUnder(total, over)
+    return opinions
+
+
+def _stored(database: Database, predictions: Sequence[Prediction]) -> Iterator[tuple[Prediction, Line]]:
+    return matched(LINES.read(database, *span(predictions)), predictions)
+
+
+def _fair(odds: float | None, against: float | None) -> float | None:
+    """The first side's chance, with the bookmaker's margin taken out in proportion."""
+    if odds is None or against is None:
+        return None
+    first, second = (100 / (100 + price) if price > 0 else price / (price - 100) for price in (odds, against))
+    if not _MARGINS[0] <= first + second <= _MARGINS[1]:
+        raise ValueError(
+            f"the odds {odds:+g} and {against:+g} cannot be two sides of one bet. Check their signs."
+        )
+    return first / (first + second)

@@ -1,0 +1,169 @@
+"""The `strikeouts` family in research: its walk-forward, its fit and its card."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import date, timedelta
+from pathlib import Path
+
+import msgspec
+
+from markets.contract import Contract, Link
+from markets.kalshi.baseball_strikeouts import STRIKEOUT_SERIES, ladder, settled_terms
+from markets.skips import Skip
+from sports.baseball.records import FinishedGame
+from strategy.baseball import ratings
+from strategy.baseball.pregame import before_each, known_at
+from strategy.baseball.ratings import Ratings
+from strategy.baseball.strikeouts import effects
+from strategy.baseball.strikeouts.card import describe
+from strategy.baseball.strikeouts.effects import Effects, Pace
+from strategy.baseball.strikeouts.fit import LEAST_GAMES, Fitted, fit, starts
+from strategy.baseball.strikeouts.laplace import Posterior, Trials, laplace
+from strategy.baseball.strikeouts.model import LINES, HeldOut, StrikeoutModel, distribution
+from strategy.baseball.strikeouts.nuts import nuts
+from strategy.baseball.strikeouts.start import foresee
+from strategy.baseball.strikeouts.yardstick import RecentStarts
+from strategy.evaluation.prediction import Prediction
+from strategy.evaluation.scoring import at_line, misses
+from strategy.modelfile import thaw
+from trader.baseball.model_states import EFFECTS, RATINGS
+from trader.baseball.research import links
+from trader.baseball.research.history import BaseballStudy, History
+from trader.baseball.strikeouts import price
+from trader.research.study import Trial
+from wire.errors import BadInput
+
+_TOO_FEW = (
+    f"The strikeout model needs {LEAST_GAMES} earlier games to fit on. "
+    "Choose a later date, or run `trader data sync` with an earlier --from."
+)
+
+
+class StrikeoutStudy(BaseballStudy):
+    model_file = "strikeouts"
+    lines = LINES
+    columns = ("game_id", "side", "mean", "pmf")
+    series = (STRIKEOUT_SERIES,)
+
+    def walk(self, history: History, trial: Trial) -> Sequence[Prediction]:
+        """Refits before each season. Past the frozen files' last day it goes on from them, like a tick."""
+        frozen = Fitted(
+            thaw(self.model_file, StrikeoutModel, trial.models).model,
+            thaw(EFFECTS.file, Effects, trial.models).model,
+            thaw(RATINGS.file, Ratings, trial.models).model,
+        )
+        ends = frozen.model.last, frozen.effects.through, frozen.ratings.through
+        if trial.first - timedelta(trial.lag) > max(ends) and frozen.model.pace == frozen.effects.pace:
+            return list(go_on(frozen, history.games, trial))
+        earliest = max(trial.first, _first_fit(history) + timedelta(trial.lag))
+        days = [day for game in history.games if earliest <= (day := game.matchup.day) <= trial.last]
+        if not days and earliest > trial.first:
+            raise BadInput(_TOO_FEW)
+        predictions: list[Prediction] = []
+        for year in sorted({day.year for day in days}):
+            first = max(earliest, date(year, 1, 1))
+            known = first - timedelta(trial.lag)
+            # An archive that begins in this season has no winter before it.
+            games = games_before(history, min(known, date(year, 1, 1))) or games_before(history, known)
+            fitted = _fit(games, history, frozen.model.pace)
+            season = replace(trial, first=first, last=min(trial.last, date(year, 12, 31)))
+            predictions += go_on(fitted, history.games, season)
+        return predictions
+
+    def fit(self, history: History) -> object:
+        return self._files(history, laplace)
+
+    def sample(self, history: History) -> object:
+        return self._files(history, nuts)
+
+    def _files(self, history: History, solve: Callable[[Trials], Posterior]) -> object:
+        model, state, _ = _fit(games_before(history, date.max), history, Pace(), solve)
+        model = msgspec.structs.replace(model, held_out=_held_out(history, model.last.year))
+        # Five places are far finer than any effect is known, and halve the file.
+        brief = msgspec.json.Decoder(float_hook=lambda text: round(float(text), 5))
+        return {self.model_file: model, EFFECTS.file: brief.decode(msgspec.json.encode(state))}
+
+    def card(self, models: Path) -> str:
+        return describe(*thaw(self.model_file, StrikeoutModel, models))
+
+    def link(self, contracts: Sequence[Contract], history: History) -> Mapping[str, Link | Skip]:
+        return links.link_played(contracts, history.games, settled_terms)
+
+
+def games_before(history: History, day: date) -> list[FinishedGame]:
+    """The games with a start to learn from that were over by then, or none if they are too few."""
+    games = [game for game in history.games if game.ended < day and game.away.appearances]
+    return games if len(games) >= LEAST_GAMES else []
+
+
+def _first_fit(history: History) -> date:
+    """The first day that has enough games behind it."""
+    if not (games := games_before(history, date.max)):
+        raise BadInput(_TOO_FEW)
+    return games[LEAST_GAMES - 1].ended + timedelta(1)
+
+
+def _fit(
+    games: Sequence[FinishedGame],
+    history: History,
+    pace: Pace,
+    solve: Callable[[Trials], Posterior] = laplace,
+) -> Fitted:
+    if not games:
+        raise BadInput(_TOO_FEW)
+    return fit(games, Ratings(births=history.births), pace, solve)
+
+
+def go_on(fitted: Fitted, games: Sequence[FinishedGame], trial: Trial) -> Iterator[Prediction]:
+    """Advance the states in place, as ticks would, and forecast the trial's starts on the way."""
+    model, state, rated = fitted
+    effects_end, ratings_end, recent = state.through, rated.through, RecentStarts()
+
+    def fold(game: FinishedGame) -> None:
+        for fielding, turns in starts(game):
+            recent.note(fielding.starter, sum(turns))
+        if game.ended > effects_end:
+            effects.update(state, game)
+        if game.ended > ratings_end:
+            ratings.update(rated, game)
+
+    since = min(effects_end.year, ratings_end.year)
+    for game in before_each((game for game in games if game.ended.year >= since), fold, trial.lag):
+        if game.matchup.day > trial.last:
+            break
+        matchup = known_at(trial.layer, game.matchup)
+        for fielding, turns in starts(game) if matchup.day >= trial.first else ():
+            side, team = ("home", matchup.home) if fielding is game.matchup.home else ("away", matchup.away)
+            start, pitcher = foresee(state, rated, matchup, team), str(team.starter)
+            yield Prediction(
+                game=game.id,
+                side=side,
+                day=matchup.day,
+                away=matchup.away.club,
+                home=matchup.home.club,
+                pmf=distribution(model, start),
+                actual=sum(turns),
+                baselines={"his recent starts": recent.distribution(team.starter)},
+                forecasts={ladder(pitcher, team.club): price(model, start, pitcher)} if trial.trading else {},
+            )
+
+
+def _held_out(history: History, year: int) -> HeldOut | None:
+    season = Trial(date(year, 1, 1), date(year, 12, 31))
+    if not (earlier := games_before(history, season.first)):
+        return None
+    predictions = list(go_on(_fit(earlier, history, Pace()), history.games, season))
+    if not predictions:
+        return None
+    missed = misses(predictions)
+    overs = (at_line(predictions, line) for line in LINES)
+    return HeldOut(
+        year,
+        len(predictions),
+        rmse=round(missed.rmse, 4),
+        bias=round(missed.bias, 4),
+        overs=tuple(round(over.forecast - over.observed, 4) for over in overs),
+    )
+
+
+STUDY = StrikeoutStudy()

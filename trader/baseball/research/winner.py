@@ -1,0 +1,160 @@
+"""The `winner` family in research: its walk-forward, its fit and its card."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date, timedelta
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from db.database import Database
+from markets.contract import Contract, Link
+from markets.kalshi.baseball import WINNER, WINNER_SERIES, winner_terms
+from markets.skips import Skip
+from sports.baseball.records import FinishedGame
+from strategy.baseball import winner
+from strategy.baseball.features import Features
+from strategy.baseball.method import TUNED_THROUGH
+from strategy.baseball.pregame import before_each, known_at
+from strategy.baseball.ratings import Ratings, update
+from strategy.baseball.winner import WinnerModel
+from strategy.baseball.winner_fit import LEAST_GAMES, Examples
+from strategy.baseball.yardsticks import Yardsticks
+from strategy.evaluation.prediction import Key, Opinion, Prediction
+from strategy.forecast import Forecast, Layer
+from strategy.modelfile import thaw
+from trader.baseball.research import forecasts, lines, links
+from trader.baseball.research.history import BaseballStudy, History, too_few_games
+from trader.research.study import Trial
+
+_CARD = """# Winner
+
+Fitted on {model.games:,} games from {model.first} to {model.last}.
+Checksum `{checksum}`.
+
+| Term | Log-odds |
+|---|---|
+| home side | {model.home:.4f} |
+{weights}
+
+Each season below is forecast by a fit on the seasons before it, with posted line-ups, postseason included.
+
+| Season | Games | Brier | The ratings' constants were |
+|---|---|---|---|
+{seasons}
+
+Limits: it knows only major-league plate appearances and scores. Injuries, trades, the minor leagues and
+weather reach it only through who plays and how they do. The market's closing price is sharper.
+
+{scan}"""
+_UNSCANNED = "Its residuals against the closing line have not been scanned. `trader lab winner` does that.\n"
+
+
+class WinnerStudy(BaseballStudy):
+    model_file = "winner"
+    outcomes = ("home", "away")
+    columns = ("game_id", "p_home")
+    series = (WINNER_SERIES,)
+
+    def walk(self, history: History, trial: Trial) -> Sequence[Prediction]:
+        """Refits before each season. Past the frozen files' last day it goes on from them, like a tick."""
+        model, state = (
+            thaw("winner", WinnerModel, trial.models).model,
+            thaw("ratings", Ratings, trial.models).model,
+        )
+        lag = timedelta(trial.lag)
+        refit = trial.first - lag <= max(state.through, model.last) or state.method != model.method
+        if refit:
+            state = Ratings(method=model.method, births=history.births)
+        start, yardsticks, examples = state.through, Yardsticks(), Examples(model.method)
+
+        def fold(game: FinishedGame) -> None:
+            yardsticks.update(game)
+            if game.ended > start:
+                update(state, game)
+
+        predictions, fitted_for = [], None
+        for game in before_each(history.games, fold, trial.lag):
+            day = game.matchup.day
+            if day > trial.last:
+                break
+            features, learns = Features(state, day.year), refit and day.year > history.first_season
+            attacks = examples.add(game, features) if learns else None
+            if day < trial.first or game.home.runs == game.away.runs:
+                continue
+            if refit and fitted_for != day.year:
+                model, fitted_for = examples.fit(min(date(day.year, 1, 1), day - lag)), day.year
+            matchup = known_at(trial.layer, game.matchup)
+            if attacks is None or trial.layer is Layer.EARLY:
+                attacks = features.attacks(matchup)
+            chance, baselines = model.chance(*attacks), yardsticks.chances(matchup)
+            predictions.append(
+                _prediction(game, chance, baselines, winner.layer(matchup) if trial.trading else None)
+            )
+        return predictions
+
+    def fit(self, history: History) -> object:
+        state = Ratings(births=history.births)
+        examples = Examples(state.method)
+        for game in before_each(history.games, partial(update, state)):
+            if game.matchup.day.year > history.first_season:
+                examples.add(game, Features(state, game.matchup.day.year))
+        model = examples.fit()
+        if not model.games:
+            raise too_few_games(LEAST_GAMES)
+        seasons = filter(None, map(examples.season, range(model.first.year, model.last.year + 1)))
+        return {
+            "winner": replace(model, seasons=tuple(seasons)),
+            "ratings": replace(state, births={}),
+        }
+
+    def card(self, models: Path) -> str:
+        model, checksum = thaw("winner", WinnerModel, models)
+        weights = (f"| {term}, per run | {weight:.4f} |" for term, weight in model.weights._asdict().items())
+        seasons = (
+            f"| {season.year} | {season.games:,} | {season.brier:.5f} | "
+            f"{'chosen on it' if season.year <= TUNED_THROUGH else 'chosen without it'} |"
+            for season in model.seasons
+        )
+        return _CARD.format(
+            model=model,
+            checksum=checksum,
+            weights="\n".join(weights),
+            seasons="\n".join(seasons),
+            scan=_residual_scan(models, checksum),
+        )
+
+    def rivals(
+        self, database: Database, predictions: Sequence[Prediction]
+    ) -> Mapping[str, Mapping[Key, Opinion]]:
+        return lines.moneylines(database, predictions) | forecasts.published(database, predictions)
+
+    def link(self, contracts: Sequence[Contract], history: History) -> Mapping[str, Link | Skip]:
+        return links.link_played(contracts, history.games, winner_terms)
+
+
+def _residual_scan(models: Path, checksum: str) -> str:
+    """What `trader lab winner` wrote, unless it was of another model."""
+    path = models / "winner_scan.md"
+    text = path.read_text("utf-8") if path.exists() else ""
+    return text if checksum in text else _UNSCANNED
+
+
+def _prediction(
+    game: FinishedGame, chance: float, baselines: Mapping[str, float], layer: Layer | None
+) -> Prediction:
+    """With a `layer`, it carries the forecast that a replay trades on."""
+    away, home = game.matchup.away.club, game.matchup.home.club
+    return Prediction(
+        game=game.id,
+        day=game.matchup.day,
+        away=away,
+        home=home,
+        pmf=(chance, 1 - chance),
+        actual=int(game.away.runs > game.home.runs),
+        baselines={name: (theirs, 1 - theirs) for name, theirs in baselines.items()},
+        forecasts={WINNER: Forecast(chances={home: chance, away: 1 - chance}, layer=layer)} if layer else {},
+    )
+
+
+STUDY = WinnerStudy()

@@ -1,0 +1,141 @@
+"""A desk: one portfolio, the broker that it trades through, and the journal that records it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from markets.broker import Broker, OrderReport
+from markets.money import ZERO, Count, Dollars
+from markets.orders import OrderState
+from strategy.accounting import entries
+from strategy.accounting.checks.invalid import InvalidEntry
+from strategy.accounting.entries import Mode
+from strategy.accounting.journal import E, Journal
+from strategy.accounting.portfolio import Portfolio, reported
+from strategy.accounting.position import Order, Position
+from strategy.rule.config import PortfolioConfig, RuleConfig
+from strategy.rule.limits import Committed, Exposure, GameDays
+from wire.clock import Clock
+from wire.errors import Malformed, Problem
+
+CLIENT_PREFIX = "stakebook-"
+"""Starts every client order id of ours."""
+
+
+@dataclass
+class EntryWriter:
+    """Records entries with their time, mode and protocol."""
+
+    journal: Journal
+    clock: Clock
+    mode: Mode
+    protocol: RuleConfig
+    fingerprints: dict[str, str] = field(default_factory=dict)
+    """By family. An entry of no family has the fingerprint of the rule alone."""
+
+    def record(self, entry: E, family: str = "", *, at: datetime | None = None, under: str = "") -> E:
+        if not under and family not in self.fingerprints:
+            self.fingerprints[family] = self.protocol.fingerprint()
+        return self.journal.record(
+            entry, at or self.clock.now(), self.mode, under or self.fingerprints[family]
+        )
+
+
+class Executor:
+    def __init__(self, writer: EntryWriter, name: str, broker: Broker) -> None:
+        self.writer = writer
+        self.journal = writer.journal
+        self.clock = writer.clock
+        self.protocol = writer.protocol
+        self.name = name
+        self.key = writer.mode.key(name)
+        self.config: PortfolioConfig = writer.protocol.portfolios[name]
+        self.broker = broker
+        self.problems: list[tuple[str, Problem]] = []
+        """Failures that did not stop the rest of its work, each with the step that met it."""
+        self.warnings: list[str] = []
+        self.tried_cancelling: set[int] = set()
+        self._exposure = Exposure(Portfolio(mode=writer.mode, name=name))
+
+    @property
+    def exposure(self) -> Exposure:
+        portfolio = self.journal.portfolios.get(self.key)
+        if portfolio is not None and portfolio is not self._exposure.portfolio:
+            self._exposure = Exposure(portfolio, self._exposure.days, self._exposure.elsewhere)
+        return self._exposure
+
+    def follow(self, days: GameDays, elsewhere: Committed | None = None) -> None:
+        """Count open bets toward the dates that their games are now on, as well as their first."""
+        self._exposure = Exposure(self.portfolio, days, elsewhere)
+
+    @property
+    def portfolio(self) -> Portfolio:
+        return self.exposure.portfolio
+
+    def fund(self, allotted: Dollars) -> None:
+        exists = self.key in self.journal.portfolios
+        amount = allotted - self.portfolio.allotted
+        if amount or not exists:
+            self.writer.record(entries.Deposit(portfolio=self.name, amount=amount, deferred=exists))
+
+    def book(self, kind: type[E], position: Position, **fields: Any) -> E:
+        """Record an entry about a position, under the protocol of its latest order."""
+        return self.writer.record(self.draft(kind, position, fields), under=position.orders[-1].protocol)
+
+    @contextmanager
+    def unless_invalid(self, position: Position) -> Iterator[None]:
+        """Nonsense from the exchange about one position fails the tick, but holds up no other's entries."""
+        try:
+            yield
+        except InvalidEntry as invalid:
+            message = f"What the exchange says of {position.ticker} cannot be entered: {invalid.fault}"
+            self.problems.append(("reconcile", Malformed(message)))
+
+    def move(
+        self,
+        position: Position,
+        order: Order,
+        state: OrderState,
+        *,
+        filled: Count = ZERO,
+        dead: Count = ZERO,
+        reason: str | None = None,
+        refused: bool = False,
+    ) -> None:
+        """Record news of an order, unless it is stale."""
+        if filled > max(order.count, order.filled):
+            reason = entries.RAISED
+        fields = {
+            "order": order.id,
+            "state": state,
+            "filled": filled,
+            "dead": dead,
+            "reason": reason,
+            "refused": refused,
+        }
+        entry = self.draft(entries.NEWS[state], position, fields)
+        if reported(order, entry) != order:
+            with self.unless_invalid(position):
+                self.writer.record(entry, under=order.protocol)
+
+    def adopt(self, position: Position, order: Order, report: OrderReport) -> None:
+        """Take the exchange's word on one of our orders."""
+        state, dead = report.state, ZERO
+        if state is not OrderState.RESTING:
+            dead = max(ZERO, order.count - report.filled)
+        if state is OrderState.CANCELLED and self.clock.now() >= order.expires:
+            state = OrderState.EXPIRED
+        dead_on_arrival = order.state is OrderState.INTENDED and dead == order.count
+        self.move(position, order, state, filled=report.filled, dead=dead, refused=dead_on_arrival)
+
+    def draft(self, kind: type[E], position: Position, fields: dict[str, Any]) -> E:
+        """An entry about a position, not yet recorded."""
+        about = {
+            "position": position.id,
+            "bet": position.bet,
+            "ticker": position.ticker,
+            "side": position.side,
+        }
+        return kind(**{"portfolio": self.portfolio.name, **about, **fields})

@@ -1,0 +1,134 @@
+"""Bets: a page of them, and the whole story of one."""
+
+from collections.abc import Iterator
+from datetime import date, datetime
+from decimal import Decimal
+
+import sqlalchemy as sa
+from msgspec import Struct
+
+from db import chain, schema
+from db.database import Database
+from db.rows import decode_position
+from markets.contract import Side
+from markets.money import CASH_STEP, Count, Dollars, Price, Probability
+from strategy.accounting import entries
+from strategy.accounting.entries import Entry, Mode
+from strategy.accounting.position import Position, PositionStatus
+from trader.reporting.history import positions_by_id
+
+_LEDGER, _POSITIONS = schema.ledger, schema.positions
+
+
+class BetRow(Struct, frozen=True, kw_only=True):
+    """One portfolio's position. These are also the columns of the CSV export."""
+
+    id: int
+    mode: Mode
+    portfolio: str
+    family: str
+    bet: str
+    day: date
+    title: str
+    outcome: str
+    ticker: str
+    side: Side
+    status: PositionStatus
+    placed_at: datetime
+    probability: Probability
+    edge: Decimal
+    """Both as the first order claimed them."""
+    count: Count
+    price: Price | None
+    """The average paid, before fees."""
+    fees: Dollars
+    cost: Dollars
+    close: Price | None
+    closing_value: Price | None
+    net_closing_value: Price | None
+    value: Price | None
+    profit: Dollars | None
+    settled_at: datetime | None
+    protocol: str
+
+
+def as_bet(key: str, position: Position, live_name: str) -> BetRow:
+    """An exchange account has one key whichever rule it follows, so `live_name` names that rule."""
+    mode, _, name = key.partition("/")
+    first, close = position.orders[0], position.close
+    price = cost = None
+    if position.bought:
+        cost = (position.outlay / position.bought).quantize(CASH_STEP)
+        price = ((position.outlay - position.fees + position.exit_fees) / position.bought).quantize(CASH_STEP)
+    return BetRow(
+        id=position.id,
+        mode=Mode(mode),
+        portfolio=name or live_name,
+        family=position.family,
+        bet=position.bet,
+        day=position.day,
+        title=position.title,
+        outcome=position.outcome,
+        ticker=position.ticker,
+        side=position.side,
+        status=position.status,
+        placed_at=first.at,
+        probability=first.probability,
+        edge=first.probability - first.cost,
+        count=position.bought,
+        price=price,
+        fees=position.fees,
+        cost=position.outlay,
+        close=close,
+        closing_value=None if close is None or price is None else close - price,
+        net_closing_value=None if close is None or cost is None else close - cost,
+        value=position.value,
+        profit=position.profit if position.status is PositionStatus.SETTLED else None,
+        settled_at=position.settled_at,
+        protocol=first.protocol,
+    )
+
+
+def as_bets(database: Database, positions: list[tuple[str, Position]]) -> list[BetRow]:
+    unnamed = [position.id for key, position in positions if "/" not in key]
+    intents = (entry for entry in entries_by_seq(database, unnamed) if isinstance(entry, entries.Intent))
+    names = {intent.seq: intent.portfolio for intent in intents}
+    return [as_bet(key, position, names.get(position.id, "")) for key, position in positions]
+
+
+def latest_bets(database: Database, count: int, before: int | None, **wanted: str | None) -> list[BetRow]:
+    """Newest first. `wanted` may name a portfolio's key, a family and a status."""
+    query = sa.select(_POSITIONS.c.id).order_by(_POSITIONS.c.id.desc()).limit(count)
+    query = query.where(*(_POSITIONS.c[column] == value for column, value in wanted.items() if value))
+    with database.reading() as connection:
+        ids = connection.scalars(query if before is None else query.where(_POSITIONS.c.id < before)).all()
+        return as_bets(database, list(positions_by_id(database, ids)))
+
+
+def every_position(database: Database, *conditions: sa.ColumnElement[bool]) -> Iterator[tuple[str, Position]]:
+    query = sa.select(_POSITIONS.c.id, _POSITIONS.c.portfolio, _POSITIONS.c.body).where(*conditions)
+    return ((key, decode_position(body)) for _, key, body in database.stream(query, _POSITIONS.c.id))
+
+
+def story(database: Database, number: int) -> tuple[BetRow, list[Entry]] | None:
+    """A bet, with its own entries and the forecasts and grade that every portfolio shares."""
+    found = list(positions_by_id(database, [number]))
+    if not found:
+        return None
+    about = _LEDGER.c.bet == found[0][1].bet
+    with database.reading() as connection:
+        bodies = connection.scalars(sa.select(_LEDGER.c.body).where(about).order_by(_LEDGER.c.seq))
+        told: list[Entry] = [
+            entry
+            for entry in map(chain.decode, bodies)
+            if isinstance(entry, entries.ForecastEntry | entries.Grade)
+            or (isinstance(entry, entries.PositionEntry) and entry.position == number)
+        ]
+    return as_bets(database, found)[0], told
+
+
+def entries_by_seq(database: Database, seqs: list[int]) -> list[Entry]:
+    """Newest first."""
+    query = sa.select(_LEDGER.c.body).where(_LEDGER.c.seq.in_(seqs)).order_by(_LEDGER.c.seq.desc())
+    with database.reading() as connection:
+        return [chain.decode(body) for body in connection.scalars(query)]

@@ -1,0 +1,143 @@
+"""The slate: each game to come, with what the model, the market and each portfolio made of it."""
+
+from collections.abc import Mapping
+from datetime import datetime
+
+from msgspec import Struct
+
+from db.state import Document
+from markets.book import Book
+from markets.contract import Side
+from markets.money import Price, Probability, probability
+from markets.skips import Reason, Skip
+from sports.game import GameStatus
+from strategy.forecast import Distribution, Forecast, Layer
+from strategy.rule.opportunity import Opportunity
+from strategy.rule.signal import Decision
+from trader.engine.market_data import ListedBet, MarketData
+from trader.risk.privacy import public_reason
+
+
+class Line(Struct, frozen=True):
+    """One outcome. Where a contract is listed for it, the prices are its YES side's."""
+
+    outcome: str
+    chance: Probability | None
+    ticker: str | None = None
+    bid: Price | None = None
+    ask: Price | None = None
+
+    @property
+    def mid(self) -> Price | None:
+        return None if self.bid is None or self.ask is None else (self.bid + self.ask) / 2
+
+
+class SlateBet(Struct, frozen=True):
+    key: str
+    family: str
+    name: str
+    layer: Layer | None
+    lines: list[Line]
+    distributions: tuple[Distribution, ...]
+    skip: Reason | None
+    """Why no portfolio may trade it."""
+    decisions: dict[str, Decision]
+    """By portfolio key. Empty if there is a `skip`."""
+
+
+class SlateGame(Struct, frozen=True):
+    id: str
+    sport: str
+    title: str
+    start: datetime
+    start_known: bool
+    away: str
+    home: str
+    whole_season: bool
+    notes: dict[str, str]
+    bets: list[SlateBet]
+
+    @property
+    def main(self) -> SlateBet | None:
+        """The bet on who wins: that of the sport's first family."""
+        return self.bets[0] if self.bets else None
+
+    def decision(self, portfolio: str) -> Decision:
+        """What that portfolio made of the main bet."""
+        if self.main is None:
+            return Decision(Reason.NO_FORECAST)
+        return self.main.decisions.get(portfolio) or Decision(self.main.skip or Reason.NO_FORECAST)
+
+    def line(self, outcome: str) -> Line | None:
+        return (
+            next((line for line in self.main.lines if line.outcome == outcome), None) if self.main else None
+        )
+
+
+class Slate(Struct, frozen=True):
+    games: list[SlateGame] = []
+    unlinked: dict[str, Reason] = {}
+
+
+SLATE = Document("slate", Slate)
+"""As of the last tick. It holds nothing private."""
+
+
+def make_slate(
+    market_data: MarketData,
+    opportunities: Mapping[str, Opportunity],
+    decisions: Mapping[str, Mapping[str, Decision]],
+) -> Slate:
+    """`decisions` are by portfolio key, then by bet."""
+    games = {
+        game.id: SlateGame(
+            game.id, game.sport, game.title, game.start, game.start_known, game.away, game.home,
+            game.whole_season, dict(game.notes()), [],
+        )
+        for game in sorted(market_data.games.values(), key=lambda game: (game.start, game.number, game.id))
+        if game.status is GameStatus.SCHEDULED
+    }  # fmt: skip
+    for key, bet in market_data.bets.items():
+        if bet.game.id in games:
+            forecast = None if isinstance(bet.forecast, Skip) else bet.forecast
+            unlisted = (
+                bet.forecast.reason if isinstance(bet.forecast, Skip) else market_data.why_unlisted(bet)
+            )
+            skip = opportunities[key].skip if key in opportunities else unlisted
+            games[bet.game.id].bets.append(
+                SlateBet(
+                    key,
+                    bet.family.name,
+                    bet.name,
+                    forecast.layer if forecast else None,
+                    _lines(bet, forecast, market_data),
+                    forecast.distributions if forecast else (),
+                    skip,
+                    {}
+                    if skip
+                    else {
+                        portfolio: _public(made[key]) for portfolio, made in decisions.items() if key in made
+                    },
+                )
+            )
+    return Slate(list(games.values()), {key: skip.reason for key, skip in market_data.unlinked.items()})
+
+
+def _public(decision: Decision) -> Decision:
+    return Decision(decision.reason and public_reason(decision.reason), decision.outcome, decision.edge)
+
+
+def _lines(bet: ListedBet, forecast: Forecast | None, market_data: MarketData) -> list[Line]:
+    chances = forecast.chances if forecast else {}
+    listed = {link.yes: contract.ticker for contract, link in bet.links}
+    lines = []
+    # A ladder has a chance for every conceivable strike, and its distribution shows them better.
+    is_ladder = forecast and forecast.distributions and bet.game.home not in chances
+    for outcome in dict.fromkeys(each for each in (*chances, *listed) if each in listed or not is_ladder):
+        ticker = listed.get(outcome)
+        book = market_data.books.get(ticker or "")
+        top = (book.bid(Side.YES), book.ask(Side.YES)) if isinstance(book, Book) else (None, None)
+        lines.append(
+            Line(outcome, probability(chances[outcome]) if outcome in chances else None, ticker, *top)
+        )
+    return lines

@@ -1,0 +1,117 @@
+"""Where each portfolio stands."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from msgspec import Struct
+
+from db.database import Database
+from db.ledger import head, load_portfolios
+from markets.contract import Side
+from markets.money import Count, Dollars, Price
+from markets.orders import OrderState
+from strategy.accounting.entries import Mode
+from strategy.accounting.portfolio import Portfolio
+from strategy.rule.limits import Exposure
+from trader.reporting.tick_report import REPORT
+from trader.risk.halts import is_halted
+
+_ORDER = {"strict": 0, "unproven": 1, "loose": 2, "shadow": 3, "early": 4}
+
+
+class HeldPosition(Struct):
+    id: int
+    ticker: str
+    side: Side
+    count: Count
+    cost: Dollars
+    bet: str
+    title: str
+    outcome: str
+
+
+class OpenOrder(Struct):
+    id: int
+    position: int
+    ticker: str
+    side: Side
+    price: Price
+    count: Count
+    remaining: Count
+    reserved: Dollars
+    state: OrderState
+    expires: datetime
+    bet: str
+    title: str
+    outcome: str
+
+
+class Standing(Struct):
+    name: str
+    mode: Mode
+    cash: Dollars
+    equity: Dollars
+    profit: Dollars
+    positions: list[HeldPosition]
+    open_orders: list[OpenOrder]
+
+
+class Status(Struct):
+    """It holds nothing private."""
+
+    halted: bool
+    last_tick: datetime | None
+    last_good_tick: datetime | None
+    why: str
+    head: str
+    portfolios: list[Standing]
+
+
+def read_status(database: Database, halted_by_setting: bool = False) -> Status:
+    with database.reading():
+        report, (seq, digest) = REPORT.get(database), head(database)
+        return Status(
+            halted=halted_by_setting or is_halted(database),
+            last_tick=report.at if report else None,
+            last_good_tick=report.last_good if report else None,
+            why=report.why if report else "No tick has run yet.",
+            head=f"{seq}:{digest}",
+            portfolios=[standing(portfolio) for portfolio in in_order(load_portfolios(database).values())],
+        )
+
+
+def in_order(portfolios: Iterable[Portfolio]) -> list[Portfolio]:
+    """Real money first."""
+    return sorted(portfolios, key=lambda each: (each.mode is Mode.PAPER, _ORDER.get(each.name, len(_ORDER))))
+
+
+def standing(portfolio: Portfolio) -> Standing:
+    positions = [
+        HeldPosition(
+            held.id, held.ticker, held.side, held.count, held.cost, held.bet, held.title, held.outcome
+        )
+        for held in portfolio.open
+        if held.count
+    ]
+    orders = [
+        OpenOrder(
+            id=order.id,
+            position=position.id,
+            ticker=position.ticker,
+            side=position.side,
+            price=order.price,
+            count=order.count,
+            remaining=order.pending,
+            reserved=order.pending * order.cost,
+            state=order.state,
+            expires=order.expires,
+            bet=position.bet,
+            title=position.title,
+            outcome=position.outcome,
+        )
+        for position, order in Exposure(portfolio).unfinished
+        if order.pending
+    ]
+    return Standing(
+        portfolio.name, portfolio.mode, portfolio.cash, portfolio.equity, portfolio.profit, positions, orders
+    )

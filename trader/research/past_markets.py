@@ -1,0 +1,179 @@
+"""Past bets: Kalshi's settled contracts, tied to the games that a study can forecast."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta
+from functools import cached_property
+from typing import Any
+
+from msgspec.structs import replace
+
+from db.database import Database
+from markets.contract import Contract, Link
+from markets.fees import FeeTerms
+from markets.money import ONE, Price
+from markets.skips import Skip
+from sports.game import Game
+from strategy.evaluation.prediction import Prediction
+from strategy.forecast import Forecast, Layer
+from strategy.rule.config import RuleConfig
+from strategy.rule.opportunity import good_mid
+from trader.research import markets, quotes
+from trader.research.markets import Market
+from trader.research.quotes import Quote
+from trader.research.study import Study, Trial, find_study, predict
+from wire.clock import eastern_day
+from wire.errors import BadInput
+
+LISTED = timedelta(days=7)
+"""A market is open for no longer than this before its game, or after it."""
+NAMED = timedelta(hours=48)
+"""No earlier quote is traded. Few starters are named by then, so knowing who did start is hindsight."""
+LAST_QUOTE = timedelta(hours=3)
+"""How old the last quote before the start may be, to be taken for the market's last word."""
+LINEUPS = timedelta(hours=1)
+"""Line-ups are taken to be known from this long before the start."""
+GAME_LENGTH = timedelta(hours=4)
+
+_FEES = FeeTerms("quadratic", ONE)
+
+
+def unfinished_day(now: datetime) -> date:
+    """The first day whose results are not all in. The last of a day's games ends by 04:00 Eastern."""
+    return eastern_day(now - GAME_LENGTH)
+
+
+class Hindcasts:
+    """One family's walk-forward forecasts, as they would have stood at any moment before a game."""
+
+    def __init__(self, study: Study[Any], history: object, trial: Trial) -> None:
+        self.study, self.history, self.trial = study, history, trial
+        self._walks: dict[tuple[Layer, int], dict[tuple[str, str], Forecast]] = {}
+
+    @cached_property
+    def latest(self) -> Sequence[Prediction]:
+        """With all that the trial's layer may know."""
+        return self._predict(self.trial.layer, 0)
+
+    def at(self, bet: "PastBet", now: datetime, today: date) -> Forecast | None:
+        """`today` is the `unfinished_day` of `now`."""
+        lag = (bet.game.day - today).days
+        if lag > 0:
+            view = Layer.EARLY, lag
+        else:
+            view = self.trial.layer if bet.game.start - now <= LINEUPS else Layer.EARLY, 0
+        if view not in self._walks:
+            walk = self.latest if view == (self.trial.layer, 0) else self._predict(*view)
+            self._walks[view] = {(p.game, name): said for p in walk for name, said in p.forecasts.items()}
+        return self._walks[view].get((bet.game.id, bet.name))
+
+    def _predict(self, layer: Layer, lag: int) -> Sequence[Prediction]:
+        return predict(
+            self.study, self.history, Trial(self.trial.first, self.trial.last, layer, lag, trading=True)
+        )
+
+
+@dataclass(eq=False, slots=True)
+class PastBet:
+    family: str
+    game: Game
+    name: str
+    hindcasts: Hindcasts
+    markets: list[tuple[Contract, Link]] = field(default_factory=list)
+    """As they stood while open, with no result."""
+
+
+@dataclass
+class PastMarkets:
+    """All by ticker."""
+
+    bets: dict[str, PastBet] = field(default_factory=dict)
+    results: dict[str, Contract] = field(default_factory=dict)
+    unlinked: dict[str, str] = field(default_factory=dict)
+    """Why, in words."""
+    outside: set[str] = field(default_factory=set)
+    """Those of games before or after the trial."""
+
+    def add(self, database: Database, family: str, hindcasts: Hindcasts) -> None:
+        study = hindcasts.study
+        listed = [market for series in study.series for market in markets.collection(series).read(database)]
+        links = study.link([market.contract for market in listed], hindcasts.history)
+        played = {prediction.game: prediction for prediction in hindcasts.latest}
+        bets: dict[tuple[str, str], PastBet] = {}
+        for market in listed:
+            ticker, link = market.contract.ticker, links.get(market.contract.ticker)
+            if _is_outside(market, hindcasts.trial) or (isinstance(link, Link) and link.game not in played):
+                self.outside.add(ticker)
+            elif not isinstance(link, Link):
+                self.unlinked[ticker] = link.reason.words if isinstance(link, Skip) else "it has no game"
+            elif not (start := min(filter(None, (market.start, link.start)), default=None)):
+                self.unlinked[ticker] = "the start time is not known"
+            elif market.contract.settlement is None:
+                self.unlinked[ticker] = "the market has no result"
+            else:
+                bet = PastBet(family, _game(played[link.game], start), link.bet, hindcasts)
+                self._list(bets.setdefault((link.game, link.bet), bet), market.contract, link)
+
+    def quotes(self, database: Database) -> Iterator[Quote]:
+        """The stored quotes of these series, over the time that these games span."""
+        starts = [bet.game.start for bet in self.bets.values()]
+        series = {ticker.partition("-")[0] for ticker in self.bets}
+        return quotes.stored(database, series, min(starts) - LISTED, max(starts)) if starts else iter(())
+
+    def last_mids(self, seen: Iterable[Quote], protocol: RuleConfig) -> dict[str, tuple[datetime, Price]]:
+        """Each contract's last good mid within `LAST_QUOTE` of the start, and its time."""
+        return {
+            quote.ticker: (quote.at, mid)
+            for quote in seen
+            if (bet := self.bets.get(quote.ticker))
+            and bet.game.start - LAST_QUOTE <= quote.at <= bet.game.start
+            and (mid := good_mid(quote.book(), protocol))
+        }
+
+    def _list(self, bet: PastBet, settled: Contract, link: Link) -> None:
+        self.bets[settled.ticker] = bet
+        self.results[settled.ticker] = replace(
+            settled, settled_at=settled.settled_at or bet.game.start + GAME_LENGTH
+        )
+        bet.markets.append(
+            (replace(settled, active=True, fees=_FEES, settlement=None, settled_at=None), link)
+        )
+
+
+def load_past_markets(
+    database: Database, families: Iterable[str], trial: Trial, competition: str | None
+) -> PastMarkets:
+    past = PastMarkets()
+    for family in dict.fromkeys(families):
+        study = find_study(family)
+        if not is_listed(database, study, trial):
+            raise BadInput(
+                f"The archive has no Kalshi markets of {family} from {trial.first} to {trial.last}. "
+                f"Run `trader data import markets FILE`, or `trader data sync --kalshi {family}`."
+            )
+        past.add(database, family, Hindcasts(study, study.history(database, trial.last, competition), trial))
+    return past
+
+
+def is_listed(database: Database, study: Study[Any], trial: Trial) -> bool:
+    """Whether the archive may have some of the family's markets for the trial's games."""
+    spans = (trial.first - timedelta(1), trial.last + LISTED), (markets.UNDATED, markets.UNDATED)
+    return any(markets.collection(series).keys(database, *days) for series in study.series for days in spans)
+
+
+def _is_outside(market: Market, trial: Trial) -> bool:
+    """For a market that may not be linked. East of Eastern time, a game's own day can be one later."""
+    return (
+        market.start is not None and not trial.first - timedelta(1) <= eastern_day(market.start) <= trial.last
+    )
+
+
+def _game(prediction: Prediction, start: datetime) -> Game:
+    return Game(
+        id=prediction.game,
+        sport="",
+        day=prediction.day,
+        start=start,
+        away=prediction.away,
+        home=prediction.home,
+    )

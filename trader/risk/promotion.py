@@ -1,0 +1,50 @@
+"""Which families may trade real money, judged from our own forward record."""
+
+from collections.abc import Mapping
+
+from db.database import Database
+from db.ledger import Ledger, read_entries
+from strategy.accounting import entries
+from strategy.evaluation.promotion import UNGATED, graded_differences, judge, last_look
+from trader.execution.executor import EntryWriter
+
+SHIPPED_WINNER = "e31cdbe54250c3947cf3a81c2ba01005cf7870b1badc51c26f0be8787c474acf"
+"""The checksum of the MLB winner model's file, as it ships."""
+
+
+def forward_records(database: Database, models: Mapping[str, str]) -> dict[str, list[float]]:
+    """For each family, under its present model: that model's Brier score less the close's, game by game."""
+    return graded_differences(read_entries(database, entries.Grade, entries.Regrade), models)
+
+
+def latest_verdicts(database: Database) -> dict[str, entries.Verdict]:
+    """By family."""
+    return {verdict.family: verdict for verdict in read_entries(database, entries.Verdict)}
+
+
+def judge_promotions(ledger: Ledger, writer: EntryWriter, models: Mapping[str, str]) -> None:
+    """Enter a verdict for each family whose record has reached a new look."""
+    records = {
+        family: record for family, record in forward_records(ledger.database, models).items() if record
+    }
+    verdicts = latest_verdicts(ledger.database)
+    for family, record in records.items():
+        last = verdicts.get(family)
+        if last and (last.model, last.games) == (models[family], last_look(len(record))):
+            continue
+        if found := judge(record):
+            verdict = entries.Verdict(
+                family=family, model=models[family], games=found.games, cleared=found.cleared
+            )
+            writer.record(verdict, family)
+
+
+def needs_no_gate(family: str, model: str) -> bool:
+    """One model trades live on TRADER_LIVE alone. A refit of it, or a family of the same name, does not."""
+    return family == UNGATED and model.startswith(f"{SHIPPED_WINNER}/")
+
+
+def live_families(database: Database, models: Mapping[str, str]) -> set[str]:
+    verdicts = latest_verdicts(database).values()
+    exempt = {family for family, model in models.items() if needs_no_gate(family, model)}
+    return exempt | {v.family for v in verdicts if v.cleared and models.get(v.family) == v.model}
