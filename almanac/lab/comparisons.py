@@ -12,7 +12,8 @@ from almanac.lab.family import RESIDUAL, Candidate, Footprint, Tests, chart
 from almanac.lab.games import Games
 from almanac.lab.grouping import Floats, Rows
 from almanac.lab.inference import ratio_interval
-from almanac.lab.measures import COLUMN, MEASURES, WINS, Measure, amount, did, games_had, years
+from almanac.lab.measures import COLUMN, MEASURES, WINS, Measure, amount, did, games_had, per_game, years
+from almanac.lab.report import Chart
 
 _SPANS = {None: "over all seasons", DECADE: "by decade", QUARTER_CENTURY: "by quarter-century"}
 
@@ -56,25 +57,20 @@ class Comparison:
         rows = contrast.known(contrast.inside(seasons), column)
         first, last = contrast.year[seasons[[0, -1]]].tolist()
         key = contrast.key(seasons[0])
-        who, setting, against, clubs, than = self.words(key, rows)
-        ending = f"{than} {setting}"
-        claim = f"{who} {did(measure, effect)} {ending}" if who else games_had(measure, effect, ending)
-        together = not who and column != WINS
+        words = self.words(key, rows)
+        together = not words.who and column != WINS
         counts = (self.games.observed if self.counts is None else self.counts)[:, column]
         counts = counts[rows] + counts[rows ^ 1] if together else counts[rows]
-        scope = self.scope if together else RESIDUAL
-        life = np.flatnonzero(contrast.subject == contrast.subject[seasons[0]])
-        life = life[sums.weight[life, column] > np.median(sums.weight[seasons, column]) / 4]
-        unit = f"{measure.noun} a game{', both clubs together' if together else ''}"
+        unit = per_game(measure, together)
         return Candidate(
-            title=f"{' '.join(claim.split())}, {years(first, last)}",
-            text=" ".join(
-                f"In {len(rows):,} games {setting} from {first} to {last}, "
-                f"{_holder(who, together)} had {amount(measure, effect)} than {against}. "
-                f"{_level(measure, counts)}".split()
+            title=f"{_claim(words, measure, effect)}, {years(first, last)}",
+            text=_sentence(
+                f"In {len(rows):,} games {words.setting} from {first} to {last},",
+                f"{_holder(words.who, together)} had {amount(measure, effect)} than {words.against}.",
+                _level(measure, counts),
             ),
             stat=measure.name,
-            clubs=clubs,
+            clubs=words.clubs,
             first_year=first,
             last_year=last,
             effect=effect,
@@ -82,17 +78,25 @@ class Comparison:
             interval=ratio_interval(
                 sums.excess[seasons, column], sums.weight[seasons, column], float(verdicts.error[test])
             ),
-            chart=chart(
-                f"The difference in each season, in {unit}",
-                contrast.year[life],
-                sums.excess[life, column] / sums.weight[life, column],
-            ),
+            chart=self._chart(seasons, column, unit),
             examples=partial(self.games.examples, rows, counts, effect, measure.noun),
-            footprint=None
-            if self.counts is not None
-            else footprint(measure, rows, contrast.outside(rows, column), effect, scope, together),
+            footprint=self._footprint(rows, column, effect, together),
             topic=None if self.counts is None else (*key.values(), measure),
         )
+
+    def _chart(self, seasons: Rows, column: int, unit: str) -> Chart:
+        """All the subject's seasons, but for those so short that their bars would dwarf the rest."""
+        subject, sums = self.contrast.subject, self.contrast.seasons
+        life = np.flatnonzero(subject == subject[seasons[0]])
+        life = life[sums.weight[life, column] > np.median(sums.weight[seasons, column]) / 4]
+        effects = sums.excess[life, column] / sums.weight[life, column]
+        return chart(f"The difference in each season, in {unit}", self.contrast.year[life], effects)
+
+    def _footprint(self, rows: Rows, column: int, effect: float, together: bool) -> Footprint | None:
+        if self.counts is not None:
+            return None
+        scope = self.scope if together else RESIDUAL
+        return footprint(MEASURES[column], rows, self.contrast.outside(rows, column), effect, scope, together)
 
 
 def footprint(
@@ -105,6 +109,17 @@ def footprint(
     if measure.opposite:
         return Footprint(COLUMN[measure.opposite], inside ^ 1, outside ^ 1, effect, scope)
     return Footprint(COLUMN[measure.name], inside, outside, effect, scope)
+
+
+def _sentence(*phrases: str) -> str:
+    return " ".join(" ".join(phrases).split())
+
+
+def _claim(words: Words, measure: Measure, effect: float) -> str:
+    ending = _sentence(words.than, words.setting)
+    if words.who:
+        return _sentence(words.who, did(measure, effect), ending)
+    return games_had(measure, effect, ending)
 
 
 def _holder(who: str, together: bool) -> str:

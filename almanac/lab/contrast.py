@@ -54,7 +54,7 @@ class Sums(NamedTuple):
 
     @property
     def effect(self) -> Floats:
-        return ratio(self.excess, self.weight, np.nan)
+        return ratio(self.excess, self.weight)
 
 
 class Contrast:
@@ -143,7 +143,7 @@ def judge(contrast: Contrast, span: int | None = None, *, mostly_null: bool = Fa
     sums = seasons.pooled(groups)
     count = totals(groups, (seasons.weight > 0).astype(np.float32))
     tested = (sums.weight >= LEAST_GAMES) & (count >= LEAST_SEASONS) & (sums.variance > 0)
-    effect = ratio(sums.excess, sums.weight)
+    effect = sums.effect
     scatter = totals(groups, (seasons.excess - effect[groups] * seasons.weight) ** 2)
     expected = sums.variance - ratio(totals(groups, seasons.variance * seasons.weight), sums.weight)
     inflation = np.maximum(1, ratio((scatter * tested).sum(axis=0), (expected * tested).sum(axis=0)))

@@ -65,6 +65,10 @@ def amount(measure: Measure, effect: float) -> str:
     return f"{abs(effect):.{2 if abs(effect) >= 0.095 else 3}f} {direction} {measure.noun} a game"
 
 
+def per_game(measure: Measure, together: bool) -> str:
+    return f"{measure.noun} a game{', both clubs together' if together else ''}"
+
+
 def years(first: int, last: int) -> str:
     return str(first) if first == last else f"{first}\N{EN DASH}{last}"
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import polars as pl
 
-from almanac.lab.families import FAMILIES, schedule
+from almanac.lab.families import schedule
 from almanac.lab.games import prepare
 from almanac.lab.planting import KINDS, Kind, Planter
 from almanac.lab.report import Power
@@ -70,4 +70,4 @@ def power(
 
 
 def _discover(logs: pl.DataFrame, parks: pl.DataFrame, seed: int) -> list[Discovery]:
-    return survey(prepare(logs, parks, seed), FAMILIES, seed).discoveries
+    return survey(prepare(logs, parks, seed), seed, lambda _: None).discoveries

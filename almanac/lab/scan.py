@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from textwrap import shorten
 from typing import NamedTuple
 
@@ -38,7 +38,7 @@ class Survey(NamedTuple):
 def scan(logs: pl.DataFrame, parks: pl.DataFrame, seed: int, progress: Callable[[str], object]) -> Report:
     progress(f"Fitting residuals to {logs.height:,} games")
     games = prepare(logs, parks, seed)
-    asked, discoveries = survey(games, FAMILIES, seed, progress)
+    asked, discoveries = survey(games, seed, progress)
     progress(f"Resampling {len(discoveries):,} findings")
     rng = np.random.default_rng(seed)
     slugs = _slugs([each.candidate.title for each in discoveries])
@@ -53,19 +53,12 @@ def scan(logs: pl.DataFrame, parks: pl.DataFrame, seed: int, progress: Callable[
     )
 
 
-def survey(
-    games: Games, families: Sequence[Family], seed: int, progress: Callable[[str], object] = len
-) -> Survey:
-    asked: list[tuple[Family, Tests]] = []
-    for number, family in enumerate(families, 1):
-        questions = [tests for tests in family.scan(games, np.random.default_rng(seed)) if len(tests.p)]
-        asked += [(family, tests) for tests in questions]
-        count = sum(len(tests.p) for tests in questions)
-        progress(f"{number}/{len(families)} {family.heading}: {count:,} tests")
+def survey(games: Games, seed: int, progress: Callable[[str], object]) -> Survey:
+    asked = list(_ask(games, seed, progress))
     sizes = [len(tests.p) for _, tests in asked]
     p = np.concatenate([np.empty(0), *(tests.p for _, tests in asked)])
     question = np.repeat(np.arange(len(asked)), sizes)
-    family_of_test = np.array([families.index(family) for family, _ in asked], int)[question]
+    family_of_test = np.array([FAMILIES.index(family) for family, _ in asked], int)[question]
     starts = np.cumsum([0, *sizes])
     passed = np.flatnonzero(q_values(p, family_of_test) <= FALSE_DISCOVERY_RATE)
     passed = passed[np.argsort(p[passed], kind="stable")]
@@ -90,6 +83,14 @@ def survey(
         if q[index] <= FALSE_DISCOVERY_RATE
     ]
     return Survey(asked, discoveries)
+
+
+def _ask(games: Games, seed: int, progress: Callable[[str], object]) -> Iterator[tuple[Family, Tests]]:
+    for number, family in enumerate(FAMILIES, 1):
+        questions = [tests for tests in family.scan(games, np.random.default_rng(seed)) if len(tests.p)]
+        count = sum(len(tests.p) for tests in questions)
+        progress(f"{number}/{len(FAMILIES)} {family.heading}: {count:,} tests")
+        yield from ((family, tests) for tests in questions)
 
 
 def q_values(p: Floats, families: Rows) -> Floats:

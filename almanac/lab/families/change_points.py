@@ -14,7 +14,7 @@ from almanac.lab.family import RESIDUAL, Candidate, Family, Tests, chart
 from almanac.lab.games import Games
 from almanac.lab.grouping import Floats, Rows, ratio
 from almanac.lab.inference import change_interval, two_sided
-from almanac.lab.measures import MEASURES, WINS, amount, did, games_had, years
+from almanac.lab.measures import MEASURES, WINS, amount, did, games_had, per_game, years
 from almanac.lab.seasons import Panel, club_residuals, era_variance, rarity
 
 _WINDOW = 10
@@ -97,7 +97,7 @@ class _Steps:
             holder = f"The {games.name(after)}"
             claim, allowing = f"{holder} {did(measure, effect)}", "their league, allowing for their park"
             scope = "rises" if effect > 0 else "falls"  # A dynasty's start does not account for its end.
-        unit = f"{measure.noun} a game{', both clubs together' if together else ''}"
+        unit = per_game(measure, together)
         return Candidate(
             title=f"{claim} after {panel.years[earlier[-1]]}",
             text=f"{holder} had {amount(measure, effect)} in {years(first, last)} than in "
