@@ -124,7 +124,7 @@ def sides(logs: pl.DataFrame) -> pl.DataFrame:
     awarded = pl.col("forfeit").replace_strict(_FORFEIT_MARGINS, default=None)
     home_margin = awarded.fill_null(pl.col("home_runs") - pl.col("away_runs"))
     numbered = logs.with_row_index("game")
-    table = pl.concat(
+    halves = [
         numbered.select(
             *shared,
             umpire="plate_umpire",
@@ -140,8 +140,8 @@ def sides(logs: pl.DataFrame) -> pl.DataFrame:
             **{name: f"{side}_{column}" for name, column in BOX_SCORE.items()},
         )
         for side, other in (("away", "home"), ("home", "away"))
-    )
-    table = table.sort("game", "home").with_row_index("row")
+    ]
+    table = pl.concat(halves, how="vertical_relaxed").sort("game", "home").with_row_index("row")
     table = table.with_columns(year=date.year(), month=date.month().clip(4, 9), weekday=date.weekday())
     labels = ("franchise", "opponent", "park", "umpire", "league", "club")
     return table.with_columns(as_enum(table[name]) for name in labels)
