@@ -5,8 +5,10 @@ from msgspec.structs import replace
 
 from almanac import CREDIT
 from almanac.lab.report import PROOF_FILE, REPORT_FILE, SHIPPED, Chart, Proof, Report, pack, read
+from tests.trader.web.chromium import FAULTS, opened
 from tests.trader.web.scene import Visitor, addresses
 from trader.web.lab.bars import lay_out
+from trader.web.publish import publish
 
 REPORT = read(SHIPPED / REPORT_FILE, Report)
 COLLAPSE = next(
@@ -15,13 +17,8 @@ COLLAPSE = next(
 
 
 @pytest.fixture
-def folder(tmp_path):
-    (tmp_path / "almanac").mkdir()
-    return tmp_path / "almanac"
-
-
-@pytest.fixture
 def site(direct_rig, folder):
+    folder.mkdir()
     with Visitor(direct_rig, trader_almanac=str(folder)) as visitor:
         yield visitor
 
@@ -84,3 +81,20 @@ def test_bars_hang_from_zero_and_leave_a_gap_for_a_missing_year():
         (77.5, 25, 75, True),
     ]
     assert (25, "0") in layout.levels
+
+
+@pytest.mark.slow
+def test_snapshot_has_every_article_and_no_link_that_leads_nowhere(parts, tmp_path):
+    publish(*parts, public := tmp_path / "public")
+    assert len(list(public.glob("lab-findings-*.html"))) == len(REPORT.articles)
+    links = {link for page in public.glob("lab*.html") for link in addresses(page.read_text())}
+    assert [link for link in links if not (public / link).is_file()] == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("width", "scheme"), [(360, "dark"), (1280, "light")])
+def test_every_kind_of_page_fits_the_screen_and_breaks_no_policy(browser, url, width, scheme):
+    page = opened(browser, complaints := [], width, scheme)
+    for path in ("", "/method", "/families/fatigue", f"/findings/{REPORT.articles[0].slug}"):
+        assert page.goto(f"{url}/lab{path}").status == 200
+        assert (path, page.evaluate(FAULTS), complaints) == (path, [], [])
