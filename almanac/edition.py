@@ -9,6 +9,7 @@ from pathlib import Path
 import polars as pl
 from msgspec import Struct
 
+from almanac.classics import CLASSICS
 from almanac.franchises import club_name, nickname
 from almanac.logs import REGULAR, ROUNDS
 from almanac.store import parts_folder, read_table
@@ -148,6 +149,10 @@ class Edition:
         if not (found and found[0].stored_in):
             found = as_games(self._shipped.filter(id=game_id)) or found
         return found[0] if found else None
+
+    @cached_property
+    def classics(self) -> list[Game]:
+        return list(filter(None, map(self.game, CLASSICS)))
 
     def rows(self, table: str, game: Game) -> pl.DataFrame:
         """Its `plays` or its `lineups`."""

@@ -77,13 +77,14 @@ def scorigami(regular: pl.DataFrame) -> list[Score]:
 
 def greatest(games: pl.DataFrame, count: int = LISTED) -> Greatest:
     def best(among: pl.Expr, *by: pl.Expr) -> list[Game]:
-        order = [*by, pl.col("id")]
-        return as_games(games.lazy().filter(among).bottom_k(count, by=order).sort(order).collect())
+        order = [*by, pl.col("index")]  # The earliest of equals comes first.
+        rows = games.lazy().with_row_index().filter(among).bottom_k(count, by=order).sort(order)
+        return as_games(games[rows.select("index").collect().to_series()])
 
     low, deficit, tension = pl.col("low"), pl.col("deficit"), pl.col("tension")
     return Greatest(
         comebacks=best(low < 0.5, low),
-        deficits=best(deficit > 0, -deficit, pl.col("date")),
+        deficits=best(deficit > 0, -deficit),
         tensest=best(tension.is_not_null() & (pl.col("outs") >= _FULL_LENGTH), -tension),
     )
 

@@ -7,7 +7,6 @@ from typing import Any
 import polars as pl
 
 from almanac import history
-from almanac.classics import CLASSICS
 from almanac.edition import as_games
 from almanac.franchises import FRANCHISES, franchise_name
 from almanac.logs import REGULAR
@@ -32,8 +31,7 @@ _NAMES = dict(
 
 def front(scene: Scene, query: Query) -> View:
     """The lead story is another of the era's classics each day."""
-    games = filter(None, map(scene.edition.game, CLASSICS))
-    classics = [game for game in games if scene.era.first <= game.year <= scene.era.last]
+    classics = [game for game in scene.edition.classics if scene.era.first <= game.year <= scene.era.last]
     scores = history.scorigami(scene.era.of(scene.edition.regular))
     found = history.oddities(scene.edition, scene.games)
     return {

@@ -152,6 +152,8 @@ document.addEventListener("keydown", event => {
 });
 scrubber.addEventListener("pointerdown", event => { scrubber.setPointerCapture(event.pointerId); scrub(event); });
 scrubber.addEventListener("pointermove", event => scrubber.hasPointerCapture(event.pointerId) && scrub(event));
+// Or a quick drag counts as a fling, and Chromium spends the next tap on stopping it.
+scrubber.addEventListener("touchmove", event => event.preventDefault(), { passive: false });
 scrubber.addEventListener("lostpointercapture", remember);
 addEventListener("hashchange", () => follow(location.hash));
 // Choosing the moment that the address already names changes no hash.
