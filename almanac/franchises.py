@@ -102,7 +102,7 @@ def nickname(club: str, year: int) -> str:
 
 
 def franchise_name(franchise: str) -> str:
-    """Its latest."""
+    """Its latest. Baltimore's first Orioles folded, and are no kin of today's."""
     named = [(_NAMES[club][-1][0], club) for club, each in FRANCHISES.items() if each == franchise]
     year, club = max(named, default=(0, franchise))
-    return club_name(club, year)
+    return club_name(club, year) + " (1901\N{EN DASH}02)" * (franchise == "BLA")

@@ -55,7 +55,7 @@ function drawField(moment, state, ended) {
   show("count", count ? count.join("–") : "–");
   show("favourite", `${stage.dataset[state.p < 0.5 ? "away" : "home"]} win`);
   show("chance", state.favoured);
-  show("matchup", `${play.pitcher} pitching to ${play.batter}`);
+  show("matchup", `${play.pitcher} ${moment.over ? "pitched" : "pitching"} to ${play.batter}`);
   show("runners", standing.join(", ") || "Nobody on");
 }
 
