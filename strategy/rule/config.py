@@ -1,4 +1,4 @@
-"""The protocol: the trading rule's constants, an operator's overrides, and their fingerprint."""
+"""The trading rule's constants, an operator's overrides, and their fingerprint."""
 
 import difflib
 import hashlib
@@ -25,7 +25,7 @@ _DEFAULTS = Path(__file__).with_name("protocol.toml")
 
 
 def _plain(number: Decimal) -> Decimal:
-    """0.10 and 0.1 are one protocol."""
+    """0.10 and 0.1 have one fingerprint."""
     return Decimal(f"{number.normalize():f}")
 
 
@@ -97,7 +97,7 @@ class RuleConfig(BaseModel):
             )
         return self
 
-    def gate(self, config: PortfolioConfig) -> Decimal:
+    def min_edge_of(self, config: PortfolioConfig) -> Decimal:
         return self.min_edge if config.min_edge is None else config.min_edge
 
     @cached_property
@@ -122,7 +122,7 @@ def load_rule(overrides: str = "") -> RuleConfig:
         text = _lines(overrides) if inline else decode(user_path(overrides).read_bytes(), source)
         changes = tomllib.loads("\n".join(text.splitlines()).replace("\xa0", " "), parse_float=Decimal)
         defaults = tomllib.loads(_DEFAULTS.read_text(), parse_float=Decimal)
-        protocol = RuleConfig.model_validate(_merged(defaults, changes))
+        rule = RuleConfig.model_validate(_merged(defaults, changes))
     except OSError as error:
         raise BadInput(f"TRADER_PROTOCOL: cannot read {overrides}: {error.strerror}") from None
     except tomllib.TOMLDecodeError as error:
@@ -132,21 +132,21 @@ def load_rule(overrides: str = "") -> RuleConfig:
         ) from None
     except ValidationError as error:
         raise BadInput(f"{source}: " + "; ".join(map(_explain, error.errors()))) from None
-    for name in protocol.portfolios.keys() - defaults["portfolios"].keys():
+    for name in rule.portfolios.keys() - defaults["portfolios"].keys():
         raise BadInput(f"{source}: {name} is not a portfolio. They are {', '.join(defaults['portfolios'])}.")
-    return _for_real_money(protocol, changes, defaults)
+    return _for_real_money(rule, changes, defaults)
 
 
-def _for_real_money(protocol: RuleConfig, changes: dict[str, Any], defaults: dict[str, Any]) -> RuleConfig:
+def _for_real_money(rule: RuleConfig, changes: dict[str, Any], defaults: dict[str, Any]) -> RuleConfig:
     """The live portfolio trades promoted families alone, and obeys a `min_edge` that the operator set."""
-    name = protocol.live_portfolio
-    config = protocol.portfolios[name].model_copy(update={"promoted": True})
+    name = rule.live_portfolio
+    config = rule.portfolios[name].model_copy(update={"promoted": True})
     # A whole copy of the defaults' file sets both keys, and tightens nothing.
     has_own = "min_edge" in changes.get("portfolios", {}).get(name, {})
-    binds = "min_edge" in changes and (protocol.min_edge > defaults["min_edge"] or not has_own)
-    if binds and protocol.min_edge > protocol.gate(config):
-        config = config.model_copy(update={"min_edge": protocol.min_edge})
-    return protocol.model_copy(update={"portfolios": protocol.portfolios | {name: config}})
+    binds = "min_edge" in changes and (rule.min_edge > defaults["min_edge"] or not has_own)
+    if binds and rule.min_edge > rule.min_edge_of(config):
+        config = config.model_copy(update={"min_edge": rule.min_edge})
+    return rule.model_copy(update={"portfolios": rule.portfolios | {name: config}})
 
 
 def _lines(inline: str) -> str:

@@ -130,7 +130,7 @@ class Exposure:
             or (event_code(position.ticker) in events and position.bet.removeprefix(position.game) == name)
         ]
 
-    def rooms(self, opportunity: Opportunity, now: datetime, protocol: RuleConfig) -> dict[Reason, Dollars]:
+    def rooms(self, opportunity: Opportunity, now: datetime, rule: RuleConfig) -> dict[Reason, Dollars]:
         today = eastern_day(now)
         bankroll = self.portfolio.bankroll(today)
         names = {opportunity.game.id, *(event_code(route.contract.ticker) for route in opportunity.routes)}
@@ -140,10 +140,10 @@ class Exposure:
             return share * bankroll - self.committed.get((cap, on), ZERO)
 
         return {
-            Reason.GAME_CAP: min(room(Reason.GAME_CAP, protocol.game_cap, name) for name in names),
-            Reason.DAY_CAP: room(Reason.DAY_CAP, protocol.day_cap, today),
-            Reason.DATE_CAP: room(Reason.DATE_CAP, protocol.date_cap, opportunity.game.day),
-            Reason.OPEN_CAP: room(Reason.OPEN_CAP, protocol.open_cap, None) - may_arrive,
+            Reason.GAME_CAP: min(room(Reason.GAME_CAP, rule.game_cap, name) for name in names),
+            Reason.DAY_CAP: room(Reason.DAY_CAP, rule.day_cap, today),
+            Reason.DATE_CAP: room(Reason.DATE_CAP, rule.date_cap, opportunity.game.day),
+            Reason.OPEN_CAP: room(Reason.OPEN_CAP, rule.open_cap, None) - may_arrive,
             Reason.NO_CASH: self.free_cash - may_arrive,
         }
 
@@ -152,7 +152,7 @@ def plan_order(
     signal: Signal,
     exposure: Exposure,
     config: PortfolioConfig,
-    protocol: RuleConfig,
+    rule: RuleConfig,
     now: datetime,
 ) -> Plan | Reason:
     opportunity, today = signal.opportunity, eastern_day(now)
@@ -168,9 +168,7 @@ def plan_order(
     def target_at(price: Price) -> Count:
         if config.flat_stake is not None:
             return config.flat_stake * opportunity.stake // cost(price)
-        return kelly_count(
-            signal.probability, cost(price), bankroll, protocol.kelly_fraction * opportunity.stake
-        )
+        return kelly_count(signal.probability, cost(price), bankroll, rule.kelly_fraction * opportunity.stake)
 
     # The target ignores what is held, so the same signal always has the same target.
     limit, target = walk(signal.levels, target_at)
@@ -179,7 +177,7 @@ def plan_order(
         return Reason.AT_TARGET if target >= ONE else Reason.TOO_SMALL
 
     if config.flat_stake is None:
-        rooms = exposure.rooms(opportunity, now, protocol)
+        rooms = exposure.rooms(opportunity, now, rule)
     else:
         rooms = {
             Reason.AT_TARGET: config.flat_stake * opportunity.stake
@@ -198,13 +196,13 @@ def passed_cap(
     opportunity: Opportunity,
     exposure: Exposure,
     config: PortfolioConfig,
-    protocol: RuleConfig,
+    rule: RuleConfig,
     now: datetime,
 ) -> Reason | None:
     """A cap that a resting order counts toward, and that has since shrunk below what is committed."""
     if config.flat_stake is not None:
         return None
-    rooms = exposure.rooms(opportunity, now, protocol)
+    rooms = exposure.rooms(opportunity, now, rule)
     if eastern_day(order.at) != eastern_day(now):
         del rooms[Reason.DAY_CAP]
     return next((cap for cap, room in rooms.items() if room < -CENT), None)

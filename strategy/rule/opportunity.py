@@ -40,7 +40,7 @@ class Route(Struct, frozen=True, gc=False):
     outcome: str
     probability: Probability
     margin: Decimal
-    """Edge that it needs on top of the gate."""
+    """Edge that it needs on top of `min_edge`."""
     fees: FeeTerms
     book: Book
     flaw: Reason | None
@@ -73,32 +73,34 @@ def game_flaw(game: Game) -> Reason | None:
     return None if game.start_known else Reason.START_UNKNOWN
 
 
-def window_flaw(start: datetime, now: datetime, protocol: RuleConfig) -> Reason | None:
+def window_flaw(start: datetime, now: datetime, rule: RuleConfig) -> Reason | None:
     seconds = (start - now).total_seconds()
-    if seconds < 60 * protocol.closes_minutes:
+    if seconds < 60 * rule.closes_minutes:
         return Reason.TOO_LATE
-    return Reason.TOO_EARLY if seconds > 60 * protocol.opens_minutes else None
+    return Reason.TOO_EARLY if seconds > 60 * rule.opens_minutes else None
 
 
-def book_flaw(book: Book, side: Side, protocol: RuleConfig) -> Reason | None:
+def book_flaw(book: Book, side: Side, rule: RuleConfig) -> Reason | None:
     bids, other_bids = (book.yes, book.no) if side is _YES else (book.no, book.yes)
     if not other_bids:
         return Reason.NO_ASK
     if not bids:
         return Reason.NO_BID
-    bid, ask, size = bids[0][0], ONE - other_bids[0][0], other_bids[0][1]
+    bid = bids[0][0]
+    other_bid, size = other_bids[0]
+    ask = ONE - other_bid
     if bid >= ask:
         return Reason.CROSSED
-    if not protocol.min_price <= ask <= protocol.max_price:
+    if not rule.min_price <= ask <= rule.max_price:
         return Reason.EXTREME_PRICE
-    if ask - bid > protocol.max_spread:
+    if ask - bid > rule.max_spread:
         return Reason.WIDE
     return Reason.THIN if size < ONE else None
 
 
-def good_mid(book: Book, protocol: RuleConfig) -> Price | None:
+def good_mid(book: Book, rule: RuleConfig) -> Price | None:
     """The YES mid, if the book is sound."""
-    return None if book_flaw(book, Side.YES, protocol) else (book.yes[0][0] + ONE - book.no[0][0]) / 2
+    return None if book_flaw(book, Side.YES, rule) else (book.yes[0][0] + ONE - book.no[0][0]) / 2
 
 
 def make_opportunity(
@@ -107,19 +109,19 @@ def make_opportunity(
     bet: str,
     forecast: Forecast | Skip,
     markets: Iterable[tuple[Contract, Link, Book | Skip]],
-    protocol: RuleConfig,
+    rule: RuleConfig,
     now: datetime,
     objection: Reason | None = None,
 ) -> Opportunity:
     """`bet` is a `Link.bet`, and `markets` are its contracts with their books, less our own orders."""
-    start, stake = game.start, ONE
+    start = game.start
     routes: list[Route] = []
     unpriced = Reason.NO_CONTRACT
     for contract, link, book in markets:
         if link.start and link.start < start:
             start = link.start
         if isinstance(forecast, Forecast):
-            priced = _routes(contract, link, book, forecast, protocol)
+            priced = _routes(contract, link, book, forecast, rule)
             if isinstance(priced, Reason):
                 unpriced = priced
             else:
@@ -127,14 +129,15 @@ def make_opportunity(
     if isinstance(forecast, Forecast):
         stake = forecast.stake
     else:
+        stake = ONE
         unpriced = forecast.reason
-    skip = game_flaw(game) or window_flaw(start, now, protocol) or objection or (None if routes else unpriced)
-    expires = start - timedelta(0, 60 * protocol.closes_minutes)
+    skip = game_flaw(game) or window_flaw(start, now, rule) or objection or (None if routes else unpriced)
+    expires = start - timedelta(0, 60 * rule.closes_minutes)
     return Opportunity(bet_key(game.id, bet), family, game, start, expires, tuple(routes), stake, skip)
 
 
 def _routes(
-    contract: Contract, link: Link, book: Book | Skip, forecast: Forecast, protocol: RuleConfig
+    contract: Contract, link: Link, book: Book | Skip, forecast: Forecast, rule: RuleConfig
 ) -> tuple[Route, Route] | Reason:
     chance = forecast.chances.get(link.yes)
     if chance is None or not 0 <= chance <= 1:
@@ -145,10 +148,11 @@ def _routes(
         return Reason.UNKNOWN_FEE
     if isinstance(book, Skip):
         return book.reason
-    yes, fees = probability(chance), contract.fees.cautious()
+    yes = probability(chance)
+    fees = contract.fees.cautious()
     return (
-        _route(contract, _YES, link.yes, yes, forecast.yes_margin, fees, book, protocol),
-        _route(contract, _NO, link.no, ONE - yes, ZERO, fees, book, protocol),
+        _route(contract, _YES, link.yes, yes, forecast.yes_margin, fees, book, rule),
+        _route(contract, _NO, link.no, ONE - yes, ZERO, fees, book, rule),
     )
 
 
@@ -160,10 +164,10 @@ def _route(
     margin: Decimal,
     fees: FeeTerms,
     book: Book,
-    protocol: RuleConfig,
+    rule: RuleConfig,
 ) -> Route:
     bids, other_bids = (book.yes, book.no) if side is _YES else (book.no, book.yes)
-    flaw = book_flaw(book, side, protocol)
+    flaw = book_flaw(book, side, rule)
     if not (bids and other_bids):
         return Route(contract, side, outcome, chance, margin, fees, book, flaw)
     ask, cost = _ask_and_cost(other_bids[0][0], fees.multiplier)

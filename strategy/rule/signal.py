@@ -1,4 +1,4 @@
-"""The gate: which route, if any, has the edge that a portfolio asks for."""
+"""The signal: which route, if any, has the edge that a portfolio asks for."""
 
 from datetime import datetime
 from decimal import Decimal
@@ -23,7 +23,7 @@ class Signal(Struct, frozen=True, gc=False):
     edge: Decimal
     """At the best ask."""
     levels: tuple[Level, ...]
-    """The asks that pass the gate, cheapest first."""
+    """The asks that have the least edge, cheapest first."""
 
 
 class Decision(Struct, frozen=True, gc=False):
@@ -37,7 +37,7 @@ class Decision(Struct, frozen=True, gc=False):
 
 
 def find_signal(
-    opportunity: Opportunity, backed: str | None, config: PortfolioConfig, protocol: RuleConfig, now: datetime
+    opportunity: Opportunity, backed: str | None, config: PortfolioConfig, rule: RuleConfig, now: datetime
 ) -> Signal | Decision:
     """The best route by expected log growth, which among routes to one outcome is the cheapest.
 
@@ -45,21 +45,25 @@ def find_signal(
     """
     if opportunity.skip:
         return Decision(opportunity.skip)
-    gate, weight = protocol.gate(config), _weight(opportunity, config, now)
-    signals, spoiled, best, best_edge = [], None, None, -ONE
+    min_edge = rule.min_edge_of(config)
+    weight = _weight(opportunity, config, now)
+    signals = []
+    spoiled = best = None
+    best_edge = -ONE
     for route in opportunity.routes:
         if route.flaw:
-            if passes(_belief(route, weight) - route.cost, gate):
+            if passes(_belief(route, weight) - route.cost, min_edge):
                 spoiled = route.flaw
             continue
-        if _is_implausible(route, protocol):
+        if _is_implausible(route, rule):
             return Decision(Reason.IMPLAUSIBLE_EDGE, route.outcome, route.probability - route.cost)
         chance = _belief(route, weight)
         edge = chance - route.cost
         if best is None or edge > best_edge:
-            best, best_edge = route, edge
-        if passes(edge, gate + route.margin):
-            signals.append(Signal(opportunity, route, chance, edge, _levels(route, chance, gate, protocol)))
+            best = route
+            best_edge = edge
+        if passes(edge, min_edge + route.margin):
+            signals.append(Signal(opportunity, route, chance, edge, _levels(route, chance, min_edge, rule)))
     if best is None or (spoiled and not signals):
         return Decision(spoiled or opportunity.routes[0].flaw)
     if not signals:
@@ -67,7 +71,7 @@ def find_signal(
     allowed = [signal for signal in signals if backed in (None, signal.route.outcome)]
     if not allowed:
         return Decision(Reason.OTHER_SIDE, best.outcome, best_edge)
-    return max(allowed, key=lambda signal: _growth(signal, protocol))
+    return max(allowed, key=lambda signal: _growth(signal, rule))
 
 
 def why_cancel(
@@ -75,7 +79,7 @@ def why_cancel(
     order: Order,
     opportunity: Opportunity,
     config: PortfolioConfig,
-    protocol: RuleConfig,
+    rule: RuleConfig,
     now: datetime,
 ) -> Reason | None:
     """None if a resting order still qualifies at its own price."""
@@ -83,35 +87,33 @@ def why_cancel(
         return opportunity.skip
     if (opportunity.game.start, opportunity.expires) != (order.scheduled, order.expires):
         return Reason.MOVED
-    if any(_is_implausible(route, protocol) for route in opportunity.routes):
+    if any(_is_implausible(route, rule) for route in opportunity.routes):
         return Reason.IMPLAUSIBLE_EDGE
-    if not protocol.min_price <= order.price <= protocol.max_price:
+    if not rule.min_price <= order.price <= rule.max_price:
         return Reason.EXTREME_PRICE
     for route in opportunity.routes:
         if route.contract.ticker != position.ticker or route.side is not position.side:
             continue
-        weight, bid = _weight(opportunity, config, now), route.book.bid(route.side)
+        weight = _weight(opportunity, config, now)
+        bid = route.book.bid(route.side)
         # An order rests because it took the asks, so only the other bids can show that it stands alone.
-        alone = bid is None or order.price - bid > protocol.max_spread
+        alone = bid is None or order.price - bid > rule.max_spread
         if route.flaw and (route.flaw is Reason.CROSSED or alone or weight < ONE):
             return route.flaw
         cost = unit_cost(order.price, route.fees.multiplier)
-        if route.probability - cost > protocol.max_edge:
+        if route.probability - cost > rule.max_edge:
             return Reason.IMPLAUSIBLE_EDGE
-        return (
-            None
-            if passes(_belief(route, weight) - cost, protocol.gate(config) + route.margin)
-            else Reason.NO_EDGE
-        )
+        has_edge = passes(_belief(route, weight) - cost, rule.min_edge_of(config) + route.margin)
+        return None if has_edge else Reason.NO_EDGE
     return Reason.NO_BOOK
 
 
-def passes(edge: Decimal, gate: Decimal) -> bool:
-    return edge >= gate and edge > ZERO
+def passes(edge: Decimal, min_edge: Decimal) -> bool:
+    return edge >= min_edge and edge > ZERO
 
 
-def _is_implausible(route: Route, protocol: RuleConfig) -> bool:
-    return not route.flaw and route.probability - route.cost > protocol.max_edge
+def _is_implausible(route: Route, rule: RuleConfig) -> bool:
+    return not route.flaw and route.probability - route.cost > rule.max_edge
 
 
 def _weight(opportunity: Opportunity, config: PortfolioConfig, now: datetime) -> Decimal:
@@ -124,18 +126,19 @@ def _belief(route: Route, weight: Decimal) -> Probability:
     return (route.mid + weight * (route.probability - route.mid)).quantize(CASH_STEP)
 
 
-def _levels(route: Route, chance: Probability, gate: Decimal, protocol: RuleConfig) -> tuple[Level, ...]:
+def _levels(route: Route, chance: Probability, min_edge: Decimal, rule: RuleConfig) -> tuple[Level, ...]:
     levels = []
     for bid, size in route.book.bids(route.side.other):
         ask = ONE - bid
         edge = chance - unit_cost(ask, route.fees.multiplier)
-        if ask > protocol.max_price or not passes(edge, gate + route.margin):
+        if ask > rule.max_price or not passes(edge, min_edge + route.margin):
             break
         levels.append((ask, size))
     return tuple(levels)
 
 
-def _growth(signal: Signal, protocol: RuleConfig) -> float:
-    chance, cost = float(signal.probability), float(signal.route.cost)
-    stake = min(0.99, float(protocol.kelly_fraction * kelly_fraction(signal.probability, signal.route.cost)))
+def _growth(signal: Signal, rule: RuleConfig) -> float:
+    chance = float(signal.probability)
+    cost = float(signal.route.cost)
+    stake = min(0.99, float(rule.kelly_fraction * kelly_fraction(signal.probability, signal.route.cost)))
     return chance * log1p(stake * (1 - cost) / cost) + (1 - chance) * log1p(-stake)

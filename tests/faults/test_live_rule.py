@@ -38,9 +38,9 @@ def test_raised_min_edge_binds_real_money_whichever_portfolio_it_follows(direct_
     ],
 )
 def test_live_portfolio_asks_for_the_greater_edge_that_the_operator_set(overrides, least):
-    protocol = load_rule(f'live_portfolio = "loose"; {overrides}')
-    assert protocol.gate(protocol.portfolios["loose"]) == Decimal(least)
-    assert protocol.gate(protocol.portfolios["early"]) == Decimal("0.01")
+    rule = load_rule(f'live_portfolio = "loose"; {overrides}')
+    assert rule.min_edge_of(rule.portfolios["loose"]) == Decimal(least)
+    assert rule.min_edge_of(rule.portfolios["early"]) == Decimal("0.01")
 
 
 def test_order_resting_above_a_lowered_max_price_is_cancelled(direct_rig):
@@ -75,8 +75,8 @@ def test_paper_twin_holds_what_live_holds_and_other_families_have_their_own_port
 
 
 def test_statement_gives_the_live_portfolios_own_edge_window_and_caps_in_dollars():
-    protocol = load_rule('live_portfolio = "early"; opens_minutes = 1440; game_cap = 0.02')
-    said = state_live_rule(protocol.rules, Decimal(500))
+    rule = load_rule('live_portfolio = "early"; opens_minutes = 1440; game_cap = 0.02')
+    said = state_live_rule(rule.rules, Decimal(500))
     assert said.startswith("Portfolio early needs at least 1 point of edge after fees, judged on")
     assert "in winner only, from 1440 minutes until 10 minutes before the start" in said
     assert "$10.00 on one game, $125.00 placed in one day" in said

@@ -8,7 +8,7 @@ from wire.errors import BadInput
 
 def test_override_changes_its_key_and_the_fingerprint_only():
     default, changed = load_rule(), load_rule("portfolios.loose.min_edge = 0.03")
-    assert changed.gate(changed.portfolios["loose"]) == Decimal("0.03")
+    assert changed.min_edge_of(changed.portfolios["loose"]) == Decimal("0.03")
     assert changed.portfolios["shadow"] == default.portfolios["shadow"]
     assert len({default.fingerprint("a"), default.fingerprint("b"), changed.fingerprint("a")}) == 3
 

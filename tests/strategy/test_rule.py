@@ -1,4 +1,4 @@
-"""Properties of the trading rule, through the real desk and paper broker, over any run of events."""
+"""Properties of the trading rule, through the real executor and paper broker, over any run of events."""
 
 from collections import Counter
 from datetime import UTC, datetime, timedelta
@@ -26,7 +26,7 @@ from trader.execution.settlement import settle
 from wire.clock import ManualClock, eastern_day
 
 BEGIN = datetime(2026, 6, 1, 14, tzinfo=UTC)
-PROTOCOL = load_rule()
+RULE = load_rule()
 STRIKES = ("over 7.5", "over 8.5")
 
 
@@ -41,9 +41,9 @@ def contract(index, bet, outcome, settlement=None):
 
 
 class Table:
-    def __init__(self, name="strict", bankroll=100, protocol=PROTOCOL):
+    def __init__(self, name="strict", bankroll=100, rule=RULE):
         self.clock, self.journal = ManualClock(BEGIN), Journal()
-        writer = EntryWriter(self.journal, self.clock, entries.Mode.REPLAY, protocol)
+        writer = EntryWriter(self.journal, self.clock, entries.Mode.REPLAY, rule)
         self.executor = Executor(writer, name, PaperBroker(self.clock, PaperAccount()))
         self.executor.fund(D(bankroll))
 
@@ -63,7 +63,7 @@ class Table:
             chances={s: chance for s, (chance, _) in zip(STRIKES, ladder, strict=False)}, **forecast
         )
         return make_opportunity(
-            "total", game(index), bet, said, markets, self.executor.protocol, self.clock.now()
+            "total", game(index), bet, said, markets, self.executor.rule, self.clock.now()
         )
 
     def trade(self, *offers):
@@ -94,7 +94,7 @@ ticks = st.tuples(st.sampled_from([1, 1, 60, 500]), st.lists(markets, min_size=1
 
 
 @given(st.lists(ticks, min_size=2, max_size=8), st.sampled_from([37, 100, 1000]))
-def test_no_run_of_prices_fills_and_ticks_passes_a_cap_or_buys_below_the_gate(run, bankroll):
+def test_no_run_of_prices_fills_and_ticks_passes_a_cap_or_buys_below_min_edge(run, bankroll):
     table = Table(bankroll=bankroll)
     for minutes, listed, home_wins in run:
         table.clock.sleep(60 * minutes)
@@ -179,6 +179,6 @@ def test_edge_exactly_at_the_gate_is_taken():
 
 def test_early_moves_the_markets_probability_by_the_weight_for_the_hours_left():
     rules = '[portfolios.early]\nfamilies = ["total"]\nmin_edge = 0.01\nweights = [[0, 0], [24, 0.5]]'
-    table = Table("early", protocol=load_rule(rules))
+    table = Table("early", rule=load_rule(rules))
     table.trade(*(table.offer(index, "x", [(0.61, quoted("0.48", "0.50"))]) for index in (0, 4)))
     assert [(intent.game, intent.probability) for intent in table.intents()] == [("4", D("0.55"))]

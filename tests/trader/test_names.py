@@ -112,4 +112,4 @@ def test_env_protocol_and_key_are_read_as_windows_saves_them(rig, monkeypatch, e
     monkeypatch.setattr("trader.engine.daemon.SystemClock", lambda: rig.clock)
     assert trader("halt").code == 0
     with closing(Daemon(load_settings(), rig.clock)) as daemon:
-        assert (str(daemon.protocol.min_edge), daemon.tick().failures) == ("0.06", [])
+        assert (str(daemon.rule.min_edge), daemon.tick().failures) == ("0.06", [])

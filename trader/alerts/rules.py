@@ -159,17 +159,17 @@ class AlertRules:
             self.say("needs attention", Tone.WARNING, warning)
 
     def _brake(self) -> None:
-        protocol = self._daemon.protocol
-        real = self._portfolios.get(self._daemon.modes.real.key(protocol.live_portfolio))
-        if real is None or real.drawdown <= protocol.brake_warning / 2:
+        rule = self._daemon.rule
+        real = self._portfolios.get(self._daemon.modes.real.key(rule.live_portfolio))
+        if real is None or real.drawdown <= rule.brake_warning / 2:
             self._said.brake_warned = False
-        elif real.drawdown >= protocol.brake_warning and not self._said.brake_warned:
+        elif real.drawdown >= rule.brake_warning and not self._said.brake_warned:
             self._said.brake_warned = True
             self.say(
                 "drawdown warning",
                 Tone.WARNING,
                 f"Equity is {dollars(real.equity)}, {real.drawdown:.1%} below its peak of "
-                f"{dollars(real.peak)}. At {protocol.brake:.0%} the brake stops new orders.",
+                f"{dollars(real.peak)}. At {rule.brake:.0%} the brake stops new orders.",
                 mode=real.mode,
             )
 

@@ -30,7 +30,7 @@ def slate(as_json: AsJson = False) -> None:
 
     with closing(Daemon(load_settings())) as daemon:
         board, failures = daemon.slate()
-    rows = slate_rows(board, daemon.modes.paper.key(daemon.protocol.live_portfolio))
+    rows = slate_rows(board, daemon.modes.paper.key(daemon.rule.live_portfolio))
     if rows or not failures:
         print_json(rows) if as_json else print_slate(rows)
     for _, problem in failures:

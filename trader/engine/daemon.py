@@ -56,7 +56,7 @@ class Daemon:
         """Bad settings are refused here, before the database is touched."""
         self.settings = settings
         self.clock = clock or SystemClock()
-        self.protocol = load_rule(settings.trader_protocol)
+        self.rule = load_rule(settings.trader_protocol)
         self.network = Network(self.clock, transport)
         self.client = KalshiClient(self.network, settings.kalshi_url, _signer(settings, self.clock))
         self.venue = KalshiVenue(self.client)
@@ -137,7 +137,7 @@ class Daemon:
         except Busy:
             market_data.advance_ratings(self.clock.now())
         market_data.fetch_markets(())
-        opportunities, decisions = market_data.opportunities(self.protocol), {}
+        opportunities, decisions = market_data.opportunities(self.rule), {}
         journal.portfolios = load_portfolios(self.database)
         journal.seq = head(self.database)[0]
         allotted = allotment(self.settings, journal.portfolios)
@@ -147,9 +147,9 @@ class Daemon:
         def veto(executor: Executor, opportunity: Opportunity) -> Reason | None:
             return halted or promotion_flaw(opportunity, executor.config, promoted)
 
-        for name in self.protocol.portfolios:
+        for name in self.rule.portfolios:
             executor = Executor(
-                EntryWriter(journal, self.clock, self.modes.paper, self.protocol),
+                EntryWriter(journal, self.clock, self.modes.paper, self.rule),
                 name,
                 PaperBroker(self.clock, PaperAccount()),
             )
@@ -167,7 +167,7 @@ class Daemon:
             held.callback(setattr, self.network, "deadline", None)
             ledger = Ledger(self.database)
             note_break(self.database, self._last_tick, self.clock.now())
-            yield Session(ledger, self.settings, self.protocol, self.clock, self.modes, self.broker, failures)
+            yield Session(ledger, self.settings, self.rule, self.clock, self.modes, self.broker, failures)
             ledger.commit()
 
 

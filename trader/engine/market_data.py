@@ -159,7 +159,7 @@ class MarketData:
             if isinstance(book := self.books.get(position.ticker), Book):
                 self.books[position.ticker] = book.without(position.side, {order.price: order.pending})
 
-    def opportunities(self, protocol: RuleConfig) -> dict[str, Opportunity]:
+    def opportunities(self, rule: RuleConfig) -> dict[str, Opportunity]:
         now, missing = self._clock.now(), Skip(Reason.NO_BOOK)
         return {
             key: make_opportunity(
@@ -168,7 +168,7 @@ class MarketData:
                 bet.name,
                 bet.forecast,
                 [(contract, link, self.books.get(contract.ticker, missing)) for contract, link in bet.links],
-                protocol,
+                rule,
                 now,
                 self._objections.get(bet.game.id, Reason.NO_FORECAST),
             )

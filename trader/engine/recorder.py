@@ -67,45 +67,45 @@ class Recorder:
     def record_closes(self, executors: Iterable[Executor]) -> None:
         """A start is final only once the game is under way, or has gone from the schedule."""
         now = self._writer.clock.now()
-        for key, watched in self._memory.bets.items():
-            if watched.closed:
+        for key, recorded in self._memory.bets.items():
+            if recorded.closed:
                 continue
-            if game := self._market_data.games.get(watched.game):
-                watched.closed = game.status in (GameStatus.STARTED, GameStatus.FINAL)
+            if game := self._market_data.games.get(recorded.game):
+                recorded.closed = game.status in (GameStatus.STARTED, GameStatus.FINAL)
                 if game.start_known:
-                    watched.start = game.start
+                    recorded.start = game.start
             else:
-                watched.closed = self._market_data.has_every_schedule and now > watched.start + timedelta(
+                recorded.closed = self._market_data.has_every_schedule and now > recorded.start + timedelta(
                     days=1
                 )
-            for executor in executors if watched.closed else ():
+            for executor in executors if recorded.closed else ():
                 for position in executor.exposure.bets.get(key, ()):
-                    mid = watched.close(position.ticker)
+                    mid = recorded.close(position.ticker)
                     if mid and position.close is None and position.status is not PositionStatus.UNFILLED:
                         executor.book(entries.Close, position, price=position.side.price(mid))
 
     def awaiting_results(self) -> list[str]:
         return [
             ticker
-            for watched in self._memory.bets.values()
-            if self._is_over(watched)
-            for ticker in watched.outcomes
+            for recorded in self._memory.bets.values()
+            if self._is_over(recorded)
+            for ticker in recorded.outcomes
         ]
 
     def record_grades(self, contracts: Mapping[str, Contract], review: Review) -> None:
         now = self._writer.clock.now()
-        for key, watched in list(self._memory.bets.items()):
-            if not self._is_over(watched):
+        for key, recorded in list(self._memory.bets.items()):
+            if not self._is_over(recorded):
                 continue
             found = {
-                ticker: contracts[ticker].settlement for ticker in watched.outcomes if ticker in contracts
+                ticker: contracts[ticker].settlement for ticker in recorded.outcomes if ticker in contracts
             }
             values = {ticker: value for ticker, value in found.items() if value is not None}
-            if len(values) == len(watched.outcomes) or now > watched.start + GIVE_UP:
+            if len(values) == len(recorded.outcomes) or now > recorded.start + GIVE_UP:
                 del self._memory.bets[key]
-                if values and watched.layer:
-                    grade = self._writer.record(_grade(key, watched, values), under=watched.protocol)
-                    review.follow(grade, {ticker: watched.outcomes[ticker] for ticker in values})
+                if values and recorded.layer:
+                    grade = self._writer.record(_grade(key, recorded, values), under=recorded.protocol)
+                    review.follow(grade, {ticker: recorded.outcomes[ticker] for ticker in values})
 
     def store(self, decisions: Iterable[Mapping[str, Decision]]) -> None:
         """Commit the tick's entries together with its changed quotes and new announcements."""
@@ -123,7 +123,7 @@ class Recorder:
             for game in self._market_data.games.values()
             if game.status is GameStatus.SCHEDULED
         }
-        news = {
+        announced = {
             (game, what): value
             for game, said in notes.items()
             for what, value in said.items()
@@ -135,13 +135,13 @@ class Recorder:
         with self._ledger.database.writing():
             store_quotes(self._ledger.database, now, changed, ordered)
             thin_quotes(self._ledger.database, now)
-            store_sightings(self._ledger.database, now, news)
+            store_sightings(self._ledger.database, now, announced)
             self._ledger.commit()
 
-    def _is_over(self, watched: RecordedBet) -> bool:
-        game = self._market_data.games.get(watched.game)
+    def _is_over(self, recorded: RecordedBet) -> bool:
+        game = self._market_data.games.get(recorded.game)
         if game is None:
-            return watched.closed
+            return recorded.closed
         return game.status in (GameStatus.FINAL, GameStatus.CALLED_OFF)
 
     def _record_forecast(self, key: str, bet: ListedBet, forecast: Forecast, now: datetime) -> None:
@@ -153,19 +153,19 @@ class Recorder:
         }
         if not outcomes:
             return
-        watched = self._memory.bets.setdefault(key, RecordedBet(family, game.id, game.title, game.start))
-        watched.start, watched.closed = game.start, False
-        watched.outcomes |= outcomes
-        if watched.model != bet.family.model:
-            watched.model, watched.chances, watched.layer = bet.family.model, {}, None
-        watched.protocol = self._writer.fingerprints[family]
+        recorded = self._memory.bets.setdefault(key, RecordedBet(family, game.id, game.title, game.start))
+        recorded.start, recorded.closed = game.start, False
+        recorded.outcomes |= outcomes
+        if recorded.model != bet.family.model:
+            recorded.model, recorded.chances, recorded.layer = bet.family.model, {}, None
+        recorded.protocol = self._writer.fingerprints[family]
         chances = {outcome: probability(forecast.chances[outcome]) for outcome in outcomes.values()}
-        known = watched.chances.setdefault(forecast.layer, {})
-        if forecast.layer is not watched.layer or not chances.items() <= known.items():
+        known = recorded.chances.setdefault(forecast.layer, {})
+        if forecast.layer is not recorded.layer or not chances.items() <= known.items():
             prediction = entries.ForecastEntry(
                 bet=key,
                 family=family,
-                title=watched.title,
+                title=recorded.title,
                 start=game.start,
                 layer=forecast.layer,
                 chances=chances,
@@ -173,26 +173,26 @@ class Recorder:
             self._writer.record(prediction, family)
             # Only now, so that one which the ledger refuses is neither traded on nor graded.
             known |= chances
-            watched.layer = forecast.layer
+            recorded.layer = forecast.layer
         if now >= game.start - CLOSING:
             for ticker in outcomes:
                 book = self._market_data.books.get(ticker)
-                if isinstance(book, Book) and (mid := good_mid(book, self._writer.protocol)):
-                    watched.mids[ticker] = now, mid
+                if isinstance(book, Book) and (mid := good_mid(book, self._writer.rule)):
+                    recorded.mids[ticker] = now, mid
 
 
-def _grade(key: str, watched: RecordedBet, values: Mapping[str, Price]) -> entries.Grade:
+def _grade(key: str, recorded: RecordedBet, values: Mapping[str, Price]) -> entries.Grade:
     marks = []
     for ticker, value in values.items():
-        outcome = watched.outcomes[ticker]
-        if chances := {layer: said[outcome] for layer, said in watched.chances.items() if outcome in said}:
-            marks.append(entries.Mark(outcome, chances, watched.close(ticker), value))
+        outcome = recorded.outcomes[ticker]
+        if chances := {layer: said[outcome] for layer, said in recorded.chances.items() if outcome in said}:
+            marks.append(entries.Mark(outcome, chances, recorded.close(ticker), value))
     return entries.Grade(
         bet=key,
-        family=watched.family,
-        game=watched.game,
-        title=watched.title,
-        start=watched.start,
-        model=watched.model,
+        family=recorded.family,
+        game=recorded.game,
+        title=recorded.title,
+        start=recorded.start,
+        model=recorded.model,
         marks=tuple(marks),
     )

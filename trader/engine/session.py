@@ -1,4 +1,4 @@
-"""The open ledger, its desks and its halts, while the lock is held. The one place that picks a broker."""
+"""The open ledger, its executors and its halts, while the lock is held. The one place that picks a broker."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -55,7 +55,7 @@ class Session:
         self,
         ledger: Ledger,
         settings: Settings,
-        protocol: RuleConfig,
+        rule: RuleConfig,
         clock: Clock,
         modes: Modes,
         broker: Broker,
@@ -64,18 +64,18 @@ class Session:
         self.ledger, self._settings, self._failures = ledger, settings, failures
         self._allotted = allotment(settings, ledger.portfolios)
         fingerprints: dict[str, str] = {}
-        self.writer = EntryWriter(ledger, clock, modes.paper, protocol, fingerprints)
-        real_writer = EntryWriter(ledger, clock, modes.real, protocol, fingerprints)
+        self.writer = EntryWriter(ledger, clock, modes.paper, rule, fingerprints)
+        real_writer = EntryWriter(ledger, clock, modes.real, rule, fingerprints)
         self._bind_to_exchange()
 
         self.real: Executor | None = None
-        """The desk that trades on the exchange, from the first live tick on."""
-        real_key = modes.real.key(protocol.live_portfolio)
+        """The portfolio that trades on the exchange, from the first live tick on."""
+        real_key = modes.real.key(rule.live_portfolio)
         if settings.trader_live or (real_key in ledger.portfolios and modes.real is not modes.paper):
-            self.real = Executor(real_writer, protocol.live_portfolio, broker)
+            self.real = Executor(real_writer, rule.live_portfolio, broker)
         self.paper = [
             self._paper_executor(name)
-            for name in protocol.portfolios
+            for name in rule.portfolios
             if not self.real or modes.paper.key(name) != real_key
         ]
         self.executors = [self.real, *self.paper] if self.real else self.paper
@@ -85,16 +85,14 @@ class Session:
         self.halts = Halts(ledger, real_writer if self.real else self.writer, self._private, self.real)
         self.review = Review(ledger, self.writer, self.executors)
         self.unreviewed = {executor for executor in self.executors if self.review.overdue(executor)}
-        """Desks that must not trade until their old positions have had their last comparison."""
+        """Portfolios that must not trade until their old positions have had their last comparison."""
 
     @property
     def headline(self) -> Executor:
-        """The desk that trades real money, or its paper twin in a dry run."""
+        """The portfolio that trades real money, or its paper twin in a dry run."""
         if self.real and self._settings.trader_live:
             return self.real
-        return next(
-            executor for executor in self.paper if executor.name == self.writer.protocol.live_portfolio
-        )
+        return next(executor for executor in self.paper if executor.name == self.writer.rule.live_portfolio)
 
     def follows_account(self, executor: Executor) -> bool:
         """The paper twin leaves alone what real money does, or comparing the two would show why."""
@@ -108,12 +106,12 @@ class Session:
 
     def adopt(self, models: Mapping[str, str]) -> None:
         """Enter each family's protocol, if it has changed."""
-        adopted, protocol = ADOPTED.get(self.ledger.database) or {}, self.writer.protocol
+        adopted, rule = ADOPTED.get(self.ledger.database) or {}, self.writer.rule
         for family, model in models.items():
-            fingerprint = self.writer.fingerprints[family] = protocol.fingerprint(model)
+            fingerprint = self.writer.fingerprints[family] = rule.fingerprint(model)
             if adopted.get(family) != fingerprint:
                 adopted[family] = fingerprint
-                self.writer.record(entries.Adoption(family=family, model=model, rules=protocol.rules), family)
+                self.writer.record(entries.Adoption(family=family, model=model, rules=rule.rules), family)
                 self.ledger.keep(ADOPTED, adopted)
 
     def reconcile(self) -> None:
@@ -157,13 +155,13 @@ class Session:
             self.halts.note_differences(self.account.differences(contracts))
             self._private.inherited.settle(contracts, self.ledger, self.writer.clock.now())
             self.ledger.keep(PRIVATE, self._private)
-        if self.real and self._private.inherited.drawdown(self.real.portfolio) >= self.writer.protocol.brake:
+        if self.real and self._private.inherited.drawdown(self.real.portfolio) >= self.writer.rule.brake:
             self.halts.halt(HaltReason.BRAKE)
         self.halts.note_inherited_loss()
         self.ledger.commit()
 
     def stop(self, executor: Executor) -> Reason | None:
-        """Why this desk must have no order at all."""
+        """Why this portfolio must have no order at all."""
         if executor is not self.real:
             return Reason.HALTED if self.halts.stop_paper() else None
         if self.halts.stop_money():
@@ -171,7 +169,7 @@ class Session:
         return None if self._settings.trader_live else Reason.LIVE_OFF
 
     def cancel(self, why: Why = lambda position, order: None) -> None:
-        """Cancel every order of a stopped desk, and any other that `why` gives a reason for."""
+        """Cancel every order of a stopped portfolio, and any other that `why` gives a reason for."""
         for executor in self.executors:
             if executor.exposure.resting:
                 self._cancel(executor, self.stop(executor), why)

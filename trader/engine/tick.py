@@ -139,7 +139,7 @@ class Tick:
             self.market_data.fetch_markets(session.real.exposure.resting if session.real else ())
             self._recorder.record_forecasts()
             self._live_families = live_families(self._database, self._models)
-            self._opportunities = self.market_data.opportunities(session.writer.protocol)
+            self._opportunities = self.market_data.opportunities(session.writer.rule)
 
     def _trade(self) -> None:
         session = self._session

@@ -1,4 +1,4 @@
-"""A desk: one portfolio, the broker that it trades through, and the journal that records it."""
+"""An executor: one portfolio, the broker that it trades through, and the journal that records it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -26,18 +26,18 @@ CLIENT_PREFIX = "stakebook-"
 
 @dataclass
 class EntryWriter:
-    """Records entries with their time, mode and protocol."""
+    """Records entries with their time, mode and fingerprint."""
 
     journal: Journal
     clock: Clock
     mode: Mode
-    protocol: RuleConfig
+    rule: RuleConfig
     fingerprints: dict[str, str] = field(default_factory=dict)
     """By family. An entry of no family has the fingerprint of the rule alone."""
 
     def record(self, entry: E, family: str = "", *, at: datetime | None = None, under: str = "") -> E:
         if not under and family not in self.fingerprints:
-            self.fingerprints[family] = self.protocol.fingerprint()
+            self.fingerprints[family] = self.rule.fingerprint()
         return self.journal.record(
             entry, at or self.clock.now(), self.mode, under or self.fingerprints[family]
         )
@@ -48,10 +48,10 @@ class Executor:
         self.writer = writer
         self.journal = writer.journal
         self.clock = writer.clock
-        self.protocol = writer.protocol
+        self.rule = writer.rule
         self.name = name
         self.key = writer.mode.key(name)
-        self.config: PortfolioConfig = writer.protocol.portfolios[name]
+        self.config: PortfolioConfig = writer.rule.portfolios[name]
         self.broker = broker
         self.problems: list[tuple[str, Problem]] = []
         """Failures that did not stop the rest of its work, each with the step that met it."""
@@ -81,7 +81,7 @@ class Executor:
             self.writer.record(entries.Deposit(portfolio=self.name, amount=amount, deferred=exists))
 
     def book(self, kind: type[E], position: Position, **fields: Any) -> E:
-        """Record an entry about a position, under the protocol of its latest order."""
+        """Record an entry about a position, under the fingerprint of its latest order."""
         return self.writer.record(self.draft(kind, position, fields), under=position.orders[-1].protocol)
 
     @contextmanager
@@ -104,7 +104,7 @@ class Executor:
         reason: str | None = None,
         refused: bool = False,
     ) -> None:
-        """Record news of an order, unless it is stale."""
+        """Record an order's new state, unless the report is stale."""
         if filled > max(order.count, order.filled):
             reason = entries.RAISED
         fields = {

@@ -202,7 +202,7 @@ class Account:
     def affords(self, cost: Dollars, free: Dollars) -> bool:
         executor, today = self._executor, eastern_day(self._executor.clock.now())
         spent = executor.exposure.committed.get((Reason.DAY_CAP, today), ZERO)
-        step = executor.protocol.game_cap * executor.portfolio.bankroll(today)
+        step = executor.rule.game_cap * executor.portfolio.bankroll(today)
         self._ledger.keep(PRIVATE, self._private)
         return self._private.rounding.affords(cost, free, spent, step, today)
 
@@ -215,10 +215,7 @@ class Account:
     def _note_unseen(self, listed: Collection[int]) -> None:
         executor, unseen, now = self._executor, self._private.unseen, self._executor.clock.now()
         unseen.note(executor.portfolio, listed, self._reading.statement.orders, now)
-        if (
-            unseen.expired(now)
-            > executor.protocol.open_cap * executor.portfolio.bankroll(eastern_day(now)) / 2
-        ):
+        if unseen.expired(now) > executor.rule.open_cap * executor.portfolio.bankroll(eastern_day(now)) / 2:
             executor.warnings.append(
                 f"Kalshi has never shown {len(unseen.unproven)} of our orders, or any later one, so they "
                 "still count toward open_cap. If its app does not have them, halt and resume to free it."

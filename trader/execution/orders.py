@@ -62,15 +62,15 @@ def trade(
         # Counts differ for a moment after any part fill, and that must not cost the rest its place.
         if (reason := veto(opportunity)) and reason is not Reason.ACCOUNT:
             return reason
-        return why_cancel(
-            position, order, opportunity, executor.config, executor.protocol, now
-        ) or passed_cap(order, opportunity, executor.exposure, executor.config, executor.protocol, now)
+        return why_cancel(position, order, opportunity, executor.config, executor.rule, now) or passed_cap(
+            order, opportunity, executor.exposure, executor.config, executor.rule, now
+        )
 
     cancel(executor, disqualified)
     decisions, signals, exposure = {}, [], executor.exposure
     for bet, opportunity in opportunities.items():
         if executor.config.families is None or opportunity.family in executor.config.families:
-            found = find_signal(opportunity, exposure.backed(bet), executor.config, executor.protocol, now)
+            found = find_signal(opportunity, exposure.backed(bet), executor.config, executor.rule, now)
             if isinstance(found, Signal):
                 signals.append(found)
             else:
@@ -123,7 +123,7 @@ class _Placer:
     def act(self, signal: Signal) -> Reason | None:
         """Place the signal's order, or say why not."""
         executor, shard = self._executor, signal.route.contract.shard
-        plan = plan_order(signal, executor.exposure, executor.config, executor.protocol, executor.clock.now())
+        plan = plan_order(signal, executor.exposure, executor.config, executor.rule, executor.clock.now())
         if isinstance(plan, Reason):
             return plan
         if reason := self._refusal(signal.opportunity):
@@ -139,8 +139,8 @@ class _Placer:
             return reason
         # Time has passed: the window and the day's cap are judged at the moment that the intent records.
         now = executor.clock.now()
-        plan = window_flaw(signal.opportunity.start, now, executor.protocol) or plan_order(
-            signal, executor.exposure, executor.config, executor.protocol, now
+        plan = window_flaw(signal.opportunity.start, now, executor.rule) or plan_order(
+            signal, executor.exposure, executor.config, executor.rule, now
         )
         if isinstance(plan, Reason):
             return plan
@@ -248,9 +248,7 @@ def _proposal(executor: Executor, signal: Signal, plan: Plan, now: datetime) -> 
         placed=eastern_day(now),
     )
     bet = {each.contract.ticker for each in signal.opportunity.routes}
-    return Proposal(
-        stake=stake, bet=bet, target=plan.target, bankroll=plan.bankroll, protocol=executor.protocol
-    )
+    return Proposal(stake=stake, bet=bet, target=plan.target, bankroll=plan.bankroll, rule=executor.rule)
 
 
 def _intent(executor: Executor, signal: Signal, plan: Plan) -> entries.Intent:

@@ -62,7 +62,7 @@ class Review:
         ]
 
     def overdue(self, executor: Executor) -> list[Position]:
-        """Those that await their last comparison. The desk's next order would let go of them."""
+        """Those that await their last comparison. The portfolio's next order would let go of them."""
         return [
             position for position in self.positions(executor) if self._writer.clock.now() > _until(position)
         ]

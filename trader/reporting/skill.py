@@ -20,7 +20,7 @@ from trader.reporting.rows import (
     mean,
     realised_edge,
 )
-from trader.risk.promotion import needs_no_gate
+from trader.risk.promotion import needs_no_promotion
 
 _POINTS = (0, 2, 5, 8, 11, math.inf)
 _HOURS = (0, 1, 6, 12, 24, math.inf)
@@ -101,7 +101,7 @@ def _gate(history: History, family: str, model: str) -> Promotion:
 
     games = history.memo(("gate", family, model), marks, count)
     verdict = next((v for v in reversed(history.verdicts) if (v.family, v.model) == (family, model)), None)
-    if needs_no_gate(family, model):
+    if needs_no_promotion(family, model):
         return Promotion(family, games, None, verdict, "Needs no gate")
     if family == "futures":
         return Promotion(family, games, None, verdict, "Always on paper")

@@ -11,7 +11,7 @@ from trader.plugins.contracts import Sport, models_of
 from trader.plugins.registry import SPORTS, load
 from trader.research.evaluation import KALSHI, evaluate
 from trader.research.study import CLOSE, Trial
-from trader.risk.promotion import forward_records, live_families, needs_no_gate
+from trader.risk.promotion import forward_records, live_families, needs_no_promotion
 from trader.settings import Settings
 from wire.clock import SystemClock
 from wire.errors import BadInput
@@ -30,7 +30,7 @@ def forward(settings: Settings, database: Database) -> list[Row]:
     standing = dict.fromkeys(live_families(database, models), "allowed") | {
         family: "allowed: it needs no gate"
         for family, model in models.items()
-        if needs_no_gate(family, model)
+        if needs_no_promotion(family, model)
     }
     return [
         (family, len(record), describe(record), standing.get(family, "no: paper only"))

@@ -119,7 +119,7 @@ class Halts:
         entry = entries.Resume(
             halt=halt.id,
             reason=halt.reason,
-            portfolio=self._writer.protocol.live_portfolio if halt.reason is HaltReason.BRAKE else None,
+            portfolio=self._writer.rule.live_portfolio if halt.reason is HaltReason.BRAKE else None,
             orders=len(halt.orders),
         )
         resumed = self._writer.record(entry)

@@ -37,7 +37,7 @@ class Proposal(Struct, frozen=True, kw_only=True):
     """The tickers of its bet."""
     target: Count
     bankroll: Dollars
-    protocol: RuleConfig
+    rule: RuleConfig
 
 
 def records_have_caught_up(order: Proposal, account: AccountView) -> bool:

@@ -39,12 +39,12 @@ def judge_promotions(ledger: Ledger, writer: EntryWriter, models: Mapping[str, s
             writer.record(verdict, family)
 
 
-def needs_no_gate(family: str, model: str) -> bool:
+def needs_no_promotion(family: str, model: str) -> bool:
     """One model trades live on TRADER_LIVE alone. A refit of it, or a family of the same name, does not."""
     return family == UNGATED and model.startswith(f"{SHIPPED_WINNER}/")
 
 
 def live_families(database: Database, models: Mapping[str, str]) -> set[str]:
     verdicts = latest_verdicts(database).values()
-    exempt = {family for family, model in models.items() if needs_no_gate(family, model)}
+    exempt = {family for family, model in models.items() if needs_no_promotion(family, model)}
     return exempt | {v.family for v in verdicts if v.cleared and models.get(v.family) == v.model}

@@ -108,7 +108,7 @@ class AccountChecks:
         return Health.OK, words
 
     def _funding(self) -> Outcome:
-        wanted = self._daemon.protocol.day_cap * max(bankrolls(self._daemon))
+        wanted = self._daemon.rule.day_cap * max(bankrolls(self._daemon))
         cash = {shard: self._balances.get(shard, ZERO) for shard in self._shards()}
         words = " ".join(f"Shard {shard} has {dollars(held)}." for shard, held in cash.items())
         shard = min(cash, key=cash.__getitem__, default=None)
@@ -123,7 +123,7 @@ class AccountChecks:
 
     def _settled(self) -> list[Position]:
         """The real positions that the portfolio still remembers, which are those of its last few days."""
-        key = self._daemon.modes.real.key(self._daemon.protocol.live_portfolio)
+        key = self._daemon.modes.real.key(self._daemon.rule.live_portfolio)
         real = load_portfolios(self._database).get(key)
         return [p for p in real.positions.values() if p.value is not None and p.count] if real else []
 

@@ -32,7 +32,7 @@ def checkup_due(daemon: Daemon, report: Report) -> Checked | None:
     values = [
         v.get_secret_value() if isinstance(v, SecretStr) else v for k, v in daemon.settings if k not in _LOCAL
     ]
-    now = Checked(digest(f"{values}{daemon.protocol.fingerprint()}"), whole=not report.failures)
+    now = Checked(digest(f"{values}{daemon.rule.fingerprint()}"), whole=not report.failures)
     last = CHECKED.get(daemon.database)
     return now if last is None or last.settings != now.settings or now.whole > last.whole else None
 

@@ -15,12 +15,12 @@ from wire.clock import eastern_day
 
 
 def standing(daemon: Daemon) -> Iterator[Finding]:
-    settings, protocol, (today, later) = daemon.settings, daemon.protocol, bankrolls(daemon)
+    settings, rule, (today, later) = daemon.settings, daemon.rule, bankrolls(daemon)
     money = "REAL MONEY" if settings.kalshi_env == "prod" else "Kalshi's demo exchange"
-    words = f"Trading {protocol.live_portfolio} on {money if settings.trader_live else 'paper only'}. "
-    words += state_live_rule(protocol.rules, today)
+    words = f"Trading {rule.live_portfolio} on {money if settings.trader_live else 'paper only'}. "
+    words += state_live_rule(rule.rules, today)
     if later != today:
-        words += f" From tomorrow the bankroll changes. {state_live_caps(protocol.rules, later)}"
+        words += f" From tomorrow the bankroll changes. {state_live_caps(rule.rules, later)}"
     yield Finding("limits", Health.OK, words)
     for halt in ACTIVE.get(daemon.database) or ():
         yield Finding("halt", Health.WARNING, halt.explain())
@@ -28,7 +28,7 @@ def standing(daemon: Daemon) -> Iterator[Finding]:
 
 def bankrolls(daemon: Daemon) -> tuple[Dollars, Dollars]:
     """Today's and tomorrow's, as the next tick will have them."""
-    modes, name, now = daemon.modes, daemon.protocol.live_portfolio, daemon.clock.now()
+    modes, name, now = daemon.modes, daemon.rule.live_portfolio, daemon.clock.now()
     mode, portfolios = (
         modes.real if daemon.settings.trader_live else modes.paper,
         load_portfolios(daemon.database),
