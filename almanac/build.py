@@ -44,7 +44,7 @@ def _store_season(store: Store, name: str, logs: pl.DataFrame) -> str | None:
     """Says what it stored, if anything."""
     if not store.wants(store.part("accounts", name)):
         return None
-    if (events := store.download(f"/events/{name}.zip")) is None:
+    if (events := store.publisher.get_if_published(f"/events/{name}.zip")) is None:
         return None
     scores = {
         game: (away, home) for game, away, home in logs.select("id", "away_runs", "home_runs").iter_rows()

@@ -55,7 +55,7 @@ def _postseason(store: Store) -> Iterator[pl.DataFrame]:
 
 
 def _download(store: Store, name: str, round_: str) -> pl.DataFrame | None:
-    if (archive := store.download(f"/gamelogs/gl{name}.zip")) is None:
+    if (archive := store.publisher.get_if_published(f"/gamelogs/gl{name}.zip")) is None:
         return None
     try:
         return read_log(archive, round_, lambda fault: store.report(f"Left out of gl{name}.zip: {fault}"))

@@ -18,7 +18,7 @@ _UNLISTED = (
 def load_parks(store: Store) -> pl.DataFrame:
     """`park`, `name`, `city` and `state`. A park may be missing, and then goes by its code."""
     path = store.part("parks", "parks")
-    if store.wants(path) and (listed := store.download("/ballparks.csv")):
+    if store.wants(path) and (listed := store.publisher.get_if_published("/ballparks.csv")):
         try:
             parks = pl.read_csv(listed, columns=list(_COLUMNS), infer_schema=False, encoding="utf8-lossy")
         except pl.exceptions.PolarsError:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
-from wire.errors import Problem, Refused
+from wire.errors import Problem
 from wire.http import Service
 
 FORMAT = 1
@@ -31,15 +31,6 @@ class Store:
 
     def wants(self, part: Path) -> bool:
         return self.refresh or not part.exists()
-
-    def download(self, path: str) -> bytes | None:
-        """None if it is not published."""
-        try:
-            return self.publisher.get(path)
-        except Refused as error:
-            if error.status != 404:
-                raise
-            return None
 
     def part(self, table: str, name: str) -> Path:
         return parts_folder(self.folder) / table / f"{name}.parquet"

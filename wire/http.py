@@ -149,6 +149,15 @@ class Service:
         )
         return retrying(self.send, "GET", path, params)
 
+    def get_if_published(self, path: str) -> bytes | None:
+        """None for a 404."""
+        try:
+            return self.get(path)
+        except Refused as error:
+            if error.status != 404:
+                raise
+            return None
+
     def read(self, model: type[Model], path: str, params: Params | None = None) -> Model:
         return self.parse(model, self.get(path, params), path)
 

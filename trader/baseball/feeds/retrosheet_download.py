@@ -14,7 +14,7 @@ from sports.baseball import register, retrosheet, retrosheet_zips
 from sports.baseball.records import FinishedGame
 from trader.baseball.archive import BIRTHS, GAMES, revise
 from trader.settings import Settings
-from wire.errors import Malformed, Refused
+from wire.errors import Malformed
 from wire.http import Network, Service
 from wire.omissions import counted
 
@@ -58,15 +58,15 @@ class RetrosheetDownload:
 
     def fetch(self, year: int) -> Fetched | None:
         """Archive a season as it now stands, in place of what any source gave before, if it is published."""
-        regular = self._published(f"/events/{year}eve.zip")
-        game_log = regular and self._published(f"/gamelogs/gl{year}.zip")
+        regular = self._site.get_if_published(f"/events/{year}eve.zip")
+        game_log = regular and self._site.get_if_published(f"/gamelogs/gl{year}.zip")
         if regular is None or game_log is None:
             return None
         players = {person.retrosheet: person.mlbam for person in self._people}
         left_out = list(self._unread_people)
         self._unread_people.clear()
         read = retrosheet.read_games(regular, game_log, players, left_out.append)
-        if postseason := self._published(f"/events/{year}post.zip"):
+        if postseason := self._site.get_if_published(f"/events/{year}post.zip"):
             try:
                 read += retrosheet.read_games(postseason, game_log, players, left_out.append)
             except Malformed as error:
@@ -82,7 +82,7 @@ class RetrosheetDownload:
 
     def planned(self, year: int) -> Counter[tuple[str, str]] | None:
         """The season's games as first scheduled, by visitor and host, if Retrosheet has them."""
-        schedule = self._published(f"/schedule/{year}SKED.zip")
+        schedule = self._site.get_if_published(f"/schedule/{year}SKED.zip")
         if not schedule:
             return None
         return retrosheet.read_planned(schedule, lambda fault: log.warning("row left out", fault=fault))
@@ -106,11 +106,3 @@ class RetrosheetDownload:
             for part in register.PARTS
             for person in register.read_people(self._register.get(f"/{part}"), self._unread_people.append)
         ]
-
-    def _published(self, path: str) -> bytes | None:
-        try:
-            return self._site.get(path)
-        except Refused as error:
-            if error.status != 404:
-                raise
-            return None
