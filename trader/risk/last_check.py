@@ -70,22 +70,22 @@ def within_target(order: Proposal, account: AccountView) -> bool:
 def within_game_cap(order: Proposal, account: AccountView) -> bool:
     code = event_code(order.stake.ticker)
     same_game = (stake for stake in account.stakes if event_code(stake.ticker) == code)
-    return _fits(order, same_game, order.protocol.game_cap)
+    return _fits(order, same_game, order.rule.game_cap)
 
 
 def within_day_cap(order: Proposal, account: AccountView) -> bool:
     same_day = (stake for stake in account.stakes if stake.placed == order.stake.placed)
-    return _fits(order, same_day, order.protocol.day_cap)
+    return _fits(order, same_day, order.rule.day_cap)
 
 
 def within_date_cap(order: Proposal, account: AccountView) -> bool:
     day = game_day(event_code(order.stake.ticker))
     same_date = (stake for stake in account.stakes if day and game_day(event_code(stake.ticker)) == day)
-    return _fits(order, same_date, order.protocol.date_cap)
+    return _fits(order, same_date, order.rule.date_cap)
 
 
 def within_open_cap(order: Proposal, account: AccountView) -> bool:
-    return _fits(order, (stake for stake in account.stakes if stake.open), order.protocol.open_cap)
+    return _fits(order, (stake for stake in account.stakes if stake.open), order.rule.open_cap)
 
 
 CHECKS: tuple[tuple[Callable[[Proposal, AccountView], bool], Reason], ...] = (
