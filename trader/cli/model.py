@@ -67,9 +67,9 @@ def card(
 ) -> None:
     """Coefficients, training span, held-out scores and limits."""
     from strategy.modelfile import FROZEN
-    from trader.research.study import find_study
+    from trader.research.cards import card_markdown
 
-    cards = dict.fromkeys(find_study(name).card(models or FROZEN).strip() for name in _chosen(family))
+    cards = dict.fromkeys(card_markdown(name, models or FROZEN).strip() for name in _chosen(family))
     typer.echo("\n\n".join(cards))
 
 

@@ -51,3 +51,7 @@ STUDIES = {
 
 def load(table: dict[str, str], name: str) -> Any:
     return resolve_name(table[name])
+
+
+def family_names() -> list[str]:
+    return list(STUDIES)
