@@ -14,7 +14,6 @@ def demo(
     ] = False,
 ) -> None:
     """Trade two weeks of a generated season, offline, in a database of its own."""
-    from concurrent.futures import ThreadPoolExecutor
     from contextlib import closing
 
     from rich.console import Console
@@ -25,12 +24,10 @@ def demo(
     from trader.ops.logs import configure_logs
     from trader.settings import load_settings
     from trader.simulator.demo import CLUBS, DATABASE, DAYS, new_database, play
-    from trader.web.cards import card
 
     settings = load_settings() if serve else None
     configure_logs("error")
-    with ThreadPoolExecutor(1) as meanwhile, new_database() as path:
-        meanwhile.submit(card, "winner")  # The pages need the cards, and another process writes those.
+    with new_database() as path:
         typer.echo(
             f"Trading {DAYS} generated days of {CLUBS} clubs, with the real model, clients and tick.\n"
             "Every game and price is simulated. The market is priced from hidden talents that the model\n"

@@ -18,6 +18,7 @@ from trader.ops.container import require_lasting_database
 from trader.ops.doctor.checkup import CHECKED, checkup, checkup_due
 from trader.ops.doctor.findings import Finding, Health
 from trader.ops.logs import as_problem
+from trader.ops.site_process import SiteProcess
 from trader.reporting.tick_report import Report
 from trader.settings import Settings, alert_addresses, load_settings
 from wire.clock import SystemClock
@@ -34,7 +35,7 @@ class TickRunner:
 
     def __init__(self, daemon: Daemon, outage: Outage) -> None:
         self._daemon, self._outage, self._settings = daemon, outage, daemon.settings
-        self._courier = AlertSender(self._settings.trader_alert_urls.get_secret_value(), daemon.clock)
+        self._sender = AlertSender(self._settings.trader_alert_urls.get_secret_value(), daemon.clock)
         self._errands = Errands()
         self.report: Report | None = None
         """The latest."""
@@ -86,7 +87,7 @@ class TickRunner:
 
     def _alert(self, report: Report, until: float) -> None:
         daemon, database = self._daemon, self._daemon.database
-        if not (self._courier.addresses or checkup_due(daemon, report)):
+        if not (self._sender.addresses or checkup_due(daemon, report)):
             return
         with database.lock(self._settings.trader_deadline):
             due = checkup_due(daemon, report) if _patience(until) >= 1 else None
@@ -94,12 +95,12 @@ class TickRunner:
             with database.writing():
                 if due:
                     CHECKED.put(database, due)
-                if self._courier.addresses:
+                if self._sender.addresses:
                     outbox.post(daemon, report, findings, after_outage=self._outage.told)
             self._outage.end()
             _log_checkup(findings, report)
-            if self._courier.addresses:
-                outbox.send(daemon, self._courier, time.monotonic() + _patience(until))
+            if self._sender.addresses:
+                outbox.send(daemon, self._sender, time.monotonic() + _patience(until))
 
 
 def tick_once() -> int:
@@ -111,34 +112,39 @@ def tick_once() -> int:
         closing(_open(settings)) as daemon,
     ):
         stop_on_signal(daemon.network, status=1)
-        ticker = TickRunner(daemon, outage)
-        if ticker.tick(began):
+        runner = TickRunner(daemon, outage)
+        if runner.tick(began):
             return 0
-        return SPORT_DOWN if ticker.report and ticker.report.sports_down else 1
+        return SPORT_DOWN if runner.report and runner.report.sports_down else 1
 
 
 def tick_until_stopped() -> None:
     """With the site beside it."""
-    from trader.web.server import serving
-
     with on_duty(resident=True) as (settings, outage):
         with hard_deadline(settings.trader_deadline, outage.note):
             daemon = _open(settings)
-        ticker, fatal = TickRunner(daemon, outage), []
+        runner, fatal = TickRunner(daemon, outage), []
 
         def tick() -> None:
             try:
                 with hard_deadline(settings.trader_deadline, outage.note):
-                    ticker.tick()
+                    runner.tick()
             except BadInput as problem:
                 fatal.append(problem)
             gc.collect()  # The command line makes the collector's own passes rare.
 
         stop_on_signal(daemon.network, status=0)
-        with closing(daemon), serving(settings, daemon.database, daemon.clock) as address:
-            log.info("Running", site=address, interval=settings.trader_interval, live=settings.trader_live)
+        with closing(daemon), closing(SiteProcess(settings)) as site:
+            log.info(
+                "Running",
+                site=site.address,
+                site_pid=site.pid,
+                interval=settings.trader_interval,
+                live=settings.trader_live,
+            )
             with every(settings.trader_interval, tick):
                 while not (daemon.network.stopping or fatal):
+                    site.restart_if_ended()
                     time.sleep(0.1)
         if fatal:
             raise fatal[0]
@@ -147,7 +153,7 @@ def tick_until_stopped() -> None:
 
 @contextmanager
 def every(seconds: float, job: Callable[[], None]) -> Iterator[None]:
-    """Run `job` now and then on an even beat. Late beats run once; one that would overlap is dropped."""
+    """Run `job` now and then at even intervals. Late runs are merged; one that would overlap is dropped."""
     from apscheduler.executors.pool import ThreadPoolExecutor
     from apscheduler.schedulers.background import BackgroundScheduler
 

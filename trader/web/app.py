@@ -3,15 +3,12 @@
 import hashlib
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable, Collection
-from contextlib import suppress
 from functools import partial
-from typing import cast
 from urllib.parse import quote, urlencode
 
 import msgspec
 import structlog
 from prometheus_client import CONTENT_TYPE_LATEST
-from sqlalchemy import QueuePool
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -25,8 +22,8 @@ from trader.web.almanac.section import ROOTS
 from trader.web.charts import Chart
 from trader.web.metrics import metrics
 from trader.web.query import Query, Refusal, parse
+from trader.web.request_queue import RequestQueue
 from trader.web.site import ASSETS, PAGES, POLICY, Site, asset, download, given
-from trader.web.worker import Worker
 from wire.clock import Clock
 
 log = structlog.get_logger()
@@ -94,52 +91,57 @@ class _Links:
 class _Handlers:
     def __init__(self, settings: Settings, database: Database, clock: Clock) -> None:
         self._settings, self._database, self._clock = settings, database, clock
-        self._links, self._worker = _Links(), Worker(self._ticking)
-        self._checks = Worker(self._ticking)
+        self._links = _Links()
+        self._visitors = RequestQueue()
+        self._checks = RequestQueue()
         """Health checks do not wait behind visitors."""
         self._site = Site(settings, database, clock, self._links)
 
     async def page(self, name: str, request: Request) -> Response:
-        body = await self._worker.run(lambda: self._site.html(name, _query(request, PAGES[name].takes)))
+        body = await self._visitors.run(lambda: self._site.html(name, _query(request, PAGES[name].takes)))
         return Response(body, 200, _HEADERS, "text/html")
 
     async def data(self, name: str, request: Request) -> Response:
         takes = PAGES[name].takes if name in PAGES else ()
-        body = await self._worker.run(lambda: self._site.json(name, _query(request, takes)))
+        body = await self._visitors.run(lambda: self._site.json(name, _query(request, takes)))
         return Response(body, 200, _HEADERS, _JSON)
 
     async def almanac(self, request: Request) -> Response:
         path = request.scope["path"]
-        reply = await self._worker.run(lambda: self._site.almanac.answer(path, _parameters(request)))
+        reply = await self._visitors.run(lambda: self._site.almanac.answer(path, _parameters(request)))
         policy = {"Content-Security-Policy": f"{reply.policy}; {_UNFRAMED}"}
         return Response(reply.body, 200, (_LASTING if reply.lasting else _HEADERS) | policy, reply.media_type)
 
     async def chart(self, request: Request) -> Response:
-        body = await self._worker.run(lambda: self._links.drawn(request.path_params["name"]))
+        body = await self._visitors.run(lambda: self._links.drawn(request.path_params["name"]))
         return Response(body, 200, _PICTURE, "image/svg+xml")
 
     async def asset(self, name: str, request: Request) -> Response:
-        return Response(await self._worker.run(lambda: self._links.assets[name]), 200, _LASTING, ASSETS[name])
+        return Response(self._links.assets[name], 200, _LASTING, ASSETS[name])
 
     async def download(self, request: Request) -> Response:
         year = _query(request, list(request.path_params)).year
         name = f"tax-{year}.csv" if year else request.url.path.rpartition("/")[2]
-        await self._worker.run(self._pulse)  # So that a database that is down is a 503, not an empty file.
-        pieces = self._worker.stream(download(self._database, name) if request.method == "GET" else iter(()))
+        await self._visitors.run(
+            self._read_health
+        )  # So that a database that is down is a 503, not an empty file.
+        pieces = self._visitors.stream(
+            download(self._database, name) if request.method == "GET" else iter(())
+        )
         headers = _HEADERS | {"Content-Disposition": f'attachment; filename="stakebook-{name}"'}
         return StreamingResponse(pieces, 200, headers, "text/csv" if ".csv" in name else "application/jsonl")
 
     async def metrics(self, request: Request) -> Response:
-        body = await self._worker.run(lambda: metrics(self._database, self._pulse()))
+        body = await self._visitors.run(lambda: metrics(self._database, self._read_health()))
         return Response(body, 200, _HEADERS, CONTENT_TYPE_LATEST)
 
     async def health(self, request: Request) -> Response:
-        return Response(msgspec.json.encode(await self._checks.run(self._pulse)), 200, _HEADERS, _JSON)
+        return Response(msgspec.json.encode(await self._checks.run(self._read_health)), 200, _HEADERS, _JSON)
 
     async def ready(self, request: Request) -> Response:
-        pulse = await self._checks.run(self._pulse)
-        status = 200 if pulse.ticks is Ticks.RUNNING else 503
-        return Response(msgspec.json.encode(pulse), status, _HEADERS, _JSON)
+        health = await self._checks.run(self._read_health)
+        status = 200 if health.ticks is Ticks.RUNNING else 503
+        return Response(msgspec.json.encode(health), status, _HEADERS, _JSON)
 
     async def refuse(self, request: Request, error: Exception) -> Response:
         headers = _HEADERS
@@ -153,8 +155,6 @@ class _Handlers:
                 )
             case HTTPException():
                 refusal = Refusal(error.status_code, _NOTHING)
-                with suppress(Refusal):  # A flood of wrong addresses must rest like any other.
-                    await self._worker.run(lambda: None)
             case DatabaseTrouble():
                 log.error("the site cannot read the database", error=str(error))
                 refusal = Refusal(503, "The database cannot be read at the moment.")
@@ -164,11 +164,7 @@ class _Handlers:
             return Response(msgspec.json.encode({"error": str(refusal)}), refusal.status, headers, _JSON)
         return Response(self._site.apology(refusal), refusal.status, headers, "text/html")
 
-    def _ticking(self) -> bool:
-        """A tick in this process keeps a connection from start to end. The site keeps none between pages."""
-        return cast(QueuePool, self._database.engine.pool).checkedout() > 0
-
-    def _pulse(self) -> DaemonHealth:
+    def _read_health(self) -> DaemonHealth:
         return read_health(self._settings, self._database, self._clock.now())
 
 

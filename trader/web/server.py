@@ -20,7 +20,7 @@ _GRACE = 2
 
 @contextmanager
 def serving(settings: Settings, database: Database, clock: Clock) -> Iterator[str]:
-    """Serve from a thread of its own, and give the address. Share the ticks' `database`, if any."""
+    """Serve from a thread of its own, and give the address."""
     with _listen(settings.trader_host, settings.port) as listener:
         config = uvicorn.Config(
             create_app(settings, database, clock),

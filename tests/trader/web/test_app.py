@@ -4,7 +4,6 @@ import subprocess
 import sys
 from decimal import Decimal
 from pathlib import Path
-from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import httpx
@@ -20,10 +19,9 @@ from tests.trader.simulator.faults import status
 from tests.trader.web.scene import TABS, Visitor, addresses, words
 from trader.reporting.tick_report import REPORT
 from trader.settings import Settings
-from trader.web import worker
 from trader.web.query import Refusal
+from trader.web.request_queue import RequestQueue
 from trader.web.server import serving
-from trader.web.worker import Worker
 from wire.errors import BadInput
 
 
@@ -168,18 +166,6 @@ def test_metrics_give_each_portfolio_apart(site, traded):
     assert families["stakebook_ledger_entries"][0].value == head(traded.daemon.database)[0]
 
 
-def test_site_gives_way_only_while_a_tick_holds_the_lock(site, direct_rig, monkeypatch):
-    rests, sleep = [], asyncio.sleep
-    monkeypatch.setattr(
-        worker, "asyncio", SimpleNamespace(**vars(asyncio) | {"sleep": lambda s: rests.append(s) or sleep(0)})
-    )
-    site.read("/")
-    assert rests == []
-    with direct_rig.daemon.database.lock():
-        site.read("/")
-    assert len(rests) == 1
-
-
 def test_port_in_use_is_named(site, direct_rig):
     taken = Settings(port=httpx.URL(site.url).port)
     with (
@@ -189,19 +175,12 @@ def test_port_in_use_is_named(site, direct_rig):
         pass
 
 
-def test_worker_rests_for_its_work_and_turns_away_a_crowd(monkeypatch):
-    rests, sleep, spent = [], asyncio.sleep, [0.0]
-    still = SimpleNamespace(perf_counter=lambda: spent[0], monotonic=lambda: 1.0, thread_time=lambda: 0.0)
-    monkeypatch.setattr(worker, "time", still)
-    monkeypatch.setattr(asyncio, "sleep", lambda seconds: rests.append(seconds) or sleep(0))
-
+def test_queue_turns_away_all_but_200_of_a_crowd():
     async def crowd():
-        one = Worker(lambda: True)
-        await one.run(lambda: spent.insert(0, 3600.0))
-        return await asyncio.gather(*(one.run(int) for _ in range(250)), return_exceptions=True)
+        queue = RequestQueue()
+        return await asyncio.gather(*(queue.run(int) for _ in range(250)), return_exceptions=True)
 
     replies = asyncio.run(crowd())
-    assert rests[0] < 0 < rests[1] <= 0.25
     assert [reply.status for reply in replies if isinstance(reply, Refusal)] == [429] * 50
 
 
