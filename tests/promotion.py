@@ -10,12 +10,12 @@ from trader.engine.market_data import Failures
 from trader.risk.promotion import judge_promotions
 
 
-def enter_forward_record(daemon, family, model, *, beats_the_close=True):
-    """Enter the model's protocol, a first look's worth of graded forecasts, and the verdict on them."""
+def enter_forward_record(daemon, family, model, *, beats_the_close=True, games=LOOKS[0], judged=True):
+    """Enter the model's protocol, graded forecasts, and the verdict on them."""
     chance, start = Decimal("0.6" if beats_the_close else "0.4"), daemon.clock.now() + timedelta(hours=1)
     with daemon._session(Failures()) as session:
         session.adopt({family: model})
-        for game in range(LOOKS[0]):
+        for game in range(games):
             about = {"bet": f"past-{game}/{family}", "family": family, "title": "Synthetic", "start": start}
             mark = entries.Mark("over", {Layer.EARLY: chance}, Decimal("0.5"), Decimal(1))
             for entry in (
@@ -24,4 +24,5 @@ def enter_forward_record(daemon, family, model, *, beats_the_close=True):
             ):
                 session.writer.record(entry, family)
         session.ledger.commit()
-        judge_promotions(session.ledger, session.writer, {family: model})
+        if judged:
+            judge_promotions(session.ledger, session.writer, {family: model})

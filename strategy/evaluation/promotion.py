@@ -56,9 +56,9 @@ def graded_differences(grades: Iterable[Grade], models: Mapping[str, str]) -> di
     return {family: [fmean(marks) for marks in by_game.values()] for family, by_game in games.items()}
 
 
-def last_look(games: int) -> int | None:
-    """The latest look that a record of this many games has reached. A verdict changes only when this does."""
-    return max((look for look in LOOKS if look <= games), default=None)
+def last_look(games: int) -> int:
+    """The latest look that a record of this many games has reached, or 0."""
+    return max((look for look in LOOKS if look <= games), default=0)
 
 
 def next_look(games: int) -> int | None:

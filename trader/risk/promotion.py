@@ -24,15 +24,12 @@ def latest_verdicts(database: Database) -> dict[str, entries.Verdict]:
 
 def judge_promotions(ledger: Ledger, writer: EntryWriter, models: Mapping[str, str]) -> None:
     """Enter a verdict for each family whose record has reached a new look."""
-    records = {
-        family: record for family, record in forward_records(ledger.database, models).items() if record
-    }
     verdicts = latest_verdicts(ledger.database)
-    for family, record in records.items():
+    for family, record in forward_records(ledger.database, models).items():
         last = verdicts.get(family)
-        if last and (last.model, last.games) == (models[family], last_look(len(record))):
-            continue
-        if found := judge(record):
+        judged_at = last.games if last and last.model == models[family] else 0
+        # A voided game shortens the record, which must not bring back an earlier look.
+        if last_look(len(record)) > judged_at and (found := judge(record)):
             verdict = entries.Verdict(
                 family=family, model=models[family], games=found.games, cleared=found.cleared
             )

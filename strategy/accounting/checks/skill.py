@@ -164,7 +164,7 @@ class Skill:
         if found is None or found.games != verdict.games:
             raise InvalidEntry(f"the grades before it do not call for a verdict on {verdict.games} games")
         require(
-            last is None or (last.model, last.games) != (verdict.model, verdict.games),
+            last is None or last.model != verdict.model or last.games < verdict.games,
             "that look was taken already",
         )
         borderline = abs(found.bound) < _RESAMPLING * (found.bound - found.difference)
