@@ -4,10 +4,13 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from strategy.evaluation.bootstrap import Interval, mean_interval
 from strategy.evaluation.prediction import Key, Opinion, OverUnder, Prediction
+
+Chances = TypeVar("Chances", bound=Any)
+"""A float, a Decimal or an array."""
 
 _FLOOR = 1e-9
 """A certainty that fails costs this much chance in log loss, and not infinity."""
@@ -24,6 +27,10 @@ class Pair(NamedTuple):
     game: str
     ours: Score
     theirs: Score
+
+    @property
+    def brier_difference(self) -> float:
+        return self.ours.brier - self.theirs.brier
 
 
 class Comparison(NamedTuple):
@@ -54,6 +61,12 @@ class Bin(NamedTuple):
         return math.sqrt(self.forecast * (1 - self.forecast) / self.size)
 
 
+def brier(chance: Chances, result: Chances) -> Chances:
+    """Of a yes-or-no question, whose `result` is 1 or 0."""
+    squared: Chances = (chance - result) ** 2
+    return squared
+
+
 def events(pmf: Sequence[float], actual: int, lines: Sequence[float]) -> list[tuple[float, bool]]:
     """The yes-or-no questions that a forecast answers: its chance of each, and whether that happened."""
     if lines:
@@ -65,7 +78,7 @@ def score(pmf: Sequence[float], actual: int, lines: Sequence[float] = ()) -> Sco
     """Brier is summed over three outcomes or more, and averaged over a count's lines."""
     if len(pmf) == 2 and not lines:
         return score_event(pmf[0], actual == 0)
-    squares = sum((chance - happened) ** 2 for chance, happened in events(pmf, actual, lines))
+    squares = sum(brier(chance, happened) for chance, happened in events(pmf, actual, lines))
     return Score(squares / (len(lines) or 1), -math.log(max(pmf[actual] if actual < len(pmf) else 0, _FLOOR)))
 
 
@@ -105,17 +118,21 @@ def compare(pairs: Sequence[Pair]) -> Comparison:
         len(set(games)),
         average(pair.ours for pair in pairs),
         average(pair.theirs for pair in pairs),
-        mean_interval([pair.ours.brier - pair.theirs.brier for pair in pairs], games),
+        mean_interval([pair.brier_difference for pair in pairs], games),
         mean_interval([pair.ours.log_loss - pair.theirs.log_loss for pair in pairs], games),
     )
 
 
 def brier_differences(pairs: Iterable[Pair]) -> list[float]:
-    """One for each game, in the order given, as the gate takes them."""
+    return mean_by_game((pair.game, pair.brier_difference) for pair in pairs)
+
+
+def mean_by_game(differences: Iterable[tuple[str, float]]) -> list[float]:
+    """One for each game, in the order given, as the promotion test takes them."""
     games: dict[str, list[float]] = {}
-    for pair in pairs:
-        games.setdefault(pair.game, []).append(pair.ours.brier - pair.theirs.brier)
-    return [fmean(differences) for differences in games.values()]
+    for game, difference in differences:
+        games.setdefault(game, []).append(difference)
+    return [fmean(own) for own in games.values()]
 
 
 def _tally(answers: Sequence[tuple[float, bool]]) -> Bin:

@@ -10,7 +10,7 @@ from markets.money import Dollars
 from strategy.accounting.entries import Deposit, Mode
 from strategy.accounting.portfolio import Portfolio
 from trader.reporting.history import History
-from trader.reporting.rows import MILLION, Estimate, Rows, closing_value, returned, total
+from trader.reporting.rows import MILLION, Estimate, Rows, closing_value, drawdowns, returned, total
 
 ENOUGH_GAMES = 30
 """Below this a bootstrap interval is too narrow to found a claim on."""
@@ -36,7 +36,7 @@ class Curve(Struct, frozen=True):
     """Equity after each deposit and settlement. A long run keeps each stretch's high and low."""
     drawdown: float
     worst_drawdown: float
-    """Falls from the peak of profit, as a share of equity then. Deposits move neither."""
+    """At most 1. A deposit or a withdrawal is neither a fall nor a recovery."""
 
 
 class Performance(Struct, frozen=True):
@@ -135,8 +135,7 @@ def _curve(results: Rows, paid_in: list[Deposit]) -> Curve:
     # Bets that settle together have no order, so equity between them is no peak or trough.
     last = np.append(np.diff(times[order]) > 0, True)
     times, equity, profit = times[order][last], equity[last], profit[last]
-    fall = np.maximum.accumulate(np.maximum(profit, 0)) - profit
-    drawdown = fall / np.maximum(equity + fall, np.maximum(fall, 1))
+    drawdown = np.minimum(drawdowns(equity, profit), 1)
     kept = {0, len(equity) - 1}
     for stretch in np.array_split(np.arange(len(equity)), min(len(equity), _POINTS // 2)):
         kept |= {stretch[equity[stretch].argmin()], stretch[equity[stretch].argmax()]}

@@ -146,5 +146,14 @@ def closing_value(results: Rows, *, after_fees: bool) -> Estimate | None:
     return mean(results["close"] - paid / MILLION / results["count"], results["game"])
 
 
+def drawdowns(equity: Rows, profit: Rows) -> Rows:
+    """Each fall in profit from its peak, as a share of equity before that fall. Both are running totals.
+
+    The brake has a peak of its own, in `Portfolio`, which resuming resets.
+    """
+    fall = np.maximum.accumulate(np.maximum(profit, 0)) - profit
+    return np.asarray(fall / np.maximum(equity + fall, 1))
+
+
 def _or_nan(number: Decimal | None) -> float:
     return math.nan if number is None else float(number)

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from strategy.accounting.entries import Verdict
 from strategy.evaluation.promotion import next_look
-from strategy.evaluation.scoring import Bin
+from strategy.evaluation.scoring import Bin, brier
 from trader.reporting.history import History
 from trader.reporting.rows import (
     MILLION,
@@ -118,7 +118,7 @@ def _decided(marks: Rows) -> Rows:
 
 def _scores(marks: Rows) -> Scores:
     ours, theirs, early, confirmed = (
-        (marks[said] - marks["value"]) ** 2 for said in ("chance", "close", "early", "confirmed")
+        brier(marks[column], marks["value"]) for column in ("chance", "close", "early", "confirmed")
     )
     closed = ~np.isnan(theirs)
     ranked = marks[np.argsort(marks["chance"], kind="stable")]

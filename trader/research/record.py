@@ -1,13 +1,12 @@
 """What a replay's settled positions add up to, by the same sums as the site's."""
 
 from collections.abc import Sequence
-from decimal import Decimal
 from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
-from markets.money import ONE, ZERO, Dollars
+from markets.money import Dollars
 from strategy.accounting.position import Position
 from trader.reporting import rows
 from trader.reporting.rows import Estimate
@@ -18,7 +17,7 @@ class Record(NamedTuple):
     staked: Dollars
     equity: list[Dollars]
     """At first, and after each position."""
-    drawdown: Decimal
+    drawdown: float
     """The deepest fall from a peak, as a share of it."""
     claimed_edge: float
     realised_edge: Estimate | None
@@ -30,14 +29,12 @@ class Record(NamedTuple):
 def summarise(positions: Sequence[Position], bankroll: Dollars) -> Record:
     results = np.array(list(map(rows.result_row, positions)), rows.RESULT)
     equity = list(accumulate((position.profit for position in positions), initial=bankroll))
-    falls = (
-        ONE - now / peak for now, peak in zip(equity, accumulate(equity, max), strict=True) if peak > ZERO
-    )
+    profit = results["profit"].cumsum()
     return Record(
         bets=len(positions),
         staked=rows.total(results["stake"]),
         equity=equity,
-        drawdown=max(falls, default=ZERO),
+        drawdown=float(rows.drawdowns(round(bankroll * rows.MILLION) + profit, profit).max(initial=0)),
         claimed_edge=rows.claimed_edge(results),
         realised_edge=rows.realised_edge(results),
         returned=rows.returned(results),

@@ -11,6 +11,7 @@ from db import chain
 from markets.money import dollars
 from markets.skips import Reason
 from strategy.accounting.entries import Entry, Mode, kind
+from strategy.evaluation.scoring import brier
 from trader.reporting.rows import Estimate
 from wire.clock import EASTERN, eastern_day
 
@@ -127,6 +128,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     for each in (money, percent, points, cents, plain, figure, span, tone, day, clock, exact, words, kind)
 } | {
     "policy": policy,
+    "brier": brier,
     "decimal": Decimal,
     "when": lambda moment: f"{day(moment)}, {clock(moment)}",
     "named": named,
