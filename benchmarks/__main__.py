@@ -23,7 +23,7 @@ from benchmarks import (
     ticks,
 )
 from benchmarks.measure import ROOT, Bench
-from trader.ops.logs import configure_logs
+from trader.logs import configure_logs
 
 SECTIONS = {
     "commands": commands.rows,

@@ -7,7 +7,7 @@ from benchmarks.measure import ROUNDS, Bench, Cost, Row, sqlite, typical
 from benchmarks.peers import program
 from benchmarks.world import World
 from db.database import Database
-from trader.reporting.slate import SLATE
+from trader.engine.slate import SLATE
 from wire.clock import SystemClock
 
 _OTHERS = ("status", "slate", "doctor", "record", "parlays", "publish site", "halt", "resume")

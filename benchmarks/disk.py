@@ -11,7 +11,7 @@ from benchmarks.measure import MEGABYTE, Bench, Row
 from benchmarks.ticks import tick
 from benchmarks.world import MORNING, World
 from db.quotes import KEPT_WHOLE
-from trader.reporting.slate import SLATE
+from trader.engine.slate import SLATE
 from wire.clock import ManualClock
 
 DAYS, HOURS_RUN, LIMIT_MB = 186, 2, 1000

@@ -15,9 +15,9 @@ from benchmarks.measure import PEAK_UNIT, Bench, Row
 from benchmarks.world import World
 from trader.alerts.outage import Outage
 from trader.engine.daemon import Daemon
-from trader.engine.scheduler import TickRunner, every
-from trader.ops.logs import configure_logs
-from trader.reporting.slate import SLATE
+from trader.engine.slate import SLATE
+from trader.logs import configure_logs
+from trader.ops.scheduler import TickRunner, every
 from trader.settings import load_settings
 from trader.web.server import serving
 from trader.web.site import PAGES

@@ -34,9 +34,9 @@ from strategy.forecast import Distribution, Layer
 from strategy.rule.config import load_rule
 from strategy.rule.signal import Decision, passes
 from trader.engine.session import ADOPTED, EXCHANGE
+from trader.engine.slate import SLATE, Line, Slate, SlateBet, SlateGame
+from trader.engine.tick_report import REPORT, Report
 from trader.execution.executor import EntryWriter
-from trader.reporting.slate import SLATE, Line, Slate, SlateBet, SlateGame
-from trader.reporting.tick_report import REPORT, Report
 from wire.clock import ManualClock, eastern_day
 from wire.errors import BadInput
 

@@ -14,7 +14,7 @@ from benchmarks.measure import MEGABYTE, Bench, Row, growth
 from benchmarks.world import MORNING, World
 from trader.cli.main import COLLECTOR
 from trader.engine.daemon import Daemon
-from trader.reporting.slate import SLATE
+from trader.engine.slate import SLATE
 from wire.clock import ManualClock
 
 TICKS = 15

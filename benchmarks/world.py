@@ -18,7 +18,7 @@ from markets.kalshi.baseball_runs import SPREAD_SERIES, TOTAL_SERIES
 from markets.kalshi.baseball_strikeouts import STRIKEOUT_SERIES
 from sports.baseball.clubs import CLUBS
 from trader.engine.daemon import Daemon
-from trader.reporting.slate import Slate
+from trader.engine.slate import Slate
 from trader.settings import Settings
 from trader.simulator.exchange import PREFIX, Exchange
 from trader.simulator.football import MOUNT, Feeds

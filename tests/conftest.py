@@ -110,18 +110,18 @@ def database():
 
 
 @pytest.fixture
-def rig():
+def sandbox():
     """Live trading against the simulator, on SQLite."""
-    from tests.rig import Rig
+    from tests.sandbox import Sandbox
 
-    with Rig() as made:
+    with Sandbox() as made:
         yield made
 
 
 @pytest.fixture
-def direct_rig():
+def direct_sandbox():
     """The same with no socket between, so that a fault can reach into the daemon's own thread."""
-    from tests.rig import Rig
+    from tests.sandbox import Sandbox
 
-    with Rig(over_http=False) as made:
+    with Sandbox(over_http=False) as made:
         yield made

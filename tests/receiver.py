@@ -1,4 +1,4 @@
-"""A loopback server that takes alerts and heartbeats, and a rig's ticks with all that follows them."""
+"""A loopback server that takes alerts and heartbeats, and a sandbox's ticks with all that follows them."""
 
 import json
 from contextlib import ExitStack
@@ -7,7 +7,7 @@ import httpx
 
 from tests.trader.simulator.faults import Faulty
 from trader.alerts.outage import Outage
-from trader.engine.scheduler import TickRunner
+from trader.ops.scheduler import TickRunner
 from trader.simulator.server import Server
 
 TOKEN = "s3cr3t-t0ken-in-the-path"
@@ -34,7 +34,9 @@ class Receiver(ExitStack):
         return httpx.Response(200)
 
 
-def tick(rig, minutes=1, hours=0):
+def tick(sandbox, minutes=1, hours=0):
     """As a new process of a cron would."""
-    rig.clock.sleep(60 * minutes + 3600 * hours)
-    return TickRunner(rig.daemon, Outage(rig.settings.get("trader_alert_urls", ""), rig.clock)).tick()
+    sandbox.clock.sleep(60 * minutes + 3600 * hours)
+    return TickRunner(
+        sandbox.daemon, Outage(sandbox.settings.get("trader_alert_urls", ""), sandbox.clock)
+    ).tick()

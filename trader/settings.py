@@ -25,7 +25,7 @@ from pydantic import (
     model_validator,
 )
 
-from trader.ops.logs import conceal
+from trader.logs import conceal
 from trader.plugins.names import add_names
 from trader.plugins.registry import SPORTS
 from wire.errors import BadInput

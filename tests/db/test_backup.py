@@ -17,7 +17,7 @@ from db.chain import BrokenLedger
 from db.database import Busy, Database
 from db.ledger import head
 from tests.db.releases.make import HERE as RELEASES
-from tests.rig import Rig
+from tests.sandbox import Sandbox
 from wire.errors import BadInput
 
 NOTES = Collection("synthetic/notes", str)
@@ -44,12 +44,12 @@ def trader(*arguments, url=None, given=b""):
 @pytest.fixture
 def traded():
     """A position, a resting order, and rows in every table: in the archive, more than a page of them."""
-    with Rig(over_http=False) as rig:
-        rig.game(size="2.25")
-        rig.game(bid=None)
-        rig.tick()
-        NOTES.put(rig.daemon.database, ((f"né {n}", date(2026, 4, 1), "\0\n'") for n in range(1001)))
-        yield rig
+    with Sandbox(over_http=False) as sandbox:
+        sandbox.game(size="2.25")
+        sandbox.game(bid=None)
+        sandbox.tick()
+        NOTES.put(sandbox.daemon.database, ((f"né {n}", date(2026, 4, 1), "\0\n'") for n in range(1001)))
+        yield sandbox
 
 
 @pytest.fixture
@@ -76,15 +76,15 @@ def test_every_row_survives_there_and_back_and_trading_carries_on(traded, databa
 
 
 def test_backup_is_of_one_moment_though_a_tick_commits_meanwhile(database_url, empty):
-    with Rig(database_url, over_http=False) as rig, closing(Database(database_url)) as database:
-        rig.tick()
+    with Sandbox(database_url, over_http=False) as sandbox, closing(Database(database_url)) as database:
+        sandbox.tick()
         before = rows(database)
 
         class Slow(io.BytesIO):
             def write(self, data):
-                if not rig.listed:
-                    rig.game()
-                    rig.tick()
+                if not sandbox.listed:
+                    sandbox.game()
+                    sandbox.tick()
                 return super().write(data)
 
         back_up(database, out := Slow())

@@ -14,8 +14,8 @@ import pytest
 from db import schema
 from db.database import Database
 from tests.publisher import trader
-from tests.rig import Rig
-from tests.trader.web.scene import trade_a_little
+from tests.sandbox import Sandbox
+from tests.trader.web.visitor import trade_a_little
 from trader.reporting import exports
 from trader.reporting.health import DaemonHealth, Ticks
 from trader.reporting.history import History
@@ -32,14 +32,14 @@ PULSE = DaemonHealth(Ticks.RUNNING, None, None, "", False, [], None)
 def honest(tmp_path_factory):
     """Two settled bets that their portfolios have let go of, an open one, and a halt."""
     path = tmp_path_factory.mktemp("honest") / "a.db"
-    with Rig(f"sqlite:///{path}", over_http=False) as rig:
-        trade_a_little(rig)
-        rig.finish(rig.listed[-1])
-        rig.tick(days=1)
-        rig.tick(days=9)
-        rig.game(p=0.59)
-        rig.tick()
-        rig.daemon.halt()
+    with Sandbox(f"sqlite:///{path}", over_http=False) as sandbox:
+        trade_a_little(sandbox)
+        sandbox.finish(sandbox.listed[-1])
+        sandbox.tick(days=1)
+        sandbox.tick(days=9)
+        sandbox.game(p=0.59)
+        sandbox.tick()
+        sandbox.daemon.halt()
     with closing(sqlite3.connect(path)) as file:
         file.executescript(
             "".join(f"DROP TRIGGER ledger_no_{what};" for what in ("update", "delete", "replace"))

@@ -12,16 +12,16 @@ from db.ledger import stored_chain
 from strategy.accounting.entries import halt_id
 from tests.promotion import enter_forward_record
 from tests.publisher import trader
-from tests.rig import Rig
-from tests.trader.web.scene import trade_a_little
+from tests.sandbox import Sandbox
+from tests.trader.web.visitor import trade_a_little
 
 
 @pytest.fixture(scope="module")
 def honest(tmp_path_factory):
     """The entries of two settled bets, one won and one lost, and of an open one."""
-    with Rig(f"sqlite:///{tmp_path_factory.mktemp('honest') / 'a.db'}", over_http=False) as rig:
-        trade_a_little(rig)
-        return [json.loads(body) for _, body in stored_chain(rig.daemon.database)]
+    with Sandbox(f"sqlite:///{tmp_path_factory.mktemp('honest') / 'a.db'}", over_http=False) as sandbox:
+        trade_a_little(sandbox)
+        return [json.loads(body) for _, body in stored_chain(sandbox.daemon.database)]
 
 
 def last(ledger, kind, **having):
@@ -203,9 +203,9 @@ def test_json_that_readers_could_differ_on_or_choke_on_is_named(honest, spoil, f
 
 
 @pytest.mark.parametrize("beats_the_close", [True, False])
-def test_verdict_must_be_the_one_that_its_grades_give(direct_rig, beats_the_close):
-    enter_forward_record(direct_rig.daemon, "total", "synthetic", beats_the_close=beats_the_close)
-    *graded, verdict = [json.loads(body) for _, body in stored_chain(direct_rig.daemon.database)]
+def test_verdict_must_be_the_one_that_its_grades_give(direct_sandbox, beats_the_close):
+    enter_forward_record(direct_sandbox.daemon, "total", "synthetic", beats_the_close=beats_the_close)
+    *graded, verdict = [json.loads(body) for _, body in stored_chain(direct_sandbox.daemon.database)]
     assert (verdict["cleared"], verify([*graded, verdict])[0]) == (beats_the_close, 0)
     assert_last_is_refused([*graded, verdict | {"cleared": not beats_the_close}], "the other verdict")
     assert_last_is_refused([*graded[:-2], verdict], "do not call for a verdict")

@@ -8,7 +8,7 @@ import pytest
 
 from db.database import Busy, Database, DatabaseTrouble
 from db.state import Document
-from tests.rig import Rig
+from tests.sandbox import Sandbox
 
 pytestmark = [
     pytest.mark.slow,
@@ -75,14 +75,14 @@ def test_timeouts_are_not_left_on_a_session_for_its_next_user(pair):
 
 
 def test_halt_from_another_process_cancels_what_a_running_daemon_has_resting(database_url):
-    with Rig(f"{database_url}?pgbouncer=true") as rig:
-        rig.game(size=3)
+    with Sandbox(f"{database_url}?pgbouncer=true") as sandbox:
+        sandbox.game(size=3)
         for _ in range(3):
-            rig.tick()
-        assert rig.exchange.orders[0].remaining
-        with Rig(database_url, rig.clock) as operator:
-            operator.restart(**rig.settings)
+            sandbox.tick()
+        assert sandbox.exchange.orders[0].remaining
+        with Sandbox(database_url, sandbox.clock) as operator:
+            operator.restart(**sandbox.settings)
             assert operator.daemon.halt() == []
-        assert not rig.exchange.orders[0].remaining
-        assert rig.tick().why.startswith("Halted")
-        rig.assert_agrees_with_exchange()
+        assert not sandbox.exchange.orders[0].remaining
+        assert sandbox.tick().why.startswith("Halted")
+        sandbox.assert_agrees_with_exchange()

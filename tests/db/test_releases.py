@@ -16,8 +16,8 @@ from db.schema import REVISION
 from markets.orders import OrderState
 from markets.skips import Reason
 from strategy.accounting import entries
-from tests.db.releases.make import HERE, scene
-from tests.rig import Rig
+from tests.db.releases.make import HERE, scenario
+from tests.sandbox import Sandbox
 from trader.ops.verify import verify_export
 from trader.reporting.exports import ledger_lines
 
@@ -30,34 +30,34 @@ def released_export(release):
 
 def carry_on(database_url, release, tmp_path):
     facts = json.loads((HERE / release / "facts.json").read_text())
-    with Rig(f"sqlite:///{tmp_path}/unused.db", over_http=False) as rig:
+    with Sandbox(f"sqlite:///{tmp_path}/unused.db", over_http=False) as sandbox:
         # Bring the exchange to where that release left it, by the very requests that it sent.
-        rig.exchange.keys.check = lambda request, now: None
-        for _, writes in zip(scene(rig), facts["writes"], strict=True):
-            rig.clock.sleep(360)
+        sandbox.exchange.keys.check = lambda request, now: None
+        for _, writes in zip(scenario(sandbox), facts["writes"], strict=True):
+            sandbox.clock.sleep(360)
             for method, url, body in writes:
-                assert rig.exchange(httpx.Request(method, url, content=body)).is_success
-        rig.kalshi.heal()
-        rig.restart(database_url=database_url)
-        assert list(head(rig.daemon.database)) == facts["head"]
-        rig.assert_agrees_with_exchange()
-        assert rig.orders()[-1].state is OrderState.RESTING
+                assert sandbox.exchange(httpx.Request(method, url, content=body)).is_success
+        sandbox.kalshi.heal()
+        sandbox.restart(database_url=database_url)
+        assert list(head(sandbox.daemon.database)) == facts["head"]
+        sandbox.assert_agrees_with_exchange()
+        assert sandbox.orders()[-1].state is OrderState.RESTING
 
-        report = rig.tick()
+        report = sandbox.tick()
         assert (report.failures, report.why.startswith("Halted")) == ([], True)
-        assert rig.exchange.orders[-1].state is OrderState.CANCELLED
-        assert [halt.reason for halt in rig.daemon.resume()] == ["operator"]
-        rig.quote(rig.listed[-1].home, "0.47", "0.49")
-        assert rig.tick().placed["live"] == 1
-        for listed in rig.listed[1:]:
-            rig.finish(listed)
-        assert (rig.tick(hours=11).failures, rig.portfolio().open) == ([], [])
-        rig.exchange.settle(rig.listed[-1].home, 0)
-        assert rig.tick().failures == []
-        rig.assert_agrees_with_exchange()
+        assert sandbox.exchange.orders[-1].state is OrderState.CANCELLED
+        assert [halt.reason for halt in sandbox.daemon.resume()] == ["operator"]
+        sandbox.quote(sandbox.listed[-1].home, "0.47", "0.49")
+        assert sandbox.tick().placed["live"] == 1
+        for listed in sandbox.listed[1:]:
+            sandbox.finish(listed)
+        assert (sandbox.tick(hours=11).failures, sandbox.portfolio().open) == ([], [])
+        sandbox.exchange.settle(sandbox.listed[-1].home, 0)
+        assert sandbox.tick().failures == []
+        sandbox.assert_agrees_with_exchange()
 
-        assert b"".join(ledger_lines(rig.daemon.database)).startswith(released_export(release))
-        formats = [entry.format for entry in rig.entries(entries.Opening, entries.Upgrade)]
+        assert b"".join(ledger_lines(sandbox.daemon.database)).startswith(released_export(release))
+        formats = [entry.format for entry in sandbox.entries(entries.Opening, entries.Upgrade)]
         assert formats == sorted({formats[0], entries.FORMAT})
 
 

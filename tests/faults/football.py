@@ -6,9 +6,9 @@ from types import SimpleNamespace
 
 from msgspec.structs import replace
 
-from tests.faults.stage import Stage
-from tests.faults.world import World
-from tests.rig import Listed, Opinionated
+from tests.faults.audited_sandbox import AuditedSandbox
+from tests.faults.faulty_season import FaultySeason
+from tests.sandbox import Listed, Opinionated
 from trader.simulator.football import MOUNT, Feeds
 from wire.clock import eastern_day
 
@@ -24,7 +24,7 @@ STATUSES = {
 
 
 class Match:
-    """ESPN's match, steered as the world steers a baseball game."""
+    """ESPN's match, steered as the faulty season steers a baseball game."""
 
     def __init__(self, kickoff):
         self.kickoff, self.code = kickoff, "S"
@@ -55,7 +55,7 @@ class Match:
         self.code, self.kickoff.status = code, STATUSES[code]
 
 
-class FootballStage(Stage):
+class AuditedFootballSandbox(AuditedSandbox):
     shard = 0
 
     def __init__(self, *arguments, **options):
@@ -108,11 +108,11 @@ class FootballStage(Stage):
         return False
 
 
-class FootballWorld(World):
+class FaultyFootballSeason(FaultySeason):
     ladders = 0
 
     def scratch(self, fixture):
         """Football has no starter."""
 
 
-KINDS = FootballStage, FootballWorld
+KINDS = AuditedFootballSandbox, FaultyFootballSeason

@@ -14,8 +14,8 @@ from strategy.baseball import winner
 from strategy.baseball.ratings import Ratings
 from strategy.modelfile import thaw
 from tests.faults.audit import audit
-from tests.faults.stage import Stage
-from tests.faults.world import Market
+from tests.faults.audited_sandbox import AuditedSandbox
+from tests.faults.faulty_season import Market
 
 PATIENCE = 90
 ROOT = Path(__file__).resolve().parents[2]
@@ -36,8 +36,8 @@ class RealClock:
 class ModelledMarket(Market):
     """A child trades on the shipped model, so prices are set around that model's chances."""
 
-    def __init__(self, stage, random):
-        super().__init__(stage, random)
+    def __init__(self, sandbox, random):
+        super().__init__(sandbox, random)
         self._model, self._ratings = thaw("winner", winner.WinnerModel).model, thaw("ratings", Ratings).model
 
     def opinion(self, listed):
@@ -45,14 +45,14 @@ class ModelledMarket(Market):
 
     def hours_ahead(self):
         """The clubs come round again within a real minute, and two games must not share a ticker."""
-        return super().hours_ahead() + len(self.stage.listed) / 300
+        return super().hours_ahead() + len(self.sandbox.listed) / 300
 
     def list_bargain(self):
         """About eight points of edge, of which the book fills a part."""
         listed = self.list_game().listed
-        ask = round(100 * self.stage.chances[listed.game.id]) - 10
-        self.stage.quote(listed.home, f"0.{ask - 1}", f"0.{ask}", "3.25")
-        self.stage.quote(listed.away, "0.02", "0.98")
+        ask = round(100 * self.sandbox.chances[listed.game.id]) - 10
+        self.sandbox.quote(listed.home, f"0.{ask - 1}", f"0.{ask}", "3.25")
+        self.sandbox.quote(listed.away, "0.02", "0.98")
 
     def stir(self):
         """No game gets a result, which would move the model. Its markets settle all the same."""
@@ -66,9 +66,9 @@ class ModelledMarket(Market):
         self.list_bargain()
 
 
-def start_tick(stage, folder):
+def start_tick(sandbox, folder):
     """It gets no setting from this machine: not from the environment, and not from a `.env` file."""
-    settings = {name.upper(): str(value) for name, value in stage.settings.items()}
+    settings = {name.upper(): str(value) for name, value in sandbox.settings.items()}
     inherited = {name: os.environ[name] for name in ("PATH", "HOME", "SYSTEMROOT") if name in os.environ}
     return subprocess.Popen(
         [sys.executable, "-m", "trader", "tick"],
@@ -90,8 +90,8 @@ def finish(child):
 class Trigger:
     """Fires at a tick's nth request to the exchange, or at its first write."""
 
-    def __init__(self, stage):
-        self._hook, stage.kalshi.hook = stage.kalshi.hook, self
+    def __init__(self, sandbox):
+        self._hook, sandbox.kalshi.hook = sandbox.kalshi.hook, self
         self.fired = threading.Event()
         self.aim(0)
 
@@ -110,18 +110,18 @@ class Trigger:
 def kill_ticks(seed, kills, folder, database_url=None):
     """SIGKILL ticks while they work, until so many have died, and audit what is left."""
     random, url = Random(seed), database_url or f"sqlite:///{folder}/killed.db"
-    with Stage(url, RealClock(), bankroll=2500, kelly="0.05") as stage:
-        market, trigger = ModelledMarket(stage, random), Trigger(stage)
+    with AuditedSandbox(url, RealClock(), bankroll=2500, kelly="0.05") as sandbox:
+        market, trigger = ModelledMarket(sandbox, random), Trigger(sandbox)
         for _ in range(2):  # The first catches the ratings up, and the second shows how long a tick is.
             market.list_bargain()
             trigger.aim(0)
-            finish(start_tick(stage, folder))
+            finish(start_tick(sandbox, folder))
         requests = trigger.seen
         for _ in range(4 * kills):
             market.stir()
             at_write = random.random() < 0.5
             trigger.aim(None if at_write else random.randint(1, requests))
-            child = start_tick(stage, folder)
+            child = start_tick(sandbox, folder)
             give_up = time.monotonic() + PATIENCE
             while not trigger.fired.wait(0.05) and child.poll() is None and time.monotonic() < give_up:
                 pass
@@ -129,9 +129,9 @@ def kill_ticks(seed, kills, folder, database_url=None):
             child.kill()
             log = finish(child)
             if child.returncode == -signal.SIGKILL and trigger.fired.is_set():
-                stage.figures["kills"] += 1
+                sandbox.figures["kills"] += 1
             elif child.returncode:
-                stage.find("a tick failed or hung", log)
-            if stage.figures["kills"] == kills:
+                sandbox.find("a tick failed or hung", log)
+            if sandbox.figures["kills"] == kills:
                 break
-        return audit(stage)
+        return audit(sandbox)

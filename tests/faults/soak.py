@@ -1,4 +1,4 @@
-"""`make soak`: seeded seasons of faults, a crash at every point of one story, and real kills.
+"""`make soak`: seeded seasons of faults, a crash at every point of one scripted day, and real kills.
 
 Exits 1 if any check fails. Every game and price is synthetic, and nothing leaves loopback.
 """
@@ -17,9 +17,9 @@ from functools import partial
 from pathlib import Path
 
 from tests.databases import postgres_database, sqlite_databases
-from tests.faults import football, story, world
+from tests.faults import crash_points, faulty_season, football
 from tests.faults.processes import kill_ticks
-from trader.ops.logs import configure_logs
+from trader.logs import configure_logs
 
 SEASON, KILLS_A_RUN = 500, 25
 MEMORY = Path("/dev/shm")
@@ -31,20 +31,20 @@ def scratch():
 
 
 def season(seed, ticks, folder):
-    return world.run(seed, ticks, sqlite_databases(folder))
+    return faulty_season.run(seed, ticks, sqlite_databases(folder))
 
 
 def football_season(seed, ticks, folder):
-    return world.run(seed, ticks, sqlite_databases(folder), football.KINDS)
+    return faulty_season.run(seed, ticks, sqlite_databases(folder), football.KINDS)
 
 
 def postgres_season(seed, ticks, server, folder):
     with ExitStack() as made:
-        return world.run(seed, ticks, lambda: made.enter_context(postgres_database(server)))
+        return faulty_season.run(seed, ticks, lambda: made.enter_context(postgres_database(server)))
 
 
 def crash(point, folder):
-    return story.crash_at(point, f"sqlite:///{folder}/story.db")
+    return crash_points.crash_at(point, f"sqlite:///{folder}/crash_points.db")
 
 
 def attempt(job):
@@ -86,14 +86,16 @@ def main():
     )
     parser.add_argument("--seed", type=int, default=0, help="the first season's")
     parser.add_argument("--kills", type=int, default=200)
-    parser.add_argument("--no-story", action="store_true")
+    parser.add_argument("--no-crash-points", action="store_true")
     parser.add_argument("--jobs", type=int, help="processes; by default, one for each core")
     asked = parser.parse_args()
     configure_logs("error")
     if not (server := os.environ.get("TEST_POSTGRES_URL")):
         print("TEST_POSTGRES_URL is not set, so no season is played on PostgreSQL.", file=sys.stderr)
     with scratch() as folder:
-        points = [] if asked.no_story else story.replay(f"sqlite:///{folder}/story.db")[1]
+        points = (
+            [] if asked.no_crash_points else crash_points.replay(f"sqlite:///{folder}/crash_points.db")[1]
+        )
     tenth = list(shares(asked.ticks // 10, SEASON, asked.seed + 10**6))
     parts = {
         "Baseball seasons": [partial(season, *share) for share in shares(asked.ticks, SEASON, asked.seed)],

@@ -8,13 +8,13 @@ import sqlalchemy as sa
 
 from db.database import DatabaseTrouble
 from tests.faults.audit import audit
-from tests.faults.stage import Stage
+from tests.faults.audited_sandbox import AuditedSandbox
 
 
 @contextmanager
-def locked(stage):
+def locked(sandbox):
     """By another program, for longer than the daemon will wait."""
-    engine = stage.observer.engine
+    engine = sandbox.observer.engine
     if engine.name == "sqlite":
         with closing(sqlite3.connect(engine.url.database, isolation_level=None)) as other:
             other.execute("BEGIN IMMEDIATE")
@@ -27,23 +27,23 @@ def locked(stage):
 
 
 @contextmanager
-def full(stage):
+def full(sandbox):
     """SQLite may add no page, and its next entry needs some."""
-    with stage.daemon.database.writing() as connection:
+    with sandbox.daemon.database.writing() as connection:
         connection.exec_driver_sql("CREATE TABLE ballast (body)")
         connection.exec_driver_sql(
             "CREATE TRIGGER big AFTER INSERT ON ledger BEGIN INSERT INTO ballast VALUES (zeroblob(1e6)); END"
         )
         connection.exec_driver_sql("PRAGMA max_page_count = 1")
     yield
-    stage.restart()
-    with stage.observer.writing() as connection:
+    sandbox.restart()
+    with sandbox.observer.writing() as connection:
         connection.exec_driver_sql("DROP TRIGGER big")
 
 
 @contextmanager
-def cut_off(stage):
-    with stage.observer.engine.connect() as other:
+def cut_off(sandbox):
+    with sandbox.observer.engine.connect() as other:
         holder = "locktype = 'advisory' AND datname = current_database() AND database = pg_database.oid"
         query = f"SELECT pg_terminate_backend(pid, 5000) FROM pg_locks, pg_database WHERE {holder}"
         assert other.scalars(sa.text(query)).all() == [True]
@@ -69,22 +69,22 @@ def test_failing_database_stops_orders_and_loses_no_fill(
     database_url, trouble, words, moment, orders, monkeypatch
 ):
     monkeypatch.setattr("db.database._PATIENCE", 0.2 if "sqlite" in database_url else 1)
-    with Stage(database_url, over_http=False) as stage:
-        stage.game(size=3)
-        stage.tick()
-        stage.exchange.fill(stage.exchange.orders[0].id)
-        stage.game()
-        stage.game()
+    with AuditedSandbox(database_url, over_http=False) as sandbox:
+        sandbox.game(size=3)
+        sandbox.tick()
+        sandbox.exchange.fill(sandbox.exchange.orders[0].id)
+        sandbox.game()
+        sandbox.game()
         with ExitStack() as troubled:
 
             def begin_trouble(app, request):
-                troubled.enter_context(trouble(stage))
+                troubled.enter_context(trouble(sandbox))
                 return app(request)
 
-            stage.kalshi.inject(begin_trouble, path=moment)
+            sandbox.kalshi.inject(begin_trouble, path=moment)
             with pytest.raises(DatabaseTrouble, match=words):
-                stage.tick()
-            assert len(stage.sent) == orders
+                sandbox.tick()
+            assert len(sandbox.sent) == orders
 
-        figures = audit(stage)
+        figures = audit(sandbox)
         assert (figures["creates sent"], figures["fills"], figures["halts"]) == (3, 4, 0)

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from db import schema
 from strategy.accounting import entries
-from tests.rig import NOON, Rig
+from tests.sandbox import NOON, Sandbox
 from tests.trader.simulator import faults
 from trader.research.quotes import Quote, store
 
@@ -19,39 +19,39 @@ HUGE = "X" * 1_100_000
 SCHEDULE, EVENTS, BOOKS = (("GET", path) for path in ("/schedule", "/events", "/orderbooks"))
 
 
-def rows(rig, query):
-    with rig.daemon.database.reading() as connection:
+def rows(sandbox, query):
+    with sandbox.daemon.database.reading() as connection:
         return connection.execute(query).all()
 
 
-def test_reasons_that_flip_are_each_entered_once_even_across_an_outage(direct_rig):
-    rig = direct_rig
-    game = rig.game(0.53)
+def test_reasons_that_flip_are_each_entered_once_even_across_an_outage(direct_sandbox):
+    sandbox = direct_sandbox
+    game = sandbox.game(0.53)
     for bid in ["0.48", "0.40"] * 3:
-        rig.quote(game.home, bid, "0.50")
-        rig.tick()
-        rig.mlb.inject(faults.status(404), *SCHEDULE)
-        rig.tick()
-    assert [skip.reason for skip in rig.entries(entries.SkipEntry, mode="live")] == ["no_edge", "wide"]
+        sandbox.quote(game.home, bid, "0.50")
+        sandbox.tick()
+        sandbox.mlb.inject(faults.status(404), *SCHEDULE)
+        sandbox.tick()
+    assert [skip.reason for skip in sandbox.entries(entries.SkipEntry, mode="live")] == ["no_edge", "wide"]
 
 
 def test_old_quotes_are_thinned_to_each_hours_last_and_each_orders_and_imports_stay(database_url):
-    with Rig(database_url, over_http=False) as rig:
-        game = rig.game(0.57, hours=3)
+    with Sandbox(database_url, over_http=False) as sandbox:
+        game = sandbox.game(0.57, hours=3)
         imported = [Quote(NOON + timedelta(seconds=n), game.home, D("0.1"), D("0.2")) for n in (1, 2)]
-        store(rig.daemon.database, imported)
+        store(sandbox.daemon.database, imported)
         for ask in ("0.59", "0.50", "0.58", "0.57", "0.58", "0.59", "0.60"):
-            rig.quote(game.home, D(ask) - D("0.01"), ask)
-            rig.tick(minutes=14)
+            sandbox.quote(game.home, D(ask) - D("0.01"), ask)
+            sandbox.tick(minutes=14)
         table = schema.quotes
         asks = sa.select(table.c.ask).where(table.c.ticker == game.home).order_by(table.c.at)
-        rig.tick(hours=20)
-        assert len(rows(rig, asks)) == 9
-        rig.tick(hours=5)
-        rig.tick()
-        ordered = {intent.at for intent in rig.entries(entries.Intent)}
+        sandbox.tick(hours=20)
+        assert len(rows(sandbox, asks)) == 9
+        sandbox.tick(hours=5)
+        sandbox.tick()
+        ordered = {intent.at for intent in sandbox.entries(entries.Intent)}
         assert len(ordered) == 1
-        assert [ask for (ask,) in rows(rig, asks)] == list(map(D, ("0.2", "0.2", "0.50", "0.57", "0.60")))
+        assert [ask for (ask,) in rows(sandbox, asks)] == list(map(D, ("0.2", "0.2", "0.50", "0.57", "0.60")))
 
 
 def packed(encoding, body, status=200, **headers):
@@ -66,19 +66,19 @@ def bomb():
 
 
 @pytest.mark.parametrize("kind", ["stacked", "single", "redirect", "values"])
-def test_reply_that_unpacks_without_end_is_refused_in_little_memory(direct_rig, bomb, kind):
-    rig = direct_rig
-    rig.tick()
+def test_reply_that_unpacks_without_end_is_refused_in_little_memory(direct_sandbox, bomb, kind):
+    sandbox = direct_sandbox
+    sandbox.tick()
     fault, words = {
         "stacked": (packed("gzip, gzip", gzip.compress(bomb)), "encoding that was not asked for"),
         "single": (packed("gzip", bomb), "over the limit"),
         "redirect": (packed("gzip", bomb, 302, Location="/api/v1/nowhere"), "404"),
         "values": (faults.status(200, b'{"dates":[' + b"{}," * 2_000_000 + b"{}]}"), "values"),
     }[kind]
-    rig.mlb.inject(fault, *SCHEDULE)
+    sandbox.mlb.inject(fault, *SCHEDULE)
     tracemalloc.start()
     try:
-        report = rig.tick()
+        report = sandbox.tick()
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
@@ -145,17 +145,17 @@ JUNK = {
 
 @pytest.mark.slow
 @pytest.mark.parametrize("junk", JUNK)
-def test_junk_leaves_nothing_permanent_and_the_next_good_reply_is_traded(direct_rig, junk):
-    rig, (request, edit) = direct_rig, JUNK[junk]
-    game = rig.game()
-    service = rig.mlb if request is SCHEDULE else rig.kalshi
+def test_junk_leaves_nothing_permanent_and_the_next_good_reply_is_traded(direct_sandbox, junk):
+    sandbox, (request, edit) = direct_sandbox, JUNK[junk]
+    game = sandbox.game()
+    service = sandbox.mlb if request is SCHEDULE else sandbox.kalshi
     service.inject(faults.rewrite(edit), *request, times=None)
-    report = rig.tick()
+    report = sandbox.tick()
     assert bool(report.failures) == (junk != "long title")
     assert all(len(failure.message) < 1000 for failure in report.failures)
     service.heal()
-    assert (rig.tick(minutes=11).failures, rig.held()) == ([], {game.home: 5})
-    bodies = [body for (body,) in rows(rig, sa.select(schema.ledger.c.body))]
+    assert (sandbox.tick(minutes=11).failures, sandbox.held()) == ([], {game.home: 5})
+    bodies = [body for (body,) in rows(sandbox, sa.select(schema.ledger.c.body))]
     assert (len(bodies) < 80, max(map(len, bodies)) < 5000) == (True, True)
-    assert not any(b"X" * 400 in body for (body,) in rows(rig, sa.select(schema.state.c.body)))
-    rig.verify()
+    assert not any(b"X" * 400 in body for (body,) in rows(sandbox, sa.select(schema.state.c.body)))
+    sandbox.verify()

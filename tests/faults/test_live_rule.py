@@ -8,22 +8,22 @@ from markets.skips import Reason
 from strategy.accounting.entries import SkipEntry
 from strategy.rule.config import load_rule
 from strategy.rule.statement import state_live_rule
-from tests.faults.stage import Stage
-from tests.rig import FEES
-from tests.trader.web.scene import Visitor
+from tests.faults.audited_sandbox import AuditedSandbox
+from tests.sandbox import FEES
+from tests.trader.web.visitor import Visitor
 from wire.errors import BadInput
 
 
 @pytest.mark.parametrize("portfolio", ["early", "loose"])
-def test_raised_min_edge_binds_real_money_whichever_portfolio_it_follows(direct_rig, portfolio):
-    direct_rig.game(0.60, hours=30)
-    direct_rig.restart(trader_protocol=f'live_portfolio = "{portfolio}"; min_edge = 0.10')
-    direct_rig.tick()
-    assert not direct_rig.exchange.orders
+def test_raised_min_edge_binds_real_money_whichever_portfolio_it_follows(direct_sandbox, portfolio):
+    direct_sandbox.game(0.60, hours=30)
+    direct_sandbox.restart(trader_protocol=f'live_portfolio = "{portfolio}"; min_edge = 0.10')
+    direct_sandbox.tick()
+    assert not direct_sandbox.exchange.orders
 
-    direct_rig.restart(trader_protocol=f'live_portfolio = "{portfolio}"')
-    direct_rig.tick()
-    assert len(direct_rig.exchange.orders) == 1
+    direct_sandbox.restart(trader_protocol=f'live_portfolio = "{portfolio}"')
+    direct_sandbox.tick()
+    assert len(direct_sandbox.exchange.orders) == 1
 
 
 @pytest.mark.parametrize(
@@ -43,13 +43,13 @@ def test_live_portfolio_asks_for_the_greater_edge_that_the_operator_set(override
     assert rule.min_edge_of(rule.portfolios["early"]) == Decimal("0.01")
 
 
-def test_order_resting_above_a_lowered_max_price_is_cancelled(direct_rig):
-    listed = direct_rig.game(0.60, size=2)
-    direct_rig.tick()
-    direct_rig.quote(listed.home, "0.48", "0.52")
-    direct_rig.restart(trader_protocol="max_price = 0.45")
-    direct_rig.tick()
-    assert [(order.filled, order.remaining) for order in direct_rig.exchange.orders] == [(2, 0)]
+def test_order_resting_above_a_lowered_max_price_is_cancelled(direct_sandbox):
+    listed = direct_sandbox.game(0.60, size=2)
+    direct_sandbox.tick()
+    direct_sandbox.quote(listed.home, "0.48", "0.52")
+    direct_sandbox.restart(trader_protocol="max_price = 0.45")
+    direct_sandbox.tick()
+    assert [(order.filled, order.remaining) for order in direct_sandbox.exchange.orders] == [(2, 0)]
 
 
 def test_unproven_portfolio_cannot_be_the_live_one():
@@ -59,18 +59,18 @@ def test_unproven_portfolio_cannot_be_the_live_one():
 
 @pytest.mark.parametrize("twin", ["strict", "loose"])
 def test_paper_twin_holds_what_live_holds_and_other_families_have_their_own_portfolio(twin):
-    with Stage(over_http=False, bankroll=5000) as stage:
-        stage.promotes_totals = False
-        stage.restart(trader_protocol=f'live_portfolio = "{twin}"')
+    with AuditedSandbox(over_http=False, bankroll=5000) as sandbox:
+        sandbox.promotes_totals = False
+        sandbox.restart(trader_protocol=f'live_portfolio = "{twin}"')
         for _ in range(6):
-            listed = stage.game(0.60)
-            stage.list_ladder(listed, FEES)
-            stage.quote(stage.tickers[listed.event][3], "0.44", "0.46")
-        stage.tick()
+            listed = sandbox.game(0.60)
+            sandbox.list_ladder(listed, FEES)
+            sandbox.quote(sandbox.tickers[listed.event][3], "0.44", "0.46")
+        sandbox.tick()
 
-        assert stage.held() and stage.held(f"paper/{twin}") == stage.held()
-        assert {position.family for position in stage.portfolio("paper/unproven").open} == {"total"}
-        skipped = {(skip.portfolio, skip.reason) for skip in stage.entries(SkipEntry, mode="paper")}
+        assert sandbox.held() and sandbox.held(f"paper/{twin}") == sandbox.held()
+        assert {position.family for position in sandbox.portfolio("paper/unproven").open} == {"total"}
+        skipped = {(skip.portfolio, skip.reason) for skip in sandbox.entries(SkipEntry, mode="paper")}
         assert (twin, Reason.GATE_CLOSED) in skipped
 
 
@@ -82,10 +82,10 @@ def test_statement_gives_the_live_portfolios_own_edge_window_and_caps_in_dollars
     assert "$10.00 on one game, $125.00 placed in one day" in said
 
 
-def test_model_page_states_the_rule_that_real_money_follows(direct_rig):
-    direct_rig.restart(trader_protocol='live_portfolio = "loose"; min_edge = 0.08', trader_bankroll=300)
-    direct_rig.tick()
-    with Visitor(direct_rig) as visitor:
+def test_model_page_states_the_rule_that_real_money_follows(direct_sandbox):
+    direct_sandbox.restart(trader_protocol='live_portfolio = "loose"; min_edge = 0.08', trader_bankroll=300)
+    direct_sandbox.tick()
+    with Visitor(direct_sandbox) as visitor:
         page = visitor.read("/model")
     assert "Portfolio loose needs at least 8 points of edge after fees, from listing until 10 minutes" in page
     assert "On a bankroll of $300.00 its caps are $30.00 on one game, $75.00 placed in one day" in page

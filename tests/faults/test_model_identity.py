@@ -11,7 +11,7 @@ import pytest
 from markets.skips import Reason
 from strategy import modelfile, source
 from strategy.accounting import entries
-from tests.rig import Opinionated
+from tests.sandbox import Opinionated
 from trader.plugins.contracts import Progress, Schedule
 
 
@@ -28,13 +28,13 @@ def frozen(tmp_path, monkeypatch):
     return rewrite
 
 
-def adopted_since(rig, seq):
-    return {entry.family: entry for entry in rig.entries(entries.Adoption) if entry.seq > seq}
+def adopted_since(sandbox, seq):
+    return {entry.family: entry for entry in sandbox.entries(entries.Adoption) if entry.seq > seq}
 
 
-def test_second_family_named_winner_is_refused_and_nothing_is_traded(direct_rig):
-    rig = direct_rig
-    rig.game()
+def test_second_family_named_winner_is_refused_and_nothing_is_traded(direct_sandbox):
+    sandbox = direct_sandbox
+    sandbox.game()
     other = SimpleNamespace(
         name="curling",
         families=[SimpleNamespace(name="winner", model="stones/1")],
@@ -42,25 +42,25 @@ def test_second_family_named_winner_is_refused_and_nothing_is_traded(direct_rig)
         advance=lambda schedule, until: Progress(),
         refresh=lambda: None,
     )
-    rig.daemon.sports.append(other)
-    assert "Two families are named winner" in rig.tick().failures[0].message
-    assert rig.entries(entries.Intent, entries.Adoption) == []
+    sandbox.daemon.sports.append(other)
+    assert "Two families are named winner" in sandbox.tick().failures[0].message
+    assert sandbox.entries(entries.Intent, entries.Adoption) == []
 
 
-def test_another_model_under_the_name_winner_trades_only_on_paper(direct_rig):
-    rig = direct_rig
-    rig.game()
-    winner = rig.daemon.sports[0].families[0]
+def test_another_model_under_the_name_winner_trades_only_on_paper(direct_sandbox):
+    sandbox = direct_sandbox
+    sandbox.game()
+    winner = sandbox.daemon.sports[0].families[0]
     assert isinstance(winner, Opinionated)
     winner.model = "stones/1"
-    assert (rig.tick().skips, rig.exchange.orders) == ({Reason.GATE_CLOSED: 1}, [])
-    assert rig.entries(entries.Intent, mode="paper")
+    assert (sandbox.tick().skips, sandbox.exchange.orders) == ({Reason.GATE_CLOSED: 1}, [])
+    assert sandbox.entries(entries.Intent, mode="paper")
 
 
-def test_refitted_winner_needs_a_record_of_its_own(direct_rig, frozen):
+def test_refitted_winner_needs_a_record_of_its_own(direct_sandbox, frozen):
     frozen("winner")
-    direct_rig.game()
-    assert (direct_rig.tick().skips, direct_rig.exchange.orders) == ({Reason.GATE_CLOSED: 1}, [])
+    direct_sandbox.game()
+    assert (direct_sandbox.tick().skips, direct_sandbox.exchange.orders) == ({Reason.GATE_CLOSED: 1}, [])
 
 
 @pytest.mark.parametrize(
@@ -71,16 +71,16 @@ def test_refitted_winner_needs_a_record_of_its_own(direct_rig, frozen):
     ],
 )
 def test_new_starting_state_is_entered_for_its_readers_before_the_next_order(
-    direct_rig, frozen, file, families
+    direct_sandbox, frozen, file, families
 ):
-    rig = direct_rig
-    rig.tick()
-    seq = rig.verify().seq
+    sandbox = direct_sandbox
+    sandbox.tick()
+    seq = sandbox.verify().seq
     frozen(file)
-    rig.restart()
-    rig.game()
-    rig.tick()
-    adopted, (intent,) = adopted_since(rig, seq), rig.entries(entries.Intent, mode="live")
+    sandbox.restart()
+    sandbox.game()
+    sandbox.tick()
+    adopted, (intent,) = adopted_since(sandbox, seq), sandbox.entries(entries.Intent, mode="live")
     assert adopted.keys() == families
     assert all(entry.seq < intent.seq for entry in adopted.values())
 
@@ -88,21 +88,21 @@ def test_new_starting_state_is_entered_for_its_readers_before_the_next_order(
 @pytest.mark.parametrize("module", ["strategy.baseball.winner", "strategy.baseball.players"])
 @pytest.mark.parametrize(("line", "moves"), [("HOME_EDGE = 0.2", True), ("# A remark.", False)])
 def test_new_source_is_a_new_protocol_and_a_comment_is_not(
-    direct_rig, monkeypatch, tmp_path, module, line, moves
+    direct_sandbox, monkeypatch, tmp_path, module, line, moves
 ):
-    rig = direct_rig
-    rig.tick()
-    seq = rig.verify().seq
+    sandbox = direct_sandbox
+    sandbox.tick()
+    seq = sandbox.verify().seq
     edited = tmp_path / "elsewhere.py"
     edited.write_text(f"{Path(find_spec(module).origin).read_text()}{line}\n")
     moved = ModuleSpec(module, None, origin=str(edited))
     monkeypatch.setattr(source, "find_spec", lambda name: moved if name == module else find_spec(name))
     monkeypatch.setattr(source, "_read", source.cache(source._read.__wrapped__))
-    rig.restart()
-    rig.game()
-    rig.tick()
-    (intent,) = rig.entries(entries.Intent, mode="live")
-    adopted = adopted_since(rig, seq)
+    sandbox.restart()
+    sandbox.game()
+    sandbox.tick()
+    (intent,) = sandbox.entries(entries.Intent, mode="live")
+    adopted = adopted_since(sandbox, seq)
     assert ("winner" in adopted) == moves
     assert not moves or (adopted["winner"].protocol, adopted["winner"].seq < intent.seq) == (
         intent.protocol,

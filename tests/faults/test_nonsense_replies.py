@@ -24,12 +24,12 @@ NONSENSE = (
 )
 
 
-def spoil_rows(rig, path, changes):
+def spoil_rows(sandbox, path, changes):
     def spoil(page):
         for row in (row for rows in page.values() if isinstance(rows, list) for row in rows):
             row.update({key: value for key, value in changes.items() if key in row})
 
-    rig.kalshi.inject(faults.rewrite(spoil), "GET", path, times=None)
+    sandbox.kalshi.inject(faults.rewrite(spoil), "GET", path, times=None)
 
 
 @pytest.mark.parametrize(
@@ -42,24 +42,26 @@ def spoil_rows(rig, path, changes):
     ],
     ids=str,
 )
-def test_impossible_fill_is_kept_out_counts_at_its_limit_and_is_booked_once_put_right(direct_rig, changes):
-    rig, game = direct_rig, direct_rig.game()
-    spoil_rows(rig, "/portfolio/fills", changes)
-    rig.tick()
-    assert rig.tick().failures
-    assert (rig.entries(entries.Fill, mode="live"), rig.held()) == ([], {game.home: 5})
+def test_impossible_fill_is_kept_out_counts_at_its_limit_and_is_booked_once_put_right(
+    direct_sandbox, changes
+):
+    sandbox, game = direct_sandbox, direct_sandbox.game()
+    spoil_rows(sandbox, "/portfolio/fills", changes)
+    sandbox.tick()
+    assert sandbox.tick().failures
+    assert (sandbox.entries(entries.Fill, mode="live"), sandbox.held()) == ([], {game.home: 5})
     assert trader("ledger", "verify")[0] == 0
-    rig.kalshi.heal()
-    assert rig.tick().failures == []
-    assert [fill.count for fill in rig.entries(entries.Fill, mode="live")] == [5]
-    rig.assert_agrees_with_exchange()
+    sandbox.kalshi.heal()
+    assert sandbox.tick().failures == []
+    assert [fill.count for fill in sandbox.entries(entries.Fill, mode="live")] == [5]
+    sandbox.assert_agrees_with_exchange()
 
 
-def test_fill_larger_than_its_order_is_booked_after_an_entry_that_says_so(direct_rig):
-    direct_rig.game()
-    spoil_rows(direct_rig, "/portfolio/fills", {"count_fp": "8.00"})
-    direct_rig.tick()
-    *_, raised, fill = direct_rig.entries(entries.Acknowledgement, entries.Fill, mode="live")
+def test_fill_larger_than_its_order_is_booked_after_an_entry_that_says_so(direct_sandbox):
+    direct_sandbox.game()
+    spoil_rows(direct_sandbox, "/portfolio/fills", {"count_fp": "8.00"})
+    direct_sandbox.tick()
+    *_, raised, fill = direct_sandbox.entries(entries.Acknowledgement, entries.Fill, mode="live")
     assert (raised.reason, raised.filled, fill.count) == ("raised", 8, D(8))
     assert trader("ledger", "verify")[0] == 0
 
@@ -67,8 +69,8 @@ def test_fill_larger_than_its_order_is_booked_after_an_entry_that_says_so(direct
 @pytest.mark.parametrize(
     "seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 20))]
 )
-def test_ledger_verifies_after_random_numbers_in_every_reply(direct_rig, seed):
-    rig, chance = direct_rig, random.Random(seed)
+def test_ledger_verifies_after_random_numbers_in_every_reply(direct_sandbox, seed):
+    sandbox, chance = direct_sandbox, random.Random(seed)
 
     def spoil(part):
         for key, value in list(part.items() if isinstance(part, dict) else enumerate(part)):
@@ -78,18 +80,18 @@ def test_ledger_verifies_after_random_numbers_in_every_reply(direct_rig, seed):
                 part[key] = chance.choice(NONSENSE)
 
     for method in ("GET", "POST", "DELETE"):
-        rig.kalshi.inject(faults.rewrite(spoil), method, times=None)
+        sandbox.kalshi.inject(faults.rewrite(spoil), method, times=None)
     for _ in range(3):
-        games = [rig.game(hours=1, size=size) for size in (2, 1000)]
+        games = [sandbox.game(hours=1, size=size) for size in (2, 1000)]
         for _ in range(3):
-            rig.tick(minutes=13)
+            sandbox.tick(minutes=13)
         for game in games:
-            rig.finish(game, chance.randint(0, 1))
-        rig.tick(hours=3)
-        rig.tick(days=1)
-        rig.daemon.resume()
-    assert rig.entries(entries.Settlement)
+            sandbox.finish(game, chance.randint(0, 1))
+        sandbox.tick(hours=3)
+        sandbox.tick(days=1)
+        sandbox.daemon.resume()
+    assert sandbox.entries(entries.Settlement)
     status, said = trader("ledger", "verify")
     assert status == 0, said
     assert trader("record")[0] == 0
-    assert b"live" in b"".join(bets_csv(rig.daemon.database))
+    assert b"live" in b"".join(bets_csv(sandbox.daemon.database))

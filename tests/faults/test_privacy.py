@@ -6,29 +6,29 @@ from decimal import Decimal
 from markets.contract import Side
 from markets.skips import Reason
 from strategy.accounting import entries
-from tests.rig import SHARD, Rig
-from tests.trader.web.scene import Visitor
+from tests.sandbox import SHARD, Sandbox
+from tests.trader.web.visitor import Visitor
 from trader.risk.privacy import CashRounding
 
 D = Decimal
 
 
-def public(rig):
+def public(sandbox):
     """The ledger, and all that the site shows of the last tick."""
-    with Visitor(rig) as site:
+    with Visitor(sandbox) as site:
         paths = ("/ledger.jsonl", "/slate", "/api/slate", "/api/status", "/metrics")
         return b"".join(site.get(path).raise_for_status().content for path in paths)
 
 
 def after_a_tick(path, cash, games, operators_bet=None):
-    with Rig(f"sqlite:///{path}.db", over_http=False) as rig:
-        listed = [rig.game(0.645) for _ in range(games)]
+    with Sandbox(f"sqlite:///{path}.db", over_http=False) as sandbox:
+        listed = [sandbox.game(0.645) for _ in range(games)]
         if operators_bet:
-            rig.exchange.place(listed[0].away, Side.YES, D("0.98"), operators_bet)
-        rig.exchange.fund(SHARD, D(cash) - rig.exchange.cash())
-        report = rig.tick()
-        assert rig.held("paper/strict") == rig.held()
-        return public(rig), report
+            sandbox.exchange.place(listed[0].away, Side.YES, D("0.98"), operators_bet)
+        sandbox.exchange.fund(SHARD, D(cash) - sandbox.exchange.cash())
+        report = sandbox.tick()
+        assert sandbox.held("paper/strict") == sandbox.held()
+        return public(sandbox), report
 
 
 def test_balances_within_one_game_cap_leave_the_same_public_record(tmp_path):
@@ -44,12 +44,12 @@ def test_operators_bet_and_a_short_shard_leave_the_same_public_record(tmp_path):
     assert report.skips == {Reason.ACCOUNT: 1}
 
 
-def test_order_cancelled_for_the_operators_bet_is_cancelled_on_paper_too(rig):
-    game = rig.game(0.645, size=2)
-    rig.tick()
-    rig.exchange.place(game.away, Side.YES, D("0.98"), 5)
-    rig.tick()
-    cancelled = {(e.mode, e.reason) for e in rig.entries(entries.Cancellation) if e.portfolio == "strict"}
+def test_order_cancelled_for_the_operators_bet_is_cancelled_on_paper_too(sandbox):
+    game = sandbox.game(0.645, size=2)
+    sandbox.tick()
+    sandbox.exchange.place(game.away, Side.YES, D("0.98"), 5)
+    sandbox.tick()
+    cancelled = {(e.mode, e.reason) for e in sandbox.entries(entries.Cancellation) if e.portfolio == "strict"}
     assert cancelled == {("live", "withheld"), ("paper", "withheld")}
 
 

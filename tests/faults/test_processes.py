@@ -3,8 +3,8 @@ from random import Random
 import pytest
 
 from tests.faults.audit import audit
+from tests.faults.audited_sandbox import AuditedSandbox
 from tests.faults.processes import ModelledMarket, RealClock, finish, kill_ticks, start_tick
-from tests.faults.stage import Stage
 
 pytestmark = pytest.mark.slow
 
@@ -15,14 +15,16 @@ def test_ticks_killed_at_work_leave_books_that_match_the_exchange(database_url, 
 
 
 def test_four_ticks_at_once_migrate_an_empty_database_and_place_each_order_once(database_url, tmp_path):
-    with Stage(database_url, RealClock(), bankroll=2500, kelly="0.05") as stage:
-        market, logs = ModelledMarket(stage, Random(0)), []
+    with AuditedSandbox(database_url, RealClock(), bankroll=2500, kelly="0.05") as sandbox:
+        market, logs = ModelledMarket(sandbox, Random(0)), []
         for _ in range(2):
             for _ in range(3):
                 market.list_bargain()
-            children = [start_tick(stage, tmp_path) for _ in range(4)]
+            children = [start_tick(sandbox, tmp_path) for _ in range(4)]
             logs += map(finish, children)
             assert [child.returncode for child in children] == [0] * 4, logs
-        assert sorted(sent.ticker for sent in stage.sent) == sorted(listed.home for listed in stage.listed)
+        assert sorted(sent.ticker for sent in sandbox.sent) == sorted(
+            listed.home for listed in sandbox.listed
+        )
         assert any("Another tick holds the lock" in log for log in logs)
-        assert audit(stage)["orders"] == 6
+        assert audit(sandbox)["orders"] == 6

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from markets.orders import OrderState
 from strategy.accounting.position import Order
 from tests.databases import sqlite_databases
-from tests.faults import soak, story, world
+from tests.faults import crash_points, faulty_season, soak
 from trader.execution import reconcile
 from trader.execution.executor import Executor
 
@@ -25,7 +25,7 @@ def play_until_each_event_has_happened(times, ticks):
     """A change to the tick moves the faults about, so no one seed can be relied on to hold them all."""
     figures = Counter()
     for seed in range(10):
-        figures += world.run(seed, ticks, sqlite_databases())
+        figures += faulty_season.run(seed, ticks, sqlite_databases())
         if all(figures[event] >= times for event in EVENTS):
             return
     pytest.fail(f"Too little happened for the checks to mean anything: {figures}")
@@ -52,19 +52,19 @@ def test_football_season_of_faults_passes_every_check(tmp_path):
     assert all(figures[event] for event in ("orders", "fills", "unknown outcomes", "settlements")), figures
 
 
-def test_story_without_a_crash_has_the_trades_that_it_tells_of():
-    figures, points = story.replay(None)
+def test_scripted_day_without_a_crash_has_the_trades_that_it_tells_of():
+    figures, points = crash_points.replay(None)
     assert figures["unknown outcomes"] == figures["operator's exits"] == figures["scalar settlements"] == 1
     assert (Counter(points)["before POST"], Counter(points)["after DELETE"]) == (2, 1)
 
 
 @pytest.mark.slow
-def test_story_ends_the_same_after_a_crash_beside_any_write_to_the_exchange(tmp_path):
+def test_scripted_day_ends_the_same_after_a_crash_beside_any_write_to_the_exchange(tmp_path):
     """`make soak` goes through every other point too."""
-    _, points = story.replay(None)
+    _, points = crash_points.replay(None)
     writes = [index for index, point in enumerate(points) if point.endswith(("POST", "DELETE"))]
     for fatal in sorted({index + step for index in writes for step in (-2, -1, 0, 1, 2)}):
-        assert story.crash_at(fatal, f"sqlite:///{tmp_path}/{fatal}.db")["crashes"] == 1
+        assert crash_points.crash_at(fatal, f"sqlite:///{tmp_path}/{fatal}.db")["crashes"] == 1
 
 
 def take_no_reply_for_no_order(monkeypatch):
@@ -88,7 +88,7 @@ def book_fills_without_their_fees(monkeypatch):
 
 def findings(seed):
     try:
-        world.run(seed, 20, sqlite_databases())
+        faulty_season.run(seed, 20, sqlite_databases())
     except AssertionError as failure:
         return str(failure)
     return ""

@@ -9,7 +9,7 @@ from markets.book import Book
 from markets.contract import Side
 from markets.matching import Engine
 from markets.orders import OrderState
-from tests.markets.kalshi.scene import HOME, START, book, order
+from tests.markets.kalshi.sandbox import HOME, START, book, order
 
 prices = st.integers(44, 56).map(lambda cents: D(cents) / 100)
 counts = st.integers(1, 3000).map(lambda hundredths: D(hundredths) / 100)

@@ -31,16 +31,16 @@ def regrade_and_judge(daemon, count, value):
     return ledger, [entry for entry in ledger if entry["kind"] == "gate"]
 
 
-def test_verdict_rests_on_the_regraded_results(direct_rig):
-    enter_forward_record(direct_rig.daemon, "total", "synthetic", judged=False)
-    (*graded, verdict), _ = regrade_and_judge(direct_rig.daemon, LOOKS[0], "0")
+def test_verdict_rests_on_the_regraded_results(direct_sandbox):
+    enter_forward_record(direct_sandbox.daemon, "total", "synthetic", judged=False)
+    (*graded, verdict), _ = regrade_and_judge(direct_sandbox.daemon, LOOKS[0], "0")
     assert (verdict["games"], verdict["cleared"], verify([*graded, verdict])[0]) == (LOOKS[0], False, 0)
     assert_last_is_refused([*graded, verdict | {"cleared": True}], "the other verdict")
 
 
-def test_void_that_shortens_the_record_does_not_bring_back_an_earlier_look(direct_rig):
-    enter_forward_record(direct_rig.daemon, "total", "synthetic", games=LOOKS[1])
-    ledger, verdicts = regrade_and_judge(direct_rig.daemon, 1, "0.5")
+def test_void_that_shortens_the_record_does_not_bring_back_an_earlier_look(direct_sandbox):
+    enter_forward_record(direct_sandbox.daemon, "total", "synthetic", games=LOOKS[1])
+    ledger, verdicts = regrade_and_judge(direct_sandbox.daemon, 1, "0.5")
     assert [verdict["games"] for verdict in verdicts] == [LOOKS[1]]
     assert_last_is_refused(
         [*ledger, verdicts[0] | {"games": LOOKS[0], "at": ledger[-1]["at"]}], "taken already"

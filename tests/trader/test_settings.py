@@ -7,8 +7,8 @@ import typer
 
 from strategy.rule.config import PortfolioConfig, RuleConfig, load_rule
 from trader.cli.main import app
-from trader.ops.container import require_lasting_database
-from trader.ops.logs import redact
+from trader.container import require_lasting_database
+from trader.logs import redact
 from trader.settings import Settings, alert_addresses, load_settings
 from wire.errors import BadInput
 
@@ -104,8 +104,8 @@ def test_flattened_protocol_whose_comment_hides_a_key_is_refused():
 )
 def test_image_keeps_the_default_database_only_on_a_volume(mount, allowed, monkeypatch, tmp_path):
     (tmp_path / "mounts").write_text("overlay / overlay rw 0 0\n" + mount.format(tmp_path))
-    monkeypatch.setattr("trader.ops.container.MOUNTS", tmp_path / "mounts")
-    monkeypatch.setattr("trader.ops.container.data_folder", lambda: tmp_path / "stakebook")
+    monkeypatch.setattr("trader.container.MOUNTS", tmp_path / "mounts")
+    monkeypatch.setattr("trader.container.data_folder", lambda: tmp_path / "stakebook")
     require_lasting_database(Settings())
     monkeypatch.setenv("STAKEBOOK_IMAGE", "1")
     require_lasting_database(load_settings())

@@ -8,7 +8,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tests.trader.test_processes import await_line, finish, rig, start  # noqa: F401
+from tests.trader.cli.test_processes import await_line, finish, sandbox, start  # noqa: F401
 from trader.ops.site_process import site_settings
 from trader.settings import Settings
 
@@ -26,8 +26,8 @@ def test_site_is_given_its_settings_and_no_secret_but_the_database():
 
 
 @pytest.mark.slow
-def test_site_that_dies_is_started_again_once_its_port_is_free_and_ticks_go_on(rig):  # noqa: F811
-    process = start(rig, "run", trader_interval=1)
+def test_site_that_dies_is_started_again_once_its_port_is_free_and_ticks_go_on(sandbox):  # noqa: F811
+    process = start(sandbox, "run", trader_interval=1)
     running = await_line(process, "Running")
     os.kill(running["site_pid"], signal.SIGKILL)
     await_line(process, "tick")
@@ -43,12 +43,12 @@ def test_site_that_dies_is_started_again_once_its_port_is_free_and_ticks_go_on(r
 
 @pytest.mark.slow
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
-def test_site_has_no_key_and_ends_with_the_daemon(rig, number):  # noqa: F811
-    process = start(rig, "run")
+def test_site_has_no_key_and_ends_with_the_daemon(sandbox, number):  # noqa: F811
+    process = start(sandbox, "run")
     running = await_line(process, "Running")
     assert httpx.get(f"{running['site']}/healthz", timeout=60).status_code == 200
     if (environment := Path(f"/proc/{running['site_pid']}/environ")).exists():
-        assert "KALSHI_PRIVATE_KEY" in rig.environment
+        assert "KALSHI_PRIVATE_KEY" in sandbox.environment
         assert b"KALSHI_" not in environment.read_bytes()
     process.send_signal(number)
     finish(process)  # The site shares the log's pipe, so this waits for both.

@@ -9,8 +9,8 @@ from contextlib import suppress
 import msgspec
 
 from trader.alerts.delivery import Alert, AlertSender, Tone, digest
-from trader.ops.container import forgets_files
-from trader.ops.logs import redact
+from trader.container import forgets_files
+from trader.logs import redact
 from trader.settings import data_folder
 from wire.clock import Clock
 

@@ -9,8 +9,8 @@ from db.state import Document
 from trader.alerts.delivery import Alert, AlertSender, Tone
 from trader.alerts.rules import AlertHistory, AlertRules
 from trader.engine.daemon import Daemon
+from trader.engine.tick_report import Report
 from trader.ops.doctor.findings import Finding, Health
-from trader.reporting.tick_report import Report
 
 CAPACITY = 500
 

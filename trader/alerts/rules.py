@@ -14,10 +14,10 @@ from strategy.accounting import entries
 from trader.alerts.delivery import Alert, Tone
 from trader.alerts.outage import REPEATED
 from trader.engine.daemon import Daemon
-from trader.ops.logs import redact
-from trader.reporting.slate import SLATE, Slate
+from trader.engine.slate import SLATE, Slate
+from trader.engine.tick_report import Report
+from trader.logs import redact
 from trader.reporting.status import in_order
-from trader.reporting.tick_report import Report
 from trader.risk.halts import ACTIVE, WORDS, Halt
 from wire.clock import EASTERN, eastern_day, is_recent
 from wire.errors import OutOfTime

@@ -21,7 +21,7 @@ def demo(
 
     from db.database import Database
     from trader.cli.demo_views import print_orders, print_summary
-    from trader.ops.logs import configure_logs
+    from trader.logs import configure_logs
     from trader.settings import load_settings
     from trader.simulator.demo import CLUBS, DATABASE, DAYS, new_database, play
 
@@ -50,7 +50,7 @@ def _show(listening: "Settings | None") -> None:
 
     from db.database import Database
     from trader.cli.site import announce
-    from trader.reporting.tick_report import REPORT
+    from trader.engine.tick_report import REPORT
     from trader.settings import Settings
     from trader.simulator.demo import DATABASE, FOLDER
     from trader.web import server

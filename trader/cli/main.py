@@ -12,7 +12,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from trader.cli import almanac, data, demo, lab, ledger, model, operating, research, season, site, trading
-from trader.ops.logs import configure_logs, redact
+from trader.logs import configure_logs, redact
 from wire.errors import BadInput, Problem
 
 COLLECTOR = (250_000, 20, 20)

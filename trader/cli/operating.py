@@ -12,11 +12,11 @@ def doctor(
     capture: CaptureFile = None,
 ) -> None:
     """Check everything that live trading needs, and say how to fix it. Places no order."""
+    from trader.logs import redact
     from trader.ops.doctor.capture import Recorder
     from trader.ops.doctor.diagnosis import diagnose
     from trader.ops.doctor.findings import Finding, Health, failed
     from trader.ops.doctor.local import try_alerts
-    from trader.ops.logs import redact
     from trader.settings import load_settings
     from wire.clock import SystemClock
     from wire.errors import BadInput
@@ -48,7 +48,7 @@ def doctor(
 
 def start(context: typer.Context) -> None:
     """Do the job that TRADER_ROLE names: run, tick or serve."""
-    from trader.engine.scheduler import on_duty
+    from trader.ops.scheduler import on_duty
 
     with on_duty(resident=False) as (settings, _):
         role = settings.trader_role

@@ -9,14 +9,14 @@ from trader.cli.options import AsJson, opened_or_empty
 
 def tick() -> None:
     """Run one pass. Exits 0 when done or busy, 1 on failure, 2 on bad settings, 3 if one sport failed."""
-    from trader.engine.scheduler import tick_once
+    from trader.ops.scheduler import tick_once
 
     raise typer.Exit(tick_once())
 
 
 def run() -> None:
     """Tick every TRADER_INTERVAL seconds and serve the site, until stopped."""
-    from trader.engine.scheduler import tick_until_stopped
+    from trader.ops.scheduler import tick_until_stopped
 
     tick_until_stopped()
 
@@ -55,7 +55,7 @@ def halt() -> None:
     from db.database import Database
     from strategy.rule.config import load_rule
     from trader.engine.daemon import Daemon
-    from trader.reporting.tick_report import REPORT
+    from trader.engine.tick_report import REPORT
     from trader.risk.halts import REQUESTED
     from trader.settings import load_settings, settings_for_halting
     from wire.errors import BadInput, Problem

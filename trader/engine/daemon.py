@@ -23,13 +23,13 @@ from strategy.rule.opportunity import Opportunity
 from trader.engine.display_data import refresh_extras
 from trader.engine.market_data import Failures, MarketData
 from trader.engine.session import Modes, Session, allotment
+from trader.engine.slate import Slate, make_slate
 from trader.engine.tick import Tick
+from trader.engine.tick_report import Report
 from trader.execution.executor import EntryWriter, Executor
 from trader.execution.orders import trade
 from trader.plugins import registry
 from trader.plugins.contracts import Sport, models_of
-from trader.reporting.slate import Slate, make_slate
-from trader.reporting.tick_report import Report
 from trader.risk.breaks import note_break
 from trader.risk.halts import Halt, is_halted
 from trader.risk.promoted import promotion_flaw

@@ -24,7 +24,7 @@ from strategy.rule.config import RuleConfig
 from strategy.rule.limits import GameDays
 from strategy.rule.opportunity import Opportunity, bet_key, make_opportunity
 from trader.engine.coverage import MissingResults, check_listing, check_schedule
-from trader.ops.logs import as_problem
+from trader.logs import as_problem
 from trader.plugins.contracts import Family, Progress, Schedule, Sport
 from wire.clock import Clock, eastern_day, is_recent
 from wire.errors import FeedError, Malformed, OutOfTime, Problem, Refused, Unreachable

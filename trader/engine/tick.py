@@ -16,12 +16,12 @@ from trader.engine.market_data import Failures, MarketData
 from trader.engine.recorder import Recorder
 from trader.engine.session import Session
 from trader.engine.skip_recorder import record_skips
+from trader.engine.slate import SLATE, make_slate
+from trader.engine.tick_report import REPORT, Failure, Report, count_skips, explain
 from trader.execution.executor import Executor
 from trader.execution.orders import Why, trade
 from trader.execution.reconcile import reconcile
 from trader.plugins.contracts import Sport, models_of
-from trader.reporting.slate import SLATE, make_slate
-from trader.reporting.tick_report import REPORT, Failure, Report, count_skips, explain
 from trader.risk.privacy import PRIVATE_REASONS
 from trader.risk.promoted import promotion_flaw
 from trader.risk.promotion import judge_promotions, live_families

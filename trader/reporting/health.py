@@ -6,7 +6,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from db.database import Database
-from trader.reporting.tick_report import REPORT
+from trader.engine.tick_report import REPORT
 from trader.risk.halts import ACTIVE, WORDS, is_halted
 from trader.settings import Settings
 

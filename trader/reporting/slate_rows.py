@@ -6,7 +6,7 @@ from decimal import Decimal
 import msgspec
 
 from markets.skips import Reason
-from trader.reporting.slate import Slate
+from trader.engine.slate import Slate
 
 
 class SlateRow(msgspec.Struct):

@@ -13,7 +13,7 @@ from markets.orders import OrderState
 from strategy.accounting.entries import Mode
 from strategy.accounting.portfolio import Portfolio
 from strategy.rule.limits import Exposure
-from trader.reporting.tick_report import REPORT
+from trader.engine.tick_report import REPORT
 from trader.risk.halts import is_halted
 
 _ORDER = {"strict": 0, "unproven": 1, "loose": 2, "shadow": 3, "early": 4}

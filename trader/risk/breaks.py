@@ -3,8 +3,8 @@
 from datetime import datetime, timedelta
 
 from db.database import Database
+from trader.engine.tick_report import REPORT
 from trader.execution.external_activity import PRIVATE, Private
-from trader.reporting.tick_report import REPORT
 
 LONGEST_PAUSE = timedelta(minutes=16)
 """Between one process's tick and another's. A cron job that runs every quarter of an hour is within it."""

@@ -8,7 +8,7 @@ import sys
 from contextlib import closing
 
 from db.database import Database
-from trader.ops.logs import configure_logs
+from trader.logs import configure_logs
 from trader.settings import Settings
 from trader.web.server import serving
 from wire.clock import SystemClock

@@ -9,9 +9,9 @@ from prometheus_client.registry import Collector
 
 from db.database import Database
 from db.ledger import head, load_portfolios
+from trader.engine.tick_report import REPORT
 from trader.reporting.health import DaemonHealth, Ticks
 from trader.reporting.status import standing
-from trader.reporting.tick_report import REPORT
 
 
 @dataclass(eq=False)

@@ -12,10 +12,10 @@ from msgspec.structs import replace
 from markets.money import ZERO
 from markets.skips import Reason
 from trader.engine.display_data import POLYMARKET
+from trader.engine.slate import SLATE, Line, Slate, SlateBet, SlateGame
+from trader.engine.tick_report import REPORT
 from trader.reporting.bets import BetRow, as_bet
-from trader.reporting.slate import SLATE, Line, Slate, SlateBet, SlateGame
 from trader.reporting.slate_rows import SlateRow, slate_rows
-from trader.reporting.tick_report import REPORT
 from trader.web.charts import mean
 from trader.web.query import Query, Refusal
 from trader.web.views import Scene

@@ -1,6 +1,6 @@
 """Keep a small database of this schema for later releases: `python -m tests.db.releases.make`.
 
-Once a schema is released, its folder here is never made again, and `scene` is never changed.
+Once a schema is released, its folder here is never made again, and `scenario` is never changed.
 """
 
 import json
@@ -18,7 +18,7 @@ from markets.contract import Side
 from markets.skips import Reason
 from strategy.accounting import entries
 from tests.promotion import enter_forward_record
-from tests.rig import CANCEL, CREATE, Rig
+from tests.sandbox import CANCEL, CREATE, Sandbox
 from tests.trader.simulator.faults import lost_reply, status
 from trader.reporting.exports import ledger_lines
 from trader.risk.halts import REQUESTED
@@ -26,50 +26,52 @@ from trader.risk.halts import REQUESTED
 HERE = Path(__file__).parent
 
 
-def scene(rig):
+def scenario(sandbox):
     """Synthetic games. It yields wherever the daemon ticks, and leaves one position open, with an order."""
-    played, scratched = rig.game(hours=0.4), rig.game(size=2)
-    rig.kalshi.inject(lost_reply, *CREATE)
+    played, scratched = sandbox.game(hours=0.4), sandbox.game(size=2)
+    sandbox.kalshi.inject(lost_reply, *CREATE)
     yield
-    rig.exchange.place(played.home, Side.NO, Decimal("0.52"), 2)
+    sandbox.exchange.place(played.home, Side.NO, Decimal("0.52"), 2)
     scratched.game.name_starter(scratched.clubs[1], None)
     yield
-    rig.clock.sleep(4 * 3600)
-    rig.finish(played)
-    rig.game(size=3)
-    rig.restart(trader_halt=True)
+    sandbox.clock.sleep(4 * 3600)
+    sandbox.finish(played)
+    sandbox.game(size=3)
+    sandbox.restart(trader_halt=True)
     yield
-    rig.restart(trader_halt=None)
-    rig.kalshi.inject(status(400, {"error": {"code": "invalid_order"}}), *CREATE)
+    sandbox.restart(trader_halt=None)
+    sandbox.kalshi.inject(status(400, {"error": {"code": "invalid_order"}}), *CREATE)
     yield
     yield
-    rig.kalshi.inject(status(500), *CANCEL)
-    REQUESTED.put(rig.daemon.database, True)
+    sandbox.kalshi.inject(status(500), *CANCEL)
+    REQUESTED.put(sandbox.daemon.database, True)
     yield
 
 
 def make(scratch, folder):
-    with Rig(f"sqlite:///{scratch}/made.db", over_http=False) as rig:
+    with Sandbox(f"sqlite:///{scratch}/made.db", over_http=False) as sandbox:
         writes = []
 
         def noting(request):
             if request.method != "GET":
                 writes[-1].append([request.method, str(request.url), request.content.decode()])
-            return rig.exchange(request)
+            return sandbox.exchange(request)
 
-        rig.kalshi.app = noting
-        for _ in scene(rig):
+        sandbox.kalshi.app = noting
+        for _ in scenario(sandbox):
             writes.append([])
-            rig.tick(minutes=6)
-        enter_forward_record(rig.daemon, "total", "synthetic", beats_the_close=False)
+            sandbox.tick(minutes=6)
+        enter_forward_record(sandbox.daemon, "total", "synthetic", beats_the_close=False)
         kinds = get_args(entries.AnyEntry)
-        missing = set(kinds) - set(map(type, rig.entries(*kinds)))
-        assert not missing, f"The scene makes no {missing}"
+        missing = set(kinds) - set(map(type, sandbox.entries(*kinds)))
+        assert not missing, f"The scenario makes no {missing}"
 
         folder.mkdir(exist_ok=True)
         with (folder / "ledger.backup").open("wb") as out:
-            saved = back_up(rig.daemon.database, out)
-        (folder / "ledger.jsonl.xz").write_bytes(lzma.compress(b"".join(ledger_lines(rig.daemon.database))))
+            saved = back_up(sandbox.daemon.database, out)
+        (folder / "ledger.jsonl.xz").write_bytes(
+            lzma.compress(b"".join(ledger_lines(sandbox.daemon.database)))
+        )
     with closing(sqlite3.connect(f"{scratch}/made.db")) as made:
         (folder / "sqlite.sql.xz").write_bytes(lzma.compress("\n".join(made.iterdump()).encode()))
     facts = {"head": [saved.seq, saved.hash], "writes": writes, "reasons": " ".join(Reason)}

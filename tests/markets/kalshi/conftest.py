@@ -1,8 +1,8 @@
 import pytest
 
-from tests.markets.kalshi.scene import Scene
+from tests.markets.kalshi.sandbox import KalshiSandbox
 
 
 @pytest.fixture
-def scene():
-    return Scene()
+def kalshi():
+    return KalshiSandbox()

@@ -7,7 +7,7 @@ from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 from cryptography.hazmat.primitives.serialization import Encoding, PrivateFormat, PublicFormat
 
 from markets.kalshi.auth import load_signer
-from tests.markets.kalshi.scene import Scene
+from tests.markets.kalshi.sandbox import KalshiSandbox
 from wire.errors import BadInput
 
 RSA, ED25519 = rsa.generate_private_key(65537, 2048), ed25519.Ed25519PrivateKey.generate()
@@ -33,10 +33,10 @@ def pem_of(key, form=PrivateFormat.PKCS8, passphrase=None):
     [(RSA, PrivateFormat.TraditionalOpenSSL), (RSA, PrivateFormat.PKCS8), (ED25519, PrivateFormat.PKCS8)],
 )
 def test_key_signs_however_a_dashboard_mangled_it(key, form, mangling):
-    scene = Scene()
-    scene.exchange.keys.issue("other", key)
-    scene.connect(load_signer(" other\n", MANGLINGS[mangling](pem_of(key, form)), scene.clock))
-    assert scene.broker.balances() == {3: 1000}
+    kalshi = KalshiSandbox()
+    kalshi.exchange.keys.issue("other", key)
+    kalshi.connect(load_signer(" other\n", MANGLINGS[mangling](pem_of(key, form)), kalshi.clock))
+    assert kalshi.broker.balances() == {3: 1000}
 
 
 UNUSABLE = [
@@ -54,7 +54,7 @@ UNUSABLE = [
 @pytest.mark.parametrize(("text", "why"), UNUSABLE, ids=[why for _, why in UNUSABLE])
 def test_unusable_key_is_explained_without_being_quoted(text, why):
     with pytest.raises(BadInput, match=why) as caught:
-        load_signer("key", text, Scene().clock)
+        load_signer("key", text, KalshiSandbox().clock)
     assert not any(line in str(caught.value) for line in text.splitlines() if line)
     assert caught.value.__cause__ is None
 
@@ -62,7 +62,7 @@ def test_unusable_key_is_explained_without_being_quoted(text, why):
 @pytest.mark.parametrize("key_id", ["", "clé", pem_of(ED25519)], ids=["empty", "accented", "the key itself"])
 def test_key_id_that_cannot_be_a_header_is_named(key_id):
     with pytest.raises(BadInput, match="KALSHI_API_KEY_ID"):
-        load_signer(key_id, pem_of(ED25519), Scene().clock)
+        load_signer(key_id, pem_of(ED25519), KalshiSandbox().clock)
 
 
 def test_without_a_key_cryptography_is_not_imported():

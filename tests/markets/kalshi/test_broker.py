@@ -7,7 +7,7 @@ import pytest
 from markets.broker import Rejected
 from markets.contract import Side
 from markets.orders import OrderState
-from tests.markets.kalshi.scene import AWAY, HOME, START, contract, order
+from tests.markets.kalshi.sandbox import AWAY, HOME, START, contract, order
 from tests.trader.simulator.faults import hang, lost_reply, rewrite, status
 from wire.errors import FeedError, Malformed
 
@@ -16,13 +16,13 @@ def error(code):
     return {"error": {"code": code, "message": code.replace("_", " ")}}
 
 
-def test_no_at_forty_goes_out_as_an_ask_at_sixty_and_comes_back_as_no_at_forty(scene):
-    report = scene.broker.place(order("0.40", side=Side.NO))
-    sent = json.loads(scene.exchange.requests[-1].content)
+def test_no_at_forty_goes_out_as_an_ask_at_sixty_and_comes_back_as_no_at_forty(kalshi):
+    report = kalshi.broker.place(order("0.40", side=Side.NO))
+    sent = json.loads(kalshi.exchange.requests[-1].content)
     assert (sent["side"], sent["price"], sent["count"]) == ("ask", "0.6000", "10.00")
     assert sent["cancel_order_on_pause"]
     assert sent["expiration_time"] == order().expires.timestamp()
-    (listed,) = scene.broker.statement(START).orders
+    (listed,) = kalshi.broker.statement(START).orders
     assert (listed.id, listed.side, listed.price) == (report.id, Side.NO, Decimal("0.40"))
 
 
@@ -30,16 +30,16 @@ def test_no_at_forty_goes_out_as_an_ask_at_sixty_and_comes_back_as_no_at_forty(s
     ("count", "state", "filled", "remaining"),
     [("10", OrderState.FILLED, 10, 0), ("130", OrderState.RESTING, 100, 30)],
 )
-def test_reply_reports_what_filled_at_once(scene, count, state, filled, remaining):
-    report = scene.broker.place(order("0.50", count))
+def test_reply_reports_what_filled_at_once(kalshi, count, state, filled, remaining):
+    report = kalshi.broker.place(order("0.50", count))
     assert (report.state, report.filled, report.remaining) == (state, filled, remaining)
 
 
-def test_order_stopped_by_the_operators_own_is_dead_on_arrival_and_theirs_stands(scene):
-    theirs = scene.exchange.place(HOME, Side.NO, Decimal("0.51"), 5)
-    report = scene.broker.place(order("0.50"))
+def test_order_stopped_by_the_operators_own_is_dead_on_arrival_and_theirs_stands(kalshi):
+    theirs = kalshi.exchange.place(HOME, Side.NO, Decimal("0.51"), 5)
+    report = kalshi.broker.place(order("0.50"))
     assert (report.state, report.filled) == (OrderState.CANCELLED, 0)
-    assert scene.exchange.orders[0] == theirs
+    assert kalshi.exchange.orders[0] == theirs
 
 
 @pytest.mark.parametrize(
@@ -55,10 +55,10 @@ def test_order_stopped_by_the_operators_own_is_dead_on_arrival_and_theirs_stands
         (429, b"", "rate_limited", True),
     ],
 )
-def test_definite_refusal_is_a_rejection_with_a_code_of_ours(scene, code, body, cause, general):
-    rule = scene.faults.inject(status(code, body), "POST", times=None)
+def test_definite_refusal_is_a_rejection_with_a_code_of_ours(kalshi, code, body, cause, general):
+    rule = kalshi.faults.inject(status(code, body), "POST", times=None)
     with pytest.raises(Rejected) as caught:
-        scene.broker.place(order())
+        kalshi.broker.place(order())
     assert (caught.value.code, caught.value.general, rule.hits) == (cause, general, 1)
 
 
@@ -78,87 +78,87 @@ def test_definite_refusal_is_a_rejection_with_a_code_of_ours(scene, code, body, 
         rewrite(lambda body: body.update(client_order_id="another")),
     ],
 )
-def test_any_other_failure_is_unknown_and_the_order_is_not_sent_again(scene, fault):
-    scene.faults.inject(fault)
+def test_any_other_failure_is_unknown_and_the_order_is_not_sent_again(kalshi, fault):
+    kalshi.faults.inject(fault)
     with pytest.raises(FeedError):
-        scene.broker.place(order())
-    assert len(scene.exchange.requests) == 1
+        kalshi.broker.place(order())
+    assert len(kalshi.exchange.requests) == 1
 
 
-def test_order_after_the_deadline_is_rejected_unsent(scene):
-    scene.network.deadline = START
+def test_order_after_the_deadline_is_rejected_unsent(kalshi):
+    kalshi.network.deadline = START
     with pytest.raises(Rejected) as caught:
-        scene.broker.place(order())
+        kalshi.broker.place(order())
     assert caught.value.general
-    assert not scene.exchange.requests
+    assert not kalshi.exchange.requests
 
 
-def test_unfunded_shard_says_how_to_fund_it(scene):
-    scene.exchange.list_contract(contract("KXMLBGAME-OLD-SD", shard=0))
+def test_unfunded_shard_says_how_to_fund_it(kalshi):
+    kalshi.exchange.list_contract(contract("KXMLBGAME-OLD-SD", shard=0))
     with pytest.raises(Rejected, match="account/exchange-indexes") as caught:
-        scene.broker.place(order(ticker="KXMLBGAME-OLD-SD"))
+        kalshi.broker.place(order(ticker="KXMLBGAME-OLD-SD"))
     assert caught.value.code == "shard_unfunded"
 
 
-def test_cancel_reaches_shard_three_and_gives_what_was_left(scene):
-    report = scene.broker.place(order(count="100"))
-    scene.exchange.fill(report.id, Decimal("37.25"))
-    assert scene.broker.cancel(report.id, HOME) == Decimal("62.75")
-    assert scene.broker.cancel(report.id, HOME) is None
+def test_cancel_reaches_shard_three_and_gives_what_was_left(kalshi):
+    report = kalshi.broker.place(order(count="100"))
+    kalshi.exchange.fill(report.id, Decimal("37.25"))
+    assert kalshi.broker.cancel(report.id, HOME) == Decimal("62.75")
+    assert kalshi.broker.cancel(report.id, HOME) is None
 
 
-def test_cancel_that_fails_or_has_no_id_confirms_nothing(scene):
-    report = scene.broker.place(order())
-    scene.faults.inject(status(500))
+def test_cancel_that_fails_or_has_no_id_confirms_nothing(kalshi):
+    report = kalshi.broker.place(order())
+    kalshi.faults.inject(status(500))
     with pytest.raises(FeedError):
-        scene.broker.cancel(report.id, HOME)
+        kalshi.broker.cancel(report.id, HOME)
     with pytest.raises(ValueError, match="every order"):
-        scene.broker.cancel("", HOME)
+        kalshi.broker.cancel("", HOME)
 
 
-def test_statement_is_dated_first_and_reads_fills_last(scene):
-    scene.exchange.read_lag = timedelta(seconds=30)
-    assert scene.broker.statement(START - timedelta(days=4)).as_of == START - timedelta(seconds=30)
-    read = [path.rsplit("/", 1)[1] for path in scene.paths]
+def test_statement_is_dated_first_and_reads_fills_last(kalshi):
+    kalshi.exchange.read_lag = timedelta(seconds=30)
+    assert kalshi.broker.statement(START - timedelta(days=4)).as_of == START - timedelta(seconds=30)
+    read = [path.rsplit("/", 1)[1] for path in kalshi.paths]
     assert read == ["user_data_timestamp", "positions", "orders", "orders", "fills", "cutoff"]
 
 
-def test_250_resting_orders_are_all_seen_however_old_and_a_failed_page_is_an_error(scene):
+def test_250_resting_orders_are_all_seen_however_old_and_a_failed_page_is_an_error(kalshi):
     for _ in range(250):
-        scene.exchange.place(HOME, Side.YES, Decimal("0.10"), 1)
-    scene.exchange.page_size = 100
-    scene.clock.time += timedelta(days=30)
-    assert scene.broker.statement(scene.clock.now()).orders == scene.exchange.orders
-    scene.faults.inject(status(500), path="/orders", skip=2, times=None)
+        kalshi.exchange.place(HOME, Side.YES, Decimal("0.10"), 1)
+    kalshi.exchange.page_size = 100
+    kalshi.clock.time += timedelta(days=30)
+    assert kalshi.broker.statement(kalshi.clock.now()).orders == kalshi.exchange.orders
+    kalshi.faults.inject(status(500), path="/orders", skip=2, times=None)
     with pytest.raises(FeedError):
-        scene.broker.statement(scene.clock.now())
+        kalshi.broker.statement(kalshi.clock.now())
 
 
 @pytest.mark.parametrize(("days", "archives"), [(3, 0), (10, 0), (20, 1), (90, 2)])
-def test_statement_is_whole_after_any_time_off(scene, days, archives):
-    scene.broker.place(order("0.52", side=Side.NO))
-    scene.clock.time += timedelta(days=days)
-    statement = scene.broker.statement(START)
-    assert (statement.orders, statement.fills) == (scene.exchange.orders, scene.exchange.fills)
+def test_statement_is_whole_after_any_time_off(kalshi, days, archives):
+    kalshi.broker.place(order("0.52", side=Side.NO))
+    kalshi.clock.time += timedelta(days=days)
+    statement = kalshi.broker.statement(START)
+    assert (statement.orders, statement.fills) == (kalshi.exchange.orders, kalshi.exchange.fills)
     assert statement.holdings[HOME].count == -10
-    assert sum(path in ("/historical/orders", "/historical/fills") for path in scene.paths) == archives
+    assert sum(path in ("/historical/orders", "/historical/fills") for path in kalshi.paths) == archives
 
 
-def test_rows_read_twice_count_once_and_a_stale_read_does_not_win(scene):
+def test_rows_read_twice_count_once_and_a_stale_read_does_not_win(kalshi):
     def stale_copy(body):
         body["orders"] += [row | {"status": "resting", "fill_count_fp": "0.00"} for row in body["orders"]]
 
-    scene.broker.place(order("0.50"))
-    scene.faults.inject(rewrite(stale_copy), path="/orders", times=None)
-    scene.faults.inject(rewrite(lambda body: body["fills"].append(body["fills"][0])), path="/fills")
-    statement = scene.broker.statement(START)
-    assert (statement.orders, statement.fills) == (scene.exchange.orders, scene.exchange.fills)
+    kalshi.broker.place(order("0.50"))
+    kalshi.faults.inject(rewrite(stale_copy), path="/orders", times=None)
+    kalshi.faults.inject(rewrite(lambda body: body["fills"].append(body["fills"][0])), path="/fills")
+    statement = kalshi.broker.statement(START)
+    assert (statement.orders, statement.fills) == (kalshi.exchange.orders, kalshi.exchange.fills)
 
 
-def test_other_subaccounts_are_left_out(scene):
-    scene.broker.place(order("0.50"))
-    scene.faults.inject(rewrite(lambda body: body["fills"][0].update(subaccount_number=2)), path="/fills")
-    assert not scene.broker.statement(START).fills
+def test_other_subaccounts_are_left_out(kalshi):
+    kalshi.broker.place(order("0.50"))
+    kalshi.faults.inject(rewrite(lambda body: body["fills"][0].update(subaccount_number=2)), path="/fills")
+    assert not kalshi.broker.statement(START).fills
 
 
 @pytest.mark.parametrize(
@@ -172,23 +172,23 @@ def test_other_subaccounts_are_left_out(scene):
         ("/positions", "market_positions", {"position_fp": "NaN"}),
     ],
 )
-def test_unreadable_row_is_named_by_its_market_and_without_one_means_no_statement(scene, path, key, fields):
-    placed = scene.broker.place(order("0.50", "130"))
-    scene.faults.inject(rewrite(lambda body: body[key][0].update(fields)), path=path)
-    assert list(scene.broker.statement(START).unreadable) == [placed.ticker]
-    scene.faults.inject(rewrite(lambda body: body[key][0].pop("ticker")), path=path)
+def test_unreadable_row_is_named_by_its_market_and_without_one_means_no_statement(kalshi, path, key, fields):
+    placed = kalshi.broker.place(order("0.50", "130"))
+    kalshi.faults.inject(rewrite(lambda body: body[key][0].update(fields)), path=path)
+    assert list(kalshi.broker.statement(START).unreadable) == [placed.ticker]
+    kalshi.faults.inject(rewrite(lambda body: body[key][0].pop("ticker")), path=path)
     with pytest.raises(Malformed):
-        scene.broker.statement(START)
+        kalshi.broker.statement(START)
 
 
-def test_without_a_breakdown_each_shard_is_asked_for_its_balance(scene):
-    scene.exchange.fund(0, Decimal("0.0042"))
-    scene.faults.inject(rewrite(lambda body: body.pop("balance_breakdown")), times=None)
-    assert scene.broker.balances() == {0: Decimal("0.0042"), 1: 0, 2: 0, 3: 1000}
+def test_without_a_breakdown_each_shard_is_asked_for_its_balance(kalshi):
+    kalshi.exchange.fund(0, Decimal("0.0042"))
+    kalshi.faults.inject(rewrite(lambda body: body.pop("balance_breakdown")), times=None)
+    assert kalshi.broker.balances() == {0: Decimal("0.0042"), 1: 0, 2: 0, 3: 1000}
 
 
-def test_settlements_list_what_the_account_was_paid(scene):
-    scene.broker.place(order("0.50"))
-    scene.exchange.settle(HOME, Decimal("0.47"))
-    scene.exchange.settle(AWAY, Decimal("0.53"))
-    assert {t: p.revenue for t, p in scene.broker.settlements(START).items()} == {HOME: Decimal("4.70")}
+def test_settlements_list_what_the_account_was_paid(kalshi):
+    kalshi.broker.place(order("0.50"))
+    kalshi.exchange.settle(HOME, Decimal("0.47"))
+    kalshi.exchange.settle(AWAY, Decimal("0.53"))
+    assert {t: p.revenue for t, p in kalshi.broker.settlements(START).items()} == {HOME: Decimal("4.70")}

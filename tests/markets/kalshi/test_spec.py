@@ -13,7 +13,7 @@ from markets.contract import Side
 from markets.fees import FeeTerms
 from markets.kalshi.history import candles, settled_contracts
 from markets.kalshi.replies import Reply
-from tests.markets.kalshi.scene import AWAY, HOME, SERIES, START, Scene, book, contract, order
+from tests.markets.kalshi.sandbox import AWAY, HOME, SERIES, START, KalshiSandbox, book, contract, order
 from trader.simulator.exchange import PREFIX
 
 
@@ -45,8 +45,8 @@ def check(value, schema):
 @pytest.fixture(scope="module")
 def traffic(spec):
     """Every call that the client can make, as (its operation in the spec, request, reply)."""
-    scene, seen = Scene(), []
-    exchange, venue, broker = scene.exchange, scene.venue, scene.broker
+    kalshi, seen = KalshiSandbox(), []
+    exchange, venue, broker = kalshi.exchange, kalshi.venue, kalshi.broker
 
     def overhear(app, request):
         path = request.url.path.removeprefix(PREFIX)
@@ -55,7 +55,7 @@ def traffic(spec):
         seen.append((strict(spec, operation), request, app(request)))
         return seen[-1][2]
 
-    scene.faults.hook = overhear
+    kalshi.faults.hook = overhear
     exchange.keeps_candles, exchange.page_size = True, 1
     exchange.list_contract(
         contract(
@@ -74,16 +74,16 @@ def traffic(spec):
     exchange.fill(resting.id, Decimal("2.5"))
     broker.cancel(resting.id, AWAY)
     for path in (f"/markets/{HOME}", f"/markets/{HOME}/orderbook", f"/portfolio/orders/{resting.id}"):
-        scene.client.read(Reply, path)
+        kalshi.client.read(Reply, path)
     broker.balances()
-    scene.client.keys()
+    kalshi.client.keys()
     exchange.settle(HOME, Decimal("0.47"))
     broker.settlements(START)
     for days in (0, 90):
-        scene.clock.time += timedelta(days=days)
+        kalshi.clock.time += timedelta(days=days)
         broker.statement(START)
         venue.lookup([HOME, AWAY])
-        assert candles(scene.client, *settled_contracts(scene.client, SERIES), START, START)
+        assert candles(kalshi.client, *settled_contracts(kalshi.client, SERIES), START, START)
     assert len({operation["operationId"] for operation, _, _ in seen}) == 23
     return seen
 

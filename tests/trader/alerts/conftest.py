@@ -4,8 +4,8 @@ from tests.receiver import Receiver
 
 
 @pytest.fixture
-def receiver(rig, monkeypatch, tmp_path):
+def receiver(sandbox, monkeypatch, tmp_path):
     monkeypatch.setattr("trader.alerts.outage.data_folder", lambda: tmp_path)
-    made = rig.enter_context(Receiver())
-    rig.restart(trader_alert_urls=made.address, trader_heartbeat_url=made.heartbeat)
+    made = sandbox.enter_context(Receiver())
+    sandbox.restart(trader_alert_urls=made.address, trader_heartbeat_url=made.heartbeat)
     return made

@@ -26,14 +26,14 @@ from strategy.baseball.season.model import SeasonModel, from_ratings
 from strategy.baseball.season.simulation import NAMES, simulate
 from strategy.modelfile import FROZEN, freeze, thaw
 from tests.archives import fill_baseball
-from tests.rig import FEES, NOON, SHARD, book
+from tests.sandbox import FEES, NOON, SHARD, book
 from tests.season2026 import partial_games
 from tests.trader.research import toy
 from trader.baseball.archive import store
 from trader.baseball.futures import SIMULATION, forecasts
 from trader.baseball.projection import read_war
 from trader.baseball.research.futures import STUDY
-from trader.reporting.slate import SLATE
+from trader.engine.slate import SLATE
 from trader.research.evaluation import evaluate
 from trader.research.study import Trial
 from trader.simulator.server import Router, Server
@@ -41,20 +41,20 @@ from wire.errors import BadInput
 
 
 @pytest.fixture
-def season(direct_rig):
+def season(direct_sandbox):
     """A synthetic season of 58 games a club, all far ahead, after its first simulation."""
     for index, (away, home) in enumerate(permutations(NAMES, 2)):
-        direct_rig.league.add(away, home, NOON + timedelta(days=20, hours=3 * index))
-    assert not direct_rig.tick().failures
-    return direct_rig
+        direct_sandbox.league.add(away, home, NOON + timedelta(days=20, hours=3 * index))
+    assert not direct_sandbox.tick().failures
+    return direct_sandbox
 
 
-def list_future(rig, series, outcome, chance, **terms):
+def list_future(sandbox, series, outcome, chance, **terms):
     ask = D(f"{max(0.06, chance - 0.1):.2f}")
     contract = Contract(
         ticker=f"{series}-26-{outcome}", event=f"{series}-26", series=series, shard=SHARD, fees=FEES, **terms
     )
-    rig.exchange.list_contract(contract, book(ask - D("0.01"), ask))
+    sandbox.exchange.list_contract(contract, book(ask - D("0.01"), ask))
     return contract.ticker
 
 

@@ -15,7 +15,7 @@ from markets.skips import Reason
 from strategy.accounting.entries import Intent
 from tests.season2026 import partial_league, played
 from trader.engine.daemon import Daemon
-from trader.reporting.slate import SLATE
+from trader.engine.slate import SLATE
 from trader.settings import Settings
 from trader.simulator.server import Router, Server
 from wire.clock import ManualClock

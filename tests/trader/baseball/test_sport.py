@@ -40,7 +40,7 @@ SETTINGS = Settings(
 )
 
 
-class World:
+class FaultySeason:
     def __init__(self, database):
         self.database, self.clock, self.league = database, ManualClock(NOON), League()
         self.files, self.asked = {}, []
@@ -99,7 +99,7 @@ class World:
 
 @pytest.fixture
 def world(database):
-    return World(database)
+    return FaultySeason(database)
 
 
 def test_long_backlog_takes_several_ticks_in_order_and_fetches_no_game_twice(world):

@@ -17,13 +17,13 @@ from sports.baseball.records import Fixture, Result
 from strategy.accounting import entries
 from tests.ballgames import batting, finished, matchup
 from tests.promotion import enter_forward_record
-from tests.rig import FEES, SHARD, book
+from tests.sandbox import FEES, SHARD, book
 from tests.season2026 import played
 from trader.baseball.archive import store
 from trader.baseball.model_states import States
 from trader.baseball.strikeouts import Strikeouts
+from trader.engine.slate import SLATE
 from trader.plugins.contracts import Schedule
-from trader.reporting.slate import SLATE
 from trader.simulator.game_generator import Nine, Player, play
 from trader.simulator.strikeouts import rungs
 from wire.clock import ManualClock
@@ -31,96 +31,96 @@ from wire.clock import ManualClock
 BET = "José Peña (NYY) strikeouts"
 
 
-def ladder(rig):
-    return next(bet for bet in SLATE.get(rig.daemon.database).games[-1].bets if bet.name == BET)
+def ladder(sandbox):
+    return next(bet for bet in SLATE.get(sandbox.daemon.database).games[-1].bets if bet.name == BET)
 
 
-def chance(rig, count):
-    return Decimal(1 - sum(ladder(rig).distributions[0].pmf[:count]))
+def chance(sandbox, count):
+    return Decimal(1 - sum(ladder(sandbox).distributions[0].pmf[:count]))
 
 
-def name_starter(rig, hours=7):
+def name_starter(sandbox, hours=7):
     """A game whose winner is fairly priced."""
-    game = rig.game(p=0.5, hours=hours, clubs=("BOS", "NYY")).game
-    rig.league.names[game.matchup.home.starter] = "José Peña"
+    game = sandbox.game(p=0.5, hours=hours, clubs=("BOS", "NYY")).game
+    sandbox.league.names[game.matchup.home.starter] = "José Peña"
     return game
 
 
-def list_ladder(rig, discounts):
+def list_ladder(sandbox, discounts):
     """Each strike's ask is so far below the model's chance. Gives the game and the tickers."""
-    game = name_starter(rig)
-    rig.tick()
+    game = name_starter(sandbox)
+    sandbox.tick()
     event, tickers = f"KXMLBKS-{game.kalshi_code}", {}
     for count, discount in discounts.items():
-        ask = round(chance(rig, count) - Decimal(discount), 2)
+        ask = round(chance(sandbox, count) - Decimal(discount), 2)
         tickers[count] = f"{event}-NYYJPENA45-{count}"
         contract = Contract(
             ticker=tickers[count], event=event, series="KXMLBKS", shard=SHARD, fees=FEES,
             label=f"Jose Pena: {count}+", strike=count - Decimal("0.5"), strike_type="structured",
         )  # fmt: skip
-        rig.exchange.list_contract(contract, book(ask - Decimal("0.01"), ask))
+        sandbox.exchange.list_contract(contract, book(ask - Decimal("0.01"), ask))
     return game, tickers
 
 
-def test_ladder_trades_on_paper_at_once_on_its_best_strike_alone_and_settles(rig):
-    game, tickers = list_ladder(rig, {3: "0.09", 4: "0.14", 5: "0.09"})
-    rig.tick()
-    assert not rig.tick().failures
+def test_ladder_trades_on_paper_at_once_on_its_best_strike_alone_and_settles(sandbox):
+    game, tickers = list_ladder(sandbox, {3: "0.09", 4: "0.14", 5: "0.09"})
+    sandbox.tick()
+    assert not sandbox.tick().failures
     for portfolio in ("paper/unproven", "paper/loose", "paper/shadow"):
-        assert list(rig.held(portfolio)) == [tickers[4]]
-    assert ladder(rig).decisions["live"].reason is Reason.GATE_CLOSED
-    assert not rig.exchange.orders
-    assert [line.outcome for line in ladder(rig).lines] == [f"José Peña {n}+ strikeouts" for n in tickers]
+        assert list(sandbox.held(portfolio)) == [tickers[4]]
+    assert ladder(sandbox).decisions["live"].reason is Reason.GATE_CLOSED
+    assert not sandbox.exchange.orders
+    assert [line.outcome for line in ladder(sandbox).lines] == [f"José Peña {n}+ strikeouts" for n in tickers]
 
-    held = rig.held("paper/unproven")
-    rig.quote(tickers[4], "0.02", "0.98")
-    rig.tick()
-    assert rig.held("paper/unproven") == held
-    assert ladder(rig).decisions["paper/unproven"].reason is Reason.OTHER_SIDE
+    held = sandbox.held("paper/unproven")
+    sandbox.quote(tickers[4], "0.02", "0.98")
+    sandbox.tick()
+    assert sandbox.held("paper/unproven") == held
+    assert ladder(sandbox).decisions["paper/unproven"].reason is Reason.OTHER_SIDE
 
     game.begin()
     game.finish(1, 2)
-    rig.exchange.settle(tickers[4], 1)
-    rig.tick(hours=11)
-    paper = rig.verify().portfolios["paper/unproven"]
+    sandbox.exchange.settle(tickers[4], 1)
+    sandbox.tick(hours=11)
+    paper = sandbox.verify().portfolios["paper/unproven"]
     assert not paper.open and paper.cash > paper.allotted
 
 
 @pytest.mark.parametrize("same_model", [True, False])
-def test_live_order_needs_this_models_gate_and_a_newcomer_gets_half_the_stake(rig, same_model):
-    _, tickers = list_ladder(rig, {4: "0.10"})
-    family = next(family for family in rig.daemon.sports[0].families if family.name == "strikeouts")
-    enter_forward_record(rig.daemon, family.name, family.model if same_model else "old")
-    rig.tick()
+def test_live_order_needs_this_models_gate_and_a_newcomer_gets_half_the_stake(sandbox, same_model):
+    _, tickers = list_ladder(sandbox, {4: "0.10"})
+    family = next(family for family in sandbox.daemon.sports[0].families if family.name == "strikeouts")
+    enter_forward_record(sandbox.daemon, family.name, family.model if same_model else "old")
+    sandbox.tick()
     paper = "paper/strict" if same_model else "paper/unproven"
-    [order] = rig.orders(paper)
+    [order] = sandbox.orders(paper)
     kelly = (order.probability - order.cost) / (1 - order.cost)
     half = int(kelly / 4 / 2 * 100 / order.cost)
-    assert rig.held(paper) == {tickers[4]: half}
-    assert rig.exchange.positions == ({tickers[4]: half} if same_model else {})
+    assert sandbox.held(paper) == {tickers[4]: half}
+    assert sandbox.exchange.positions == ({tickers[4]: half} if same_model else {})
 
 
-def test_scratched_starters_ladder_is_not_priced_as_his_replacements(rig):
-    game, _ = list_ladder(rig, {4: "0.10"})
+def test_scratched_starters_ladder_is_not_priced_as_his_replacements(sandbox):
+    game, _ = list_ladder(sandbox, {4: "0.10"})
     game.name_starter("NYY", 9_000_999)
-    rig.league.names[9_000_999] = "Juan Peña"
-    rig.tick()
-    assert not rig.entries(entries.Intent)
-    assert list(SLATE.get(rig.daemon.database).unlinked.values()) == [Reason.NOT_THE_STARTER]
+    sandbox.league.names[9_000_999] = "Juan Peña"
+    sandbox.tick()
+    assert not sandbox.entries(entries.Intent)
+    assert list(SLATE.get(sandbox.daemon.database).unlinked.values()) == [Reason.NOT_THE_STARTER]
 
 
-def test_finished_game_moves_the_next_forecast_and_is_remembered_after_a_restart(rig):
-    game, later = name_starter(rig), name_starter(rig, hours=5 * 24)
-    rig.tick()
-    before = chance(rig, 5)
+def test_finished_game_moves_the_next_forecast_and_is_remembered_after_a_restart(sandbox):
+    game, later = name_starter(sandbox), name_starter(sandbox, hours=5 * 24)
+    sandbox.tick()
+    before = chance(sandbox, 5)
     away = replace(later.matchup.away, lineup=tuple(range(1, 10)))
     game.begin()
     game.finish(batting(away, game.matchup.home, [Result.STRIKEOUT, Result.OUT] * 12, 0), 3)
-    rig.tick(hours=12)
-    after = chance(rig, 5)
-    rig.restart()
-    rig.tick()
-    assert before + Decimal("0.1") < after == chance(rig, 5)
+    sandbox.tick(hours=12)
+    after = chance(sandbox, 5)
+    sandbox.restart()
+    sandbox.tick()
+    assert before + Decimal("0.1") < after == chance(sandbox, 5)
 
 
 def test_demos_true_chances_are_how_often_its_contracts_pay():

@@ -10,10 +10,10 @@ from itertools import permutations
 import pytest
 
 from db.ledger import load_portfolios
-from tests.rig import book
+from tests.sandbox import book
 from tests.trader.simulator.faults import Faulty
 from trader.engine.daemon import Daemon
-from trader.reporting.slate import SLATE
+from trader.engine.slate import SLATE
 from trader.settings import Settings
 from trader.simulator.exchange import PREFIX, Exchange
 from trader.simulator.football import MOUNT, Feeds
@@ -27,7 +27,7 @@ CLUBS = {
 }
 
 
-class Ground(ExitStack):
+class FootballSandbox(ExitStack):
     def __init__(self):
         super().__init__()
         self.clock, self.feeds = ManualClock(NOW), Feeds()
@@ -83,9 +83,9 @@ class Ground(ExitStack):
 
 
 @pytest.fixture
-def ground():
-    with Ground() as ground:
-        yield ground
+def football():
+    with FootballSandbox() as football:
+        yield football
 
 
 @pytest.fixture(scope="session")

@@ -154,63 +154,63 @@ def test_internationals_lose_only_a_bad_row_and_follow_corrections(site, databas
     assert results(database, "INT") == [(4, "Peru", 1, 1)]
 
 
-def chances_in_a_new_database(ground, match):
-    ground.start(database_url="sqlite:///new.db")
-    ground.tick()
-    ground.tick()
-    return ground.chances(match)
+def chances_in_a_new_database(football, match):
+    football.start(database_url="sqlite:///new.db")
+    football.tick()
+    football.tick()
+    return football.chances(match)
 
 
-def test_forecast_after_a_publishers_corrections_is_a_new_databases(ground):
-    match = ground.match(hours=40)
-    ground.tick()
-    ground.tick()
-    before, rows = ground.chances(match), ground.feeds.files[RUNNING]
+def test_forecast_after_a_publishers_corrections_is_a_new_databases(football):
+    match = football.match(hours=40)
+    football.tick()
+    football.tick()
+    before, rows = football.chances(match), football.feeds.files[RUNNING]
     rows[1] = rows[1].replace(",1,1,", ",0,6,")
     rows[2] = rows[2].replace("06/08", "07/08")
     rows.pop()
-    ground.tick(hours=24)
-    ground.tick()
-    assert before != ground.chances(match) == chances_in_a_new_database(ground, match)
+    football.tick(hours=24)
+    football.tick()
+    assert before != football.chances(match) == chances_in_a_new_database(football, match)
 
 
 @pytest.mark.parametrize("change", ["score", "abandoned", "unlisted"])
-def test_forecast_after_espn_changes_a_result_is_a_new_databases(ground, change):
-    played, match = ground.match("Everton", "Arsenal", hours=-5), ground.match()
+def test_forecast_after_espn_changes_a_result_is_a_new_databases(football, change):
+    played, match = football.match("Everton", "Arsenal", hours=-5), football.match()
     played.finish(0, 6)
-    ground.tick()
-    ground.tick()
-    before = ground.chances(match)
+    football.tick()
+    football.tick()
+    before = football.chances(match)
     played.finish(6, 0)
     if change == "abandoned":
         played.status = "STATUS_ABANDONED"
     elif change == "unlisted":
-        ground.feeds.kickoffs.remove(played)
-    ground.tick()
-    assert before != ground.chances(match) == chances_in_a_new_database(ground, match)
+        football.feeds.kickoffs.remove(played)
+    football.tick()
+    assert before != football.chances(match) == chances_in_a_new_database(football, match)
 
 
-def test_espns_old_result_does_not_bring_back_a_match_that_the_publisher_lacks(ground):
-    ground.match("Everton", "Arsenal", hours=-5).finish(0, 6)
-    match = ground.match(hours=300)
-    ground.tick()
-    ground.feeds.publish("E0", date(2026, 10, 25), "Wolves", "Everton", (1, 1), (2, 4, 4))
-    ground.tick(hours=9 * 24)
-    ground.tick()
-    assert ground.chances(match) == chances_in_a_new_database(ground, match)
+def test_espns_old_result_does_not_bring_back_a_match_that_the_publisher_lacks(football):
+    football.match("Everton", "Arsenal", hours=-5).finish(0, 6)
+    match = football.match(hours=300)
+    football.tick()
+    football.feeds.publish("E0", date(2026, 10, 25), "Wolves", "Everton", (1, 1), (2, 4, 4))
+    football.tick(hours=9 * 24)
+    football.tick()
+    assert football.chances(match) == chances_in_a_new_database(football, match)
 
 
-def test_league_match_abroad_has_no_home_edge_and_no_real_money(ground, monkeypatch):
+def test_league_match_abroad_has_no_home_edge_and_no_real_money(football, monkeypatch):
     monkeypatch.setattr("trader.engine.tick.live_families", lambda *_: {"match"})
-    key = ground.exchange.keys.issue("key")
-    ground.start(trader_live=True, kalshi_api_key_id="key", kalshi_private_key=key)
+    key = football.exchange.keys.issue("key")
+    football.start(trader_live=True, kalshi_api_key_id="key", kalshi_private_key=key)
     abroad, home = (
-        ground.match(hours=hours, country=where) for hours, where in ((8, "USA"), (80, "England"))
+        football.match(hours=hours, country=where) for hours, where in ((8, "USA"), (80, "England"))
     )
-    ground.tick()
-    ground.tick()
-    ground.bargain(abroad)
-    ground.tick()
-    assert ground.chances(abroad)["Arsenal"] < ground.chances(home)["Arsenal"]
-    assert ground.bets(abroad)["match"].decisions["live"].reason is Reason.NEUTRAL_GROUND
-    assert (bool(ground.portfolio("paper/unproven").open), ground.exchange.orders) == (True, [])
+    football.tick()
+    football.tick()
+    football.bargain(abroad)
+    football.tick()
+    assert football.chances(abroad)["Arsenal"] < football.chances(home)["Arsenal"]
+    assert football.bets(abroad)["match"].decisions["live"].reason is Reason.NEUTRAL_GROUND
+    assert (bool(football.portfolio("paper/unproven").open), football.exchange.orders) == (True, [])

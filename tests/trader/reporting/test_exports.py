@@ -19,7 +19,7 @@ from db import chain
 from db.ledger import Ledger, head
 from markets.orders import OrderState
 from strategy.accounting import entries
-from tests.trader.web.scene import Visitor, trade_a_little
+from tests.trader.web.visitor import Visitor, trade_a_little
 from trader.cli.main import app
 from wire.errors import BadInput, Problem
 
@@ -28,10 +28,10 @@ EXPORT = Path("ledger.jsonl")
 
 
 @pytest.fixture
-def traded(direct_rig):
-    trade_a_little(direct_rig)
+def traded(direct_sandbox):
+    trade_a_little(direct_sandbox)
     EXPORT.write_bytes(run("ledger", "export").encode())
-    return direct_rig
+    return direct_sandbox
 
 
 def run(*arguments, stdin=None):
@@ -44,8 +44,8 @@ def table(*options):
     return list(csv.DictReader(io.StringIO(run("ledger", "export", "--format", *options))))
 
 
-def witness(rig):
-    return "{}:{}".format(*head(rig.daemon.database))
+def witness(sandbox):
+    return "{}:{}".format(*head(sandbox.daemon.database))
 
 
 def rewritten(old, new):

@@ -12,7 +12,7 @@ from benchmarks.million import generate
 from db.database import Database
 from db.ledger import read_entries, verify_stored
 from strategy.accounting import entries
-from tests.trader.web.scene import trade_a_little
+from tests.trader.web.visitor import trade_a_little
 from trader.reporting import parlays, performance, skill
 from trader.reporting.bets import every_position
 from trader.reporting.history import History
@@ -86,20 +86,20 @@ def test_edge_buckets_hold_every_settled_bet_under_what_it_claimed(history):
     assert [bucket.label for bucket in edges.closing_value_by_hours] == ["6\N{EN DASH}12"]
 
 
-def test_figures_kept_up_to_date_equal_those_read_afresh(direct_rig):
-    kept = History(direct_rig.daemon.database)
+def test_figures_kept_up_to_date_equal_those_read_afresh(direct_sandbox):
+    kept = History(direct_sandbox.daemon.database)
     for _ in range(2):
-        trade_a_little(direct_rig)
-        fresh = History(direct_rig.daemon.database).catch_up()
+        trade_a_little(direct_sandbox)
+        fresh = History(direct_sandbox.daemon.database).catch_up()
         assert performance.performances(kept.catch_up()) == performance.performances(fresh)
         assert skill.scores(kept, "winner") == skill.scores(fresh, "winner")
     assert len(kept.results("live")) == 4
 
 
 @pytest.mark.slow
-def test_another_ledger_put_in_its_place_is_read_afresh(direct_rig, history):
-    trade_a_little(direct_rig)
-    kept = History(direct_rig.daemon.database).catch_up()
+def test_another_ledger_put_in_its_place_is_read_afresh(direct_sandbox, history):
+    trade_a_little(direct_sandbox)
+    kept = History(direct_sandbox.daemon.database).catch_up()
     kept.database = history.database
     assert performance.performances(kept.catch_up()) == performance.performances(history)
 

@@ -11,7 +11,7 @@ from db import schema
 from db.database import Database
 from markets.contract import Contract
 from markets.kalshi.client import KalshiClient
-from tests.rig import FEES, book
+from tests.sandbox import FEES, book
 from tests.trader.research.toy import OPENING, Toy, game
 from trader.baseball.research import forecasts, lines
 from trader.research import markets, quotes

@@ -9,7 +9,7 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric import rsa
 
 from tests.conftest import absent
-from tests.markets.kalshi.scene import AWAY, EVENT, HOME, SERIES, Scene
+from tests.markets.kalshi.sandbox import AWAY, EVENT, HOME, SERIES, KalshiSandbox
 from trader.simulator.exchange import PREFIX
 from trader.simulator.server import Server
 from wire.clock import SystemClock
@@ -23,7 +23,7 @@ def test_kalshis_sdk_lists_places_reads_and_cancels(kind):
     python = os.environ.get("TEST_KALSHI_SDK_PYTHON")
     if not python:
         absent("TEST_KALSHI_SDK_PYTHON, an interpreter that has sdk/requirements.txt installed")
-    exchange = Scene().exchange
+    exchange = KalshiSandbox().exchange
     exchange.clock = SystemClock()
     pem = exchange.keys.issue("sdk", rsa.generate_private_key(65537, 2048) if kind == "rsa" else None)
     with Server(exchange) as server:

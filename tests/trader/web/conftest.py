@@ -3,20 +3,20 @@ import shutil
 import pytest
 
 from tests.conftest import absent
-from tests.trader.web.scene import Visitor, trade_a_little
+from tests.trader.web.visitor import Visitor, trade_a_little
 
 
 @pytest.fixture
-def site(direct_rig):
+def site(direct_sandbox):
     """A visitor to the site of a ledger that is still empty."""
-    with Visitor(direct_rig) as visitor:
+    with Visitor(direct_sandbox) as visitor:
         yield visitor
 
 
 @pytest.fixture
-def traded(direct_rig):
-    trade_a_little(direct_rig)
-    return direct_rig
+def traded(direct_sandbox):
+    trade_a_little(direct_sandbox)
+    return direct_sandbox
 
 
 @pytest.fixture(scope="module")

@@ -14,10 +14,10 @@ from prometheus_client.parser import text_string_to_metric_families
 from db import schema
 from db.ledger import head
 from markets.contract import Side
-from tests.rig import SHARD
+from tests.sandbox import SHARD
 from tests.trader.simulator.faults import status
-from tests.trader.web.scene import TABS, Visitor, addresses, words
-from trader.reporting.tick_report import REPORT
+from tests.trader.web.visitor import TABS, Visitor, addresses, words
+from trader.engine.tick_report import REPORT
 from trader.settings import Settings
 from trader.web.query import Refusal
 from trader.web.request_queue import RequestQueue
@@ -30,36 +30,36 @@ def test_site_is_healthy_but_not_ready_before_any_tick(site):
     assert site.get("/readyz").status_code == 503
 
 
-def test_ticks_that_have_stopped_are_told_on_every_page_and_by_both_checks(direct_rig):
-    direct_rig.tick()
-    with Visitor(direct_rig, trader_interval=5) as site:
-        direct_rig.clock.sleep(6 * 60)
+def test_ticks_that_have_stopped_are_told_on_every_page_and_by_both_checks(direct_sandbox):
+    direct_sandbox.tick()
+    with Visitor(direct_sandbox, trader_interval=5) as site:
+        direct_sandbox.clock.sleep(6 * 60)
         assert site.json("/readyz")["ticks"] == "running"
         assert "have stopped" not in site.read("/")
 
-        direct_rig.clock.sleep(9 * 60)
+        direct_sandbox.clock.sleep(9 * 60)
         assert (site.get("/readyz").status_code, site.json("/healthz")["ticks"]) == (503, "stopped")
         assert all("Ticks have stopped The last ran on 14 Apr 2026, 12:01 EDT" in site.read(p) for p in TABS)
         assert "stakebook_ready 0.0" in site.get("/metrics").text
 
-        direct_rig.tick()
+        direct_sandbox.tick()
         assert site.get("/readyz").status_code == 200
 
 
-def test_tick_stamped_well_ahead_of_the_sites_clock_does_not_count_as_recent(site, direct_rig):
-    direct_rig.tick()
-    direct_rig.clock.sleep(-60)
+def test_tick_stamped_well_ahead_of_the_sites_clock_does_not_count_as_recent(site, direct_sandbox):
+    direct_sandbox.tick()
+    direct_sandbox.clock.sleep(-60)
     assert site.get("/readyz").status_code == 200
-    direct_rig.clock.sleep(-3600)
+    direct_sandbox.clock.sleep(-3600)
     assert site.get("/readyz").status_code == 503
 
 
-def test_ticks_that_keep_failing_are_not_ready(site, direct_rig):
-    direct_rig.tick()
-    direct_rig.mlb.inject(status(500), "GET", "/schedule", times=None)
-    direct_rig.tick()
+def test_ticks_that_keep_failing_are_not_ready(site, direct_sandbox):
+    direct_sandbox.tick()
+    direct_sandbox.mlb.inject(status(500), "GET", "/schedule", times=None)
+    direct_sandbox.tick()
     assert site.get("/readyz").status_code == 200
-    direct_rig.tick(minutes=15)
+    direct_sandbox.tick(minutes=15)
     assert site.get("/readyz").json()["ticks"] == "failing"
     assert "Ticks are failing" in site.read("/")
 
@@ -88,7 +88,7 @@ def test_whole_site_loads_under_its_policy_and_holds_nothing_private(traded):
         receipts = [key.partition(":")[2] for key in connection.scalars(sa.select(schema.receipts.c.key))]
     private = [
         *filter(None, receipts),
-        "rig-key",
+        "sandbox-key",
         "PRIVATE KEY",
         "stakebook.db",
         "hunter2",
@@ -166,11 +166,11 @@ def test_metrics_give_each_portfolio_apart(site, traded):
     assert families["stakebook_ledger_entries"][0].value == head(traded.daemon.database)[0]
 
 
-def test_port_in_use_is_named(site, direct_rig):
+def test_port_in_use_is_named(site, direct_sandbox):
     taken = Settings(port=httpx.URL(site.url).port)
     with (
         pytest.raises(BadInput, match=f"PORT={taken.port}"),
-        serving(taken, direct_rig.daemon.database, None),
+        serving(taken, direct_sandbox.daemon.database, None),
     ):
         pass
 

@@ -10,8 +10,8 @@ from PIL import Image
 from benchmarks.million import generate
 from db.database import Database
 from tests.trader.web.chromium import FAULTS, opened
-from tests.trader.web.scene import TABS
-from trader.reporting.slate import SLATE
+from tests.trader.web.visitor import TABS
+from trader.engine.slate import SLATE
 from trader.settings import Settings
 from trader.web.publish import publish
 from trader.web.server import serving

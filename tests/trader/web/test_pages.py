@@ -12,10 +12,10 @@ from strategy.accounting import entries
 from strategy.baseball.season.simulation import NAMES
 from strategy.baseball.winner import WinnerModel
 from strategy.modelfile import thaw
-from tests.rig import NOON, Rig
-from tests.trader.web.scene import TABS, Visitor, addresses, trade_a_little
+from tests.sandbox import NOON, Sandbox
+from tests.trader.web.visitor import TABS, Visitor, addresses, trade_a_little
 from trader.engine.display_data import POLYMARKET, WALLET, OtherPrices, Wallet
-from trader.reporting.slate import SLATE
+from trader.engine.slate import SLATE
 from trader.reporting.status import read_status
 
 
@@ -29,8 +29,8 @@ def test_empty_ledger_has_every_page_and_claims_no_money(site):
     assert "0:0000" not in site.read("/ledger")
 
 
-def test_off_season_says_so_with_no_evidence_claimed(site, direct_rig):
-    direct_rig.tick()
+def test_off_season_says_so_with_no_evidence_claimed(site, direct_sandbox):
+    direct_sandbox.tick()
     assert all(phrase in site.read("/") for phrase in ("Off-season", "Level", "No evidence yet"))
     assert "No game is scheduled" in site.read("/slate")
     assert "No forecast of this family has been scored" in site.read("/model")
@@ -38,16 +38,18 @@ def test_off_season_says_so_with_no_evidence_claimed(site, direct_rig):
 
 
 def test_stake_answers_the_three_questions_from_the_live_record(database_url):
-    with Rig(database_url, over_http=False) as rig, Visitor(rig) as site:
-        trade_a_little(rig)
-        page, live = site.read("/"), rig.portfolio()
+    with Sandbox(database_url, over_http=False) as sandbox, Visitor(sandbox) as site:
+        trade_a_little(sandbox)
+        page, live = site.read("/"), sandbox.portfolio()
         assert "Is this real money? Yes" in page
         assert (
             f"Down ${-live.profit:.2f} Lifetime profit, after fees, on 2 settled bets, of which 1 won" in page
         )
         assert "Too early to say" in page
         assert "Resting orders Game Backing Unfilled Limit BAL at CLE" in page
-        assert site.json("/api/status") == json.loads(msgspec.json.encode(read_status(rig.daemon.database)))
+        assert site.json("/api/status") == json.loads(
+            msgspec.json.encode(read_status(sandbox.daemon.database))
+        )
         assert all(site.read(path) for path in TABS)
 
 
@@ -64,11 +66,11 @@ def test_paper_pages_of_a_live_ledger_never_say_real_money(site, traded):
     ("settings", "answer"),
     [({"trader_live": False}, "No. Paper"), ({"kalshi_env": "demo"}, "No. Demo exchange")],
 )
-def test_ledger_with_no_live_record_answers_no(direct_rig, settings, answer):
-    direct_rig.restart(**settings)
-    direct_rig.game()
-    direct_rig.tick()
-    with Visitor(direct_rig) as site:
+def test_ledger_with_no_live_record_answers_no(direct_sandbox, settings, answer):
+    direct_sandbox.restart(**settings)
+    direct_sandbox.game()
+    direct_sandbox.tick()
+    with Visitor(direct_sandbox) as site:
         assert f"Is this real money? {answer}" in site.read("/")
         assert not any("with real money." in site.read(path) for path in TABS)
 
@@ -121,11 +123,11 @@ def test_no_progress_toward_a_gate_is_shown_for_a_family_that_has_none(site, tra
     assert gates["futures"]["standing"] == "Always on paper"
 
 
-def test_slate_gives_each_games_prices_and_its_order_or_reason(site, direct_rig):
-    backed, _ = direct_rig.game(p=0.59), direct_rig.game(p=0.51)
-    direct_rig.tick()
+def test_slate_gives_each_games_prices_and_its_order_or_reason(site, direct_sandbox):
+    backed, _ = direct_sandbox.game(p=0.59), direct_sandbox.game(p=0.51)
+    direct_sandbox.tick()
     mids = {str(backed.game.id): {"NYY": D("0.515"), "BOS": D("0.485")}}
-    POLYMARKET.put(direct_rig.daemon.database, OtherPrices(NOON, mids))
+    POLYMARKET.put(direct_sandbox.daemon.database, OtherPrices(NOON, mids))
     page = site.read("/slate")
     assert "19:00 EDT" in page
     assert "Home starter:" in page
@@ -134,16 +136,16 @@ def test_slate_gives_each_games_prices_and_its_order_or_reason(site, direct_rig)
     assert "No order: the edge is too small" in page
     assert "NYY 59.0% 48¢ 50¢ 51.5%" in site.read(f"/slate/{backed.game.id}")
 
-    POLYMARKET.put(direct_rig.daemon.database, OtherPrices(NOON - timedelta(hours=2), mids))
+    POLYMARKET.put(direct_sandbox.daemon.database, OtherPrices(NOON - timedelta(hours=2), mids))
     assert "Polymarket" not in site.read("/slate")
 
 
 @pytest.mark.slow
-def test_season_odds_have_a_table_for_each_division(site, direct_rig):
+def test_season_odds_have_a_table_for_each_division(site, direct_sandbox):
     for index, (away, home) in enumerate(permutations(NAMES, 2)):
-        direct_rig.league.add(away, home, NOON + timedelta(days=20, hours=3 * index))
-    direct_rig.tick()
-    direct_rig.tick()
+        direct_sandbox.league.add(away, home, NOON + timedelta(days=20, hours=3 * index))
+    direct_sandbox.tick()
+    direct_sandbox.tick()
     assert "/slate/mlb-2026" in addresses(site.get("/slate").text)
     page = site.read("/slate/mlb-2026")
     assert page.count("Club Mean wins Playoffs") == 6
@@ -152,9 +154,9 @@ def test_season_odds_have_a_table_for_each_division(site, direct_rig):
 
 
 @pytest.mark.slow
-def test_filters_and_pages_reach_every_bet_and_pick_once(site, direct_rig):
-    database = direct_rig.daemon.database
-    direct_rig.clock.time = generate(database, 3200)
+def test_filters_and_pages_reach_every_bet_and_pick_once(site, direct_sandbox):
+    database = direct_sandbox.daemon.database
+    direct_sandbox.clock.time = generate(database, 3200)
 
     def walk(path, key):
         found, before = [], ""
@@ -163,13 +165,13 @@ def test_filters_and_pages_reach_every_bet_and_pick_once(site, direct_rig):
             found, before = found + page[key], page["older"]
         return found
 
-    intents = [entry for entry in direct_rig.entries(entries.Intent) if entry.portfolio == "shadow"]
+    intents = [entry for entry in direct_sandbox.entries(entries.Intent) if entry.portfolio == "shadow"]
     assert [bet["id"] for bet in walk("/api/bets?portfolio=paper/shadow", "bets")] == [
         e.seq for e in intents[::-1]
     ]
     chosen = walk("/api/bets?family=total&status=settled", "bets")
     assert {(bet["family"], bet["status"]) for bet in chosen} == {("total", "settled")}
-    grades = [entry.seq for entry in direct_rig.entries(entries.Grade) if entry.family == "total"]
+    grades = [entry.seq for entry in direct_sandbox.entries(entries.Grade) if entry.family == "total"]
     assert [grade["seq"] for grade in walk("/api/picks?family=total", "grades")] == grades[::-1]
     assert min(len(intents), len(grades)) > 50
 

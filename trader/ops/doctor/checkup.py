@@ -8,10 +8,10 @@ from pydantic import SecretStr
 from db.state import Document
 from trader.alerts.delivery import digest
 from trader.engine.daemon import Daemon
+from trader.engine.tick_report import Report
 from trader.ops.doctor.account import AccountChecks
 from trader.ops.doctor.findings import Finding, Health, Timed
 from trader.ops.doctor.limits import standing
-from trader.reporting.tick_report import Report
 
 # A cron and a command typed beside it may differ in these, and share a ledger.
 _LOCAL = {"trader_role", "trader_host", "port", "database_url"}

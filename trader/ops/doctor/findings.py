@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from db.database import DatabaseTrouble
-from trader.ops.logs import as_problem
+from trader.logs import as_problem
 from wire.errors import BadInput, OutOfTime, Problem, Unreachable
 from wire.http import Network
 

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from almanac import CREDIT
 from almanac.lab.report import PROOF_FILE, REPORT_FILE, SHIPPED, Chart, Proof, Report, pack, read
 from tests.trader.web.chromium import FAULTS, opened
-from tests.trader.web.scene import Visitor, addresses
+from tests.trader.web.visitor import Visitor, addresses
 from trader.web.lab.bars import lay_out
 from trader.web.publish import publish
 
@@ -17,9 +17,9 @@ COLLAPSE = next(
 
 
 @pytest.fixture
-def site(direct_rig, folder):
+def site(direct_sandbox, folder):
     folder.mkdir()
-    with Visitor(direct_rig, trader_almanac=str(folder)) as visitor:
+    with Visitor(direct_sandbox, trader_almanac=str(folder)) as visitor:
         yield visitor
 
 

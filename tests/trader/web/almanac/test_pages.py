@@ -8,7 +8,7 @@ from almanac.build import build
 from almanac.classics import CLASSICS
 from almanac.store import parts_folder
 from tests.almanac.made_up import HOMER, Shelf, account, halves, log_row, season
-from tests.trader.web.scene import addresses, words
+from tests.trader.web.visitor import addresses, words
 from trader.web.publish import MANIFEST, publish
 
 PATHS = (

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from tests.trader.football.conftest import Ground
+from tests.trader.football.conftest import FootballSandbox
 from tests.trader.simulator.faults import rewrite, status
 from trader.ops.doctor.diagnosis import diagnose
 from trader.ops.doctor.findings import Health
@@ -13,8 +13,8 @@ from trader.settings import Settings
 
 
 @pytest.fixture
-def rig(direct_rig):
-    return direct_rig
+def sandbox(direct_sandbox):
+    return direct_sandbox
 
 
 def line(findings, start):
@@ -31,24 +31,24 @@ def kinds(heard):
     return {(re.sub(r"\d+", "N", each.path), each.params.get("series_ticker")) for each in heard}
 
 
-def test_full_slate_is_counted_with_its_contracts_and_books(rig, examine):
+def test_full_slate_is_counted_with_its_contracts_and_books(sandbox, examine):
     for _ in range(15):
-        rig.game()
+        sandbox.game()
     findings = examine()
     assert failures(findings) == []
     assert "ok. baseball winner: 15 games, 30 of 30 contracts" in line(findings, "contracts baseball winner")
     assert "ok. 30 of 30 order books" in line(findings, "books")
-    assert set(rig.exchange.methods) == {"GET"}
+    assert set(sandbox.exchange.methods) == {"GET"}
 
 
-def test_every_kind_of_request_that_live_ticks_read_with_is_made(rig, examine):
+def test_every_kind_of_request_that_live_ticks_read_with_is_made(sandbox, examine):
     ticked, examined = [], []
-    rig.daemon.network.on_reply = ticked.append
-    played, _ = rig.game(hours=1), rig.game(hours=30)
-    rig.tick()
-    rig.clock.sleep(4 * 3600)
-    rig.finish(played)
-    rig.tick()
+    sandbox.daemon.network.on_reply = ticked.append
+    played, _ = sandbox.game(hours=1), sandbox.game(hours=30)
+    sandbox.tick()
+    sandbox.clock.sleep(4 * 3600)
+    sandbox.finish(played)
+    sandbox.tick()
     examine(examined.append)
     assert len(kinds(ticked)) > 15
     assert kinds(ticked) - kinds(examined) == {("/portfolio/events/orders", None)}
@@ -65,15 +65,15 @@ def test_off_season_passes_and_says_what_could_not_be_checked(examine):
 @pytest.mark.parametrize(
     ("changed", "health", "linked"), [(1, "warning", "1 game, 2"), (2, "FAILED", "0 games, 0")]
 )
-def test_tickers_in_a_new_form_are_counted_and_quoted(rig, examine, changed, health, linked):
+def test_tickers_in_a_new_form_are_counted_and_quoted(sandbox, examine, changed, health, linked):
     def respell(page):
         for event in page["events"][:changed]:
             for market in event["markets"]:
                 market["ticker"] = market["ticker"].replace("26APR14", "2026_04_14_")
 
-    rig.game()
-    rig.game()
-    rig.kalshi.inject(rewrite(respell), path="/events", times=None)
+    sandbox.game()
+    sandbox.game()
+    sandbox.kalshi.inject(rewrite(respell), path="/events", times=None)
     found = line(examine(), "contracts baseball winner")
     assert f"{health}. baseball winner: {linked} of 4 contracts" in found
     assert f"{2 * changed} because the ticker is in a form that we do not know ('KXMLBGAME-2026_04" in found
@@ -87,30 +87,30 @@ def test_tickers_in_a_new_form_are_counted_and_quoted(rig, examine, changed, hea
         ("/portfolio/fills", lambda body: body.pop("fills"), "account"),
     ],
 )
-def test_reply_that_would_stop_every_order_fails_its_check(rig, examine, path, edit, check):
-    rig.game()
-    rig.kalshi.inject(rewrite(edit), path=path, times=None)
+def test_reply_that_would_stop_every_order_fails_its_check(sandbox, examine, path, edit, check):
+    sandbox.game()
+    sandbox.kalshi.inject(rewrite(edit), path=path, times=None)
     assert failures(examine()) == [check]
 
 
-def test_empty_schedule_while_kalshi_lists_games_fails_as_a_tick_would(rig, examine):
-    rig.game()
-    rig.mlb.inject(status(200, {"dates": []}), times=None)
+def test_empty_schedule_while_kalshi_lists_games_fails_as_a_tick_would(sandbox, examine):
+    sandbox.game()
+    sandbox.mlb.inject(status(200, {"dates": []}), times=None)
     assert re.search(
         "FAILED.*0 of 2 contracts.*Ticks would fail", line(examine(), "contracts baseball winner")
     )
-    assert rig.tick().failures
+    assert sandbox.tick().failures
 
 
-def test_game_today_with_no_contract_is_a_warning_that_names_the_series(rig, examine):
-    rig.league.add("BOS", "NYY", rig.clock.now() + timedelta(hours=7))
+def test_game_today_with_no_contract_is_a_warning_that_names_the_series(sandbox, examine):
+    sandbox.league.add("BOS", "NYY", sandbox.clock.now() + timedelta(hours=7))
     assert "warning. baseball winner: Kalshi lists no contract in KXMLBGAME" in line(
         examine(), "contracts baseball winner"
     )
 
 
-def test_mlbs_406_is_named_as_a_block_on_the_host(rig, examine):
-    rig.mlb.inject(status(406), times=None)
+def test_mlbs_406_is_named_as_a_block_on_the_host(sandbox, examine):
+    sandbox.mlb.inject(status(406), times=None)
     findings = examine()
     assert failures(findings) == ["league feeds"]
     assert re.search("HTTP 406.*a block on this host.*before you fund", line(findings, "league feeds"))
@@ -125,14 +125,14 @@ def test_mlbs_406_is_named_as_a_block_on_the_host(rig, examine):
         (None, "warning. .*never made"),
     ],
 )
-def test_attestation_is_judged_by_its_date(rig, examine, days, words):
-    rig.exchange.keys.attested_until = days and rig.clock.now() + timedelta(days=days)
+def test_attestation_is_judged_by_its_date(sandbox, examine, days, words):
+    sandbox.exchange.keys.attested_until = days and sandbox.clock.now() + timedelta(days=days)
     assert re.match(f"attestation: {words}", line(examine(), "attestation"))
 
 
-def test_locked_key_is_checked_in_its_own_subaccount(rig, examine):
-    rig.game()
-    rig.exchange.keys.subaccount = 7
+def test_locked_key_is_checked_in_its_own_subaccount(sandbox, examine):
+    sandbox.game()
+    sandbox.exchange.keys.subaccount = 7
     findings = examine()
     assert failures(findings) == []
     assert "the key's own subaccount" in line(findings, "account")
@@ -141,13 +141,13 @@ def test_locked_key_is_checked_in_its_own_subaccount(rig, examine):
 
 
 def test_football_is_checked_in_full_while_baseball_is_down():
-    with Ground() as ground:
-        match = ground.match()
+    with FootballSandbox() as football:
+        match = football.match()
         match.elevens = ([f"A {n}" for n in range(11)], [f"B {n}" for n in range(11)])
         for name in ("home", "draw", "away"):
-            ground.offer(match, name, "0.33")
-        settings = Settings(**ground.settings | {"trader_sports": "baseball,football"})
-        findings = list(diagnose(settings, None, ground.clock))
+            football.offer(match, name, "0.33")
+        settings = Settings(**football.settings | {"trader_sports": "baseball,football"})
+        findings = list(diagnose(settings, None, football.clock))
     assert failures(findings) == ["league feeds"]
     assert "ok. football match: 1 game, 3 of 3 contracts" in line(findings, "contracts football match")
     sources = [finding.health for finding in findings if finding.check == "sources"]

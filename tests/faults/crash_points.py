@@ -6,17 +6,17 @@ from itertools import count
 
 from markets.contract import Side
 from tests.faults.audit import audit
-from tests.faults.stage import Stage
-from tests.rig import CREATE
+from tests.faults.audited_sandbox import AuditedSandbox
+from tests.sandbox import CREATE
 from tests.trader.simulator.faults import lost_reply
 
 
-def _tell(stage):
+def _trade_the_day(sandbox):
     """A lost reply, partial fills, a cancel, an operator's exit, and a scalar and a plain settlement."""
-    exchange = stage.exchange
-    kept, postponed = stage.game(0.60, size="20.25"), stage.game(0.42, "0.40", "0.60")
-    stage.quote(postponed.away, "0.48", "0.50", "7.5")
-    stage.kalshi.inject(lost_reply, *CREATE)
+    exchange = sandbox.exchange
+    kept, postponed = sandbox.game(0.60, size="20.25"), sandbox.game(0.42, "0.40", "0.60")
+    sandbox.quote(postponed.away, "0.48", "0.50", "7.5")
+    sandbox.kalshi.inject(lost_reply, *CREATE)
     yield
     for order in exchange.orders:
         exchange.fill(order.id, Decimal("3.1"))
@@ -27,7 +27,7 @@ def _tell(stage):
     exchange.settle(postponed.away, Decimal("0.47"))
     exchange.settle(postponed.home, Decimal("0.53"))
     yield
-    stage.finish(kept)
+    sandbox.finish(kept)
     yield
 
 
@@ -39,17 +39,17 @@ def replay(database_url, fatal=None):
         points.append(point)
         return next(numbers) == fatal
 
-    with Stage(database_url, over_http=False) as stage:
-        stage.dies_at = dies_at
-        for _ in _tell(stage):
-            if stage.tick(minutes=6) is None:
-                stage.tick(seconds=1)
-                stage.tick(minutes=6)
-        return audit(stage), points
+    with AuditedSandbox(database_url, over_http=False) as sandbox:
+        sandbox.dies_at = dies_at
+        for _ in _trade_the_day(sandbox):
+            if sandbox.tick(minutes=6) is None:
+                sandbox.tick(seconds=1)
+                sandbox.tick(minutes=6)
+        return audit(sandbox), points
 
 
 def crash_at(fatal, database_url):
-    """However it dies, the story must end with the same trades."""
+    """However it dies, the day must end with the same trades."""
     figures, _ = replay(database_url, fatal)
     ending = [figures[name] for name in ("crashes", "orders", "operator's exits", "settlements", "halts")]
     assert ending == [1, 2, 1, 2, 0], f"crash at point {fatal}: {figures}"

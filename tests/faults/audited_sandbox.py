@@ -1,4 +1,4 @@
-"""A rig that notes what was true whenever an order left, and that can die at any commit or request."""
+"""A sandbox that notes what was true whenever an order left, and that can die at any commit or request."""
 
 import json
 from bisect import insort
@@ -18,7 +18,7 @@ from markets.contract import Contract, Side
 from markets.kalshi.baseball import WINNER_SERIES
 from markets.kalshi.baseball_runs import TOTAL, TOTAL_SERIES, over
 from tests.promotion import enter_forward_record
-from tests.rig import SHARD, Opinionated, Rig
+from tests.sandbox import SHARD, Opinionated, Sandbox
 from trader.risk.promotion import latest_verdicts
 from trader.simulator.exchange_state import Denial
 from wire.errors import Problem
@@ -51,7 +51,7 @@ class Sent:
     outcome: object
 
 
-class Stage(Rig):
+class AuditedSandbox(Sandbox):
     promotes_totals = True
     shard = SHARD
 

@@ -13,7 +13,7 @@ import sqlalchemy as sa
 
 from db.database import Database
 from tests.publisher import trader
-from tests.rig import Rig
+from tests.sandbox import Sandbox
 from trader.reporting.exports import ledger_lines
 from trader.web.publish import MANIFEST
 
@@ -62,8 +62,8 @@ def test_site_started_before_the_first_tick_makes_no_database_and_shows_it_when_
         try:
             url = site.stdout.readline().split()[4]
             assert (httpx.get(f"{url}/healthz", timeout=30).status_code, files()) == (200, {})
-            with Rig(over_http=False) as rig:
-                rig.tick()
+            with Sandbox(over_http=False) as sandbox:
+                sandbox.tick()
             url = site.stdout.readline().split()[4]
             assert httpx.get(f"{url}/api/status", timeout=30).json()["portfolios"]
         finally:
@@ -72,12 +72,12 @@ def test_site_started_before_the_first_tick_makes_no_database_and_shows_it_when_
 
 
 @pytest.fixture
-def published(direct_rig):
+def published(direct_sandbox):
     """As much of a published site as tells whose it is."""
-    direct_rig.tick()
+    direct_sandbox.tick()
     Path("site").mkdir()
     Path("site", MANIFEST).write_text("ledger.jsonl")
-    Path("site/ledger.jsonl").write_bytes(b"".join(ledger_lines(direct_rig.daemon.database)))
+    Path("site/ledger.jsonl").write_bytes(b"".join(ledger_lines(direct_sandbox.daemon.database)))
     return Path("site/ledger.jsonl")
 
 
@@ -86,7 +86,7 @@ def test_site_is_not_replaced_by_a_shorter_or_another_ledgers(published, ticks, 
     before = published.read_bytes()
     monkeypatch.setenv("DATABASE_URL", "sqlite:///other.db")
     Database("sqlite:///other.db").close()
-    with Rig(over_http=False) as other:
+    with Sandbox(over_http=False) as other:
         for _ in range(ticks):
             other.tick(minutes=2)
     status, said = trader("publish", "site")
@@ -95,9 +95,9 @@ def test_site_is_not_replaced_by_a_shorter_or_another_ledgers(published, ticks, 
 
 
 @pytest.mark.slow
-def test_site_is_replaced_by_its_own_ledgers_sequel_or_when_asked(published, direct_rig, monkeypatch):
-    direct_rig.game()
-    direct_rig.tick()
+def test_site_is_replaced_by_its_own_ledgers_sequel_or_when_asked(published, direct_sandbox, monkeypatch):
+    direct_sandbox.game()
+    direct_sandbox.tick()
     assert trader("publish", "site")[0] == 0
     assert b'"kind":"intent"' in published.read_bytes()
     monkeypatch.setenv("DATABASE_URL", "sqlite:///other.db")

@@ -1,4 +1,4 @@
-"""The real site on loopback, over the rig's database. Every game and price here is synthetic."""
+"""The real site on loopback, over the sandbox's database. Every game and price here is synthetic."""
 
 import re
 from contextlib import ExitStack
@@ -13,10 +13,10 @@ TABS = ("/", "/slate", "/bets", "/model", "/picks", "/parlays", "/ledger")
 
 
 class Visitor(ExitStack):
-    def __init__(self, rig, **settings):
+    def __init__(self, sandbox, **settings):
         super().__init__()
-        own = Settings(**rig.settings | settings | {"port": 0})
-        self.url = self.enter_context(serving(own, rig.daemon.database, rig.clock))
+        own = Settings(**sandbox.settings | settings | {"port": 0})
+        self.url = self.enter_context(serving(own, sandbox.daemon.database, sandbox.clock))
         self.client = self.enter_context(httpx.Client(base_url=self.url, trust_env=False, timeout=60))
         self.get = self.client.get
 
@@ -36,17 +36,17 @@ def addresses(html):
     return {unescape(found) for found in re.findall(r'(?:href|src|srcset)="([^"#]+)', html)}
 
 
-def trade_a_little(rig):
+def trade_a_little(sandbox):
     """Live: 7 contracts won at 50 cents and 7 lost, then one position held with an order resting."""
-    won, lost = rig.game(p=0.59), rig.game(p=0.59)
-    rig.tick()
+    won, lost = sandbox.game(p=0.59), sandbox.game(p=0.59)
+    sandbox.tick()
     for listed in (won, lost):
-        rig.quote(listed.home, "0.54", "0.56")
-    rig.tick(hours=6, minutes=45)
+        sandbox.quote(listed.home, "0.54", "0.56")
+    sandbox.tick(hours=6, minutes=45)
     for listed in (won, lost):
         listed.game.begin()
-    rig.tick(minutes=20)
-    rig.finish(won, 1)
-    rig.finish(lost, 0)
-    rig.game(p=0.59, size=3, hours=20)
-    assert not rig.tick(hours=3).failures
+    sandbox.tick(minutes=20)
+    sandbox.finish(won, 1)
+    sandbox.finish(lost, 0)
+    sandbox.game(p=0.59, size=3, hours=20)
+    assert not sandbox.tick(hours=3).failures

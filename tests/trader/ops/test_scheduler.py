@@ -8,9 +8,9 @@ import pytest
 from apscheduler.schedulers.background import BackgroundScheduler
 
 from tests.receiver import Receiver
-from tests.rig import Rig
+from tests.sandbox import Sandbox
 from trader.alerts.outage import Outage
-from trader.engine.scheduler import TickRunner, every
+from trader.ops.scheduler import TickRunner, every
 
 
 @pytest.fixture
@@ -62,16 +62,16 @@ def test_slow_ticks_never_overlap_or_queue_and_a_failing_one_ends_nothing():
 
 @pytest.mark.slow
 def test_resident_ticker_keeps_nothing_from_tick_to_tick(tmp_path):
-    with Rig(over_http=False) as rig, Receiver() as receiver:
-        rig.restart(trader_alert_urls=receiver.address)
-        rig.game(hours=30)
-        ticker, sizes = TickRunner(rig.daemon, Outage("", rig.clock)), []
+    with Sandbox(over_http=False) as sandbox, Receiver() as receiver:
+        sandbox.restart(trader_alert_urls=receiver.address)
+        sandbox.game(hours=30)
+        ticker, sizes = TickRunner(sandbox.daemon, Outage("", sandbox.clock)), []
         for _ in range(2):
             for _ in range(200):
-                rig.clock.sleep(60)
+                sandbox.clock.sleep(60)
                 assert ticker.tick()
-            rig.exchange.requests.clear()
-            rig.league.requests.clear()
+            sandbox.exchange.requests.clear()
+            sandbox.league.requests.clear()
             gc.collect()
             sizes.append((len(gc.get_objects()), threading.active_count()))
     assert sizes[1][0] - sizes[0][0] < 200

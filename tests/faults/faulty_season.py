@@ -9,8 +9,8 @@ from markets.book import Book
 from markets.contract import Side
 from markets.fees import FeeTerms
 from tests.faults.audit import audit, audit_ledger, reckon
-from tests.faults.stage import Stage
-from tests.rig import CANCEL, CREATE, FEES, Listed
+from tests.faults.audited_sandbox import AuditedSandbox
+from tests.sandbox import CANCEL, CREATE, FEES, Listed
 from tests.trader.simulator.faults import hang, lost_reply, lost_request, status
 from trader.risk.halts import REQUESTED
 from trader.simulator.exchange_state import Denial
@@ -45,8 +45,8 @@ class Market:
     ladders = 0
     """The share of games that have totals too."""
 
-    def __init__(self, stage, random):
-        self.stage, self.exchange, self.random = stage, stage.exchange, random
+    def __init__(self, sandbox, random):
+        self.sandbox, self.exchange, self.random = sandbox, sandbox.exchange, random
         self.fixtures, self.settled = [], []
 
     def opinion(self, listed):
@@ -58,10 +58,10 @@ class Market:
     def list_game(self):
         random = self.random
         fees = FeeTerms(FEES.kind, Decimal(random.choice(["1", "1", "1", "0.5", "2"])))
-        listed = self.stage.game(hours=self.hours_ahead(), fees=fees)
-        self.stage.believe(listed, self.opinion(listed))
+        listed = self.sandbox.game(hours=self.hours_ahead(), fees=fees)
+        self.sandbox.believe(listed, self.opinion(listed))
         if random.random() < self.ladders:
-            self.stage.list_ladder(listed, fees)
+            self.sandbox.list_ladder(listed, fees)
         fixture = Fixture(listed, listed.game.start + timedelta(hours=random.uniform(3, 4)))
         self.fixtures.append(fixture)
         self.requote(fixture)
@@ -73,19 +73,19 @@ class Market:
     def requote(self, fixture):
         random, listed = self.random, fixture.listed
         error = random.gauss(0.03, 0.08)
-        for ticker in self.stage.tickers[listed.event]:
-            fair = 100 * (self.stage.yes_chance(ticker) + (error if ticker == listed.away else -error))
+        for ticker in self.sandbox.tickers[listed.event]:
+            fair = 100 * (self.sandbox.yes_chance(ticker) + (error if ticker == listed.away else -error))
             bid = min(93, max(5, round(fair + random.uniform(-2, 1))))
             ask = bid + random.choice([1, 1, 1, 2, 3, 9])
             self.exchange.set_book(ticker, Book.of(self._levels(bid), self._levels(100 - ask)))
 
     def rethink(self, fixture):
-        chance = self.stage.chances[fixture.listed.game.id] + self.random.gauss(0, 0.04)
-        self.stage.believe(fixture.listed, min(0.95, max(0.05, chance)))
+        chance = self.sandbox.chances[fixture.listed.game.id] + self.random.gauss(0, 0.04)
+        self.sandbox.believe(fixture.listed, min(0.95, max(0.05, chance)))
 
     def fill(self, fixture):
         for order in self.exchange.orders:
-            if order.remaining and order.ticker in self.stage.tickers[fixture.listed.event]:
+            if order.remaining and order.ticker in self.sandbox.tickers[fixture.listed.event]:
                 part = Decimal(self.random.randint(1, 1500)) / 100
                 self.exchange.fill(order.id, min(part, order.remaining))
 
@@ -107,15 +107,15 @@ class Market:
     def relist(self, fixture):
         other = self.random.choice(self.upcoming())
         if other is fixture or self.random.random() < 0.5:
-            self.stage.relist(fixture.listed)
+            self.sandbox.relist(fixture.listed)
         else:
-            self.stage.swap_ids(fixture.listed, other.listed)
-        self.stage.figures["relisted games"] += 1
+            self.sandbox.swap_ids(fixture.listed, other.listed)
+        self.sandbox.figures["relisted games"] += 1
 
     def trade_by_hand(self, fixture):
         """Sell some, all or more than all of our position, or else buy or bid for themselves. Once a game."""
         random, held = self.random, self.exchange.positions
-        tickers = self.stage.tickers[fixture.listed.event]
+        tickers = self.sandbox.tickers[fixture.listed.event]
         ticker = random.choice([ticker for ticker in tickers if ticker in held] or tickers)
         side = random.choice(list(Side))
         count = (abs(held.get(ticker, 8)) * Decimal(random.choice(["0.5", "1", "1", "1.5"]))).quantize(
@@ -128,20 +128,20 @@ class Market:
             except Denial:
                 return
             fixture.touched = True
-            self.stage.figures["manual orders"] += 1
+            self.sandbox.figures["manual orders"] += 1
 
     def settle(self, fixture):
         listed = fixture.listed
         value = fixture.value
         if value is None:
-            value = int(self.random.random() < self.stage.chances[listed.game.id])
+            value = int(self.random.random() < self.sandbox.chances[listed.game.id])
         self.pay(listed, value)
         self.fixtures.remove(fixture)
-        self.settled.append((self.stage.clock.now(), listed, value))
+        self.settled.append((self.sandbox.clock.now(), listed, value))
 
     def pay(self, listed, value):
-        for ticker in self.stage.tickers[listed.event]:
-            self.stage.settle(ticker, 1 - value if ticker == listed.away else value)
+        for ticker in self.sandbox.tickers[listed.event]:
+            self.sandbox.settle(ticker, 1 - value if ticker == listed.away else value)
 
     def _levels(self, best):
         return [
@@ -150,12 +150,12 @@ class Market:
         ]
 
 
-class World(Market):
+class FaultySeason(Market):
     ladders = 0.5
 
-    def __init__(self, stage, random, new_database):
+    def __init__(self, sandbox, random, new_database):
         """`new_database` gives the address of an empty one."""
-        super().__init__(stage, random)
+        super().__init__(sandbox, random)
         self._new_database = new_database
         self.events = {
             self.requote: 0.9,
@@ -174,16 +174,16 @@ class World(Market):
             self._resume: 0.25,
             self._correct_a_settlement: 0.03,
             self._lose_database: 0.002,
-            stage.restart: 0.003,
-            lambda: reckon(stage): 0.008,
+            sandbox.restart: 0.003,
+            lambda: reckon(sandbox): 0.008,
         }
         self._change_weather()
 
     def step(self):
         """Time passes, things happen, and the daemon ticks."""
-        random, stage = self.random, self.stage
+        random, sandbox = self.random, self.sandbox
         minutes = random.choices([1, 5, 30, 300, 20 * 1440], [560, 230, 180, 29, 1])[0]
-        stage.wait(timedelta(minutes=minutes))
+        sandbox.wait(timedelta(minutes=minutes))
         self._play()
         if len(self.upcoming()) < GAMES_AT_ONCE and random.random() < 0.4:
             self.list_game()
@@ -193,11 +193,11 @@ class World(Market):
         for upset, chance in self.upsets.items():
             if random.random() < chance:
                 upset()
-        stage.tick(seconds=1)
+        sandbox.tick(seconds=1)
 
     def _play(self):
-        now = self.stage.clock.now()
-        for listed in self.stage.listed:
+        now = self.sandbox.clock.now()
+        for listed in self.sandbox.listed:
             if listed.game.code == "S" and now >= listed.game.start:
                 listed.game.begin()
             if listed.game.code == "I" and now >= listed.game.start + timedelta(hours=2.5):
@@ -206,85 +206,85 @@ class World(Market):
             self.settle(fixture)
 
     def _change_weather(self):
-        random, stage = self.random, self.stage
-        stage.kalshi.heal()
-        stage.mlb.heal()
+        random, sandbox = self.random, self.sandbox
+        sandbox.kalshi.heal()
+        sandbox.mlb.heal()
         self._set_exchanges_clock()
         rough = random.choice([0, 0.03, 0.1])
-        late = stage.late_create(random.choice([1.5, 8, 45]))
-        stage.kalshi.inject(late, *CREATE, times=None, chance=rough)
+        late = sandbox.late_create(random.choice([1.5, 8, 45]))
+        sandbox.kalshi.inject(late, *CREATE, times=None, chance=rough)
         for fault in NETWORK_FAULTS if rough else ():
             for write in (CREATE, CANCEL):
-                stage.kalshi.inject(fault, *write, times=None, chance=rough)
-            for service in (stage.kalshi, stage.mlb):
+                sandbox.kalshi.inject(fault, *write, times=None, chance=rough)
+            for service in (sandbox.kalshi, sandbox.mlb):
                 service.inject(fault, "GET", times=None, chance=rough / 20)
         if random.random() < 0.15:
             path = random.choice(["/portfolio/fills", "/portfolio/orders", "/markets", "/events", "/"])
-            stage.kalshi.inject(random.choice(NETWORK_FAULTS), "GET", path, times=random.randint(4, 40))
+            sandbox.kalshi.inject(random.choice(NETWORK_FAULTS), "GET", path, times=random.randint(4, 40))
         odds = {"GET": rough / 200, "commit": rough / 50, "POST": rough, "DELETE": rough}
         fate = Random(random.random())  # Its own, so that one more commit in a tick changes no game.
-        stage.dies_at = lambda point: fate.random() < odds[point.split()[1]]
+        sandbox.dies_at = lambda point: fate.random() < odds[point.split()[1]]
 
     def _set_exchanges_clock(self):
         """Its records lag. Now and then it says that they do not, or gives a time that is hours out."""
-        random, stage = self.random, self.stage
-        stage.lag_records(random.choice([0, 0, 2, 70, 200, 480]) / 60)
+        random, sandbox = self.random, self.sandbox
+        sandbox.lag_records(random.choice([0, 0, 2, 70, 200, 480]) / 60)
         if random.random() < 0.15:
-            stage.lag_records(random.choice([0, 8, 30]), admitted=False)
+            sandbox.lag_records(random.choice([0, 8, 30]), admitted=False)
             self.exchange.freshness_error += timedelta(hours=random.choice([0, 0, 3, -3]))
-            stage.misled = True
-            stage.figures["spells of a false clock"] += 1
+            sandbox.misled = True
+            sandbox.figures["spells of a false clock"] += 1
 
     def _correct_a_settlement(self):
-        recent = [each for each in self.settled if self.stage.clock.now() - each[0] < timedelta(days=2)]
+        recent = [each for each in self.settled if self.sandbox.clock.now() - each[0] < timedelta(days=2)]
         if recent:
             _, listed, value = chosen = self.random.choice(recent)
             self.settled.remove(chosen)
             self.pay(listed, self.random.choice([1 - value, Decimal("0.5")]))
-            self.stage.figures["corrected games"] += 1
+            self.sandbox.figures["corrected games"] += 1
 
     def _lose_database(self):
         """With whatever was in doubt or resting. The old ledger is audited as it stands."""
-        audit_ledger(self.stage)
-        self.stage.lose_database(self._new_database())
+        audit_ledger(self.sandbox)
+        self.sandbox.lose_database(self._new_database())
 
     def _pause(self):
         self.exchange.pause(cancels_too=self.random.random() < 0.5)
 
     def _halt(self):
-        stage = self.stage
-        stage.halted = True
+        sandbox = self.sandbox
+        sandbox.halted = True
         if self.random.random() < 0.5:
-            stage.restart(trader_halt=True)
+            sandbox.restart(trader_halt=True)
         else:
-            REQUESTED.put(stage.observer, True)
-            stage.survive(stage.daemon.halt)
+            REQUESTED.put(sandbox.observer, True)
+            sandbox.survive(sandbox.daemon.halt)
 
     def _resume(self):
         """Also after the brake."""
-        stage = self.stage
+        sandbox = self.sandbox
         self.exchange.resume()
-        if stage.settings.get("trader_halt"):
-            stage.restart(trader_halt=None)
-        if stage.halted or self.random.random() < 0.1:
-            stage.halted = False
-            stage.survive(stage.daemon.resume)
+        if sandbox.settings.get("trader_halt"):
+            sandbox.restart(trader_halt=None)
+        if sandbox.halted or self.random.random() < 0.1:
+            sandbox.halted = False
+            sandbox.survive(sandbox.daemon.resume)
 
 
-def run(seed, ticks, new_database, kinds=(Stage, World)):
+def run(seed, ticks, new_database, kinds=(AuditedSandbox, FaultySeason)):
     """Play one season and audit it. The seed also picks the bankroll, and a stake from slight to reckless."""
-    make_stage, make_world = kinds
+    make_sandbox, make_season = kinds
     random = Random(seed)
     terms = {
         "bankroll": random.choice([200, 1000, 2500]),
         "kelly": random.choice(["0.05", "0.1", "0.25", "0.6"]),
     }
-    with make_stage(new_database(), over_http=False, seed=seed, **terms) as stage:
-        stage.exchange.keys.check = lambda request, now: None  # Only for speed.
-        stage.exchange.page_size = random.choice([1000, 1000, 40])
-        world = make_world(stage, random, new_database)
+    with make_sandbox(new_database(), over_http=False, seed=seed, **terms) as sandbox:
+        sandbox.exchange.keys.check = lambda request, now: None  # Only for speed.
+        sandbox.exchange.page_size = random.choice([1000, 1000, 40])
+        season = make_season(sandbox, random, new_database)
         for _ in range(GAMES_AT_ONCE):
-            world.list_game()
-        while stage.figures["ticks"] < ticks:
-            world.step()
-        return audit(stage)
+            season.list_game()
+        while sandbox.figures["ticks"] < ticks:
+            season.step()
+        return audit(sandbox)

@@ -9,8 +9,8 @@ import pytest
 from markets.contract import Contract
 from markets.skips import Reason
 from tests.publisher import trader
-from tests.rig import FEES, SHARD, book
-from tests.trader.football.conftest import Ground
+from tests.sandbox import FEES, SHARD, book
+from tests.trader.football.conftest import FootballSandbox
 from trader.baseball.research.lines import LINES
 from trader.engine.daemon import Daemon
 from trader.plugins.names import add_names
@@ -74,34 +74,34 @@ def test_entry_that_could_link_the_wrong_club_is_refused(monkeypatch, setting, w
         ("KALSHI: KXMLBWINNER = KXMLBGAME", "ATH", "KXMLBWINNER", "ATH"),
     ],
 )
-def test_added_code_club_or_series_is_traded_in_baseball(rig, setting, club, series, code):
+def test_added_code_club_or_series_is_traded_in_baseball(sandbox, setting, club, series, code):
     add_names(setting)
-    game = rig.league.add("BOS", club, rig.clock.now() + timedelta(hours=7))
+    game = sandbox.league.add("BOS", club, sandbox.clock.now() + timedelta(hours=7))
     event = f"{series}-{game.kalshi_code.removesuffix(club)}{code}"
     contract = Contract(ticker=f"{event}-{code}", event=event, series=series, shard=SHARD, fees=FEES)
-    rig.exchange.list_contract(contract, book("0.48", "0.50"))
-    rig.chances[game.id] = 0.57
-    rig.tick()
-    assert list(rig.held()) == [contract.ticker]
+    sandbox.exchange.list_contract(contract, book("0.48", "0.50"))
+    sandbox.chances[game.id] = 0.57
+    sandbox.tick()
+    assert list(sandbox.held()) == [contract.ticker]
 
 
 def test_added_club_and_series_are_traded_in_football():
-    with Ground() as ground:
-        match = ground.match("Everton", "Barnsley FC")
-        ground.tick()
-        ground.tick()
-        assert ground.bets(match)["match"].skip is Reason.UNKNOWN_CLUB
+    with FootballSandbox() as football:
+        match = football.match("Everton", "Barnsley FC")
+        football.tick()
+        football.tick()
+        assert football.bets(match)["match"].skip is Reason.UNKNOWN_CLUB
         add_names("E0: Barnsley FC = Barnsley; E0: Barnsley; KALSHI: KXPREMGAME = KXEPLGAME")
-        ground.tick()
+        football.tick()
         match.competition = match.competition._replace(kalshi="KXPREM")
-        ticker = ground.bargain(match)
-        ground.tick()
-        assert [position.ticker for position in ground.portfolio("paper/unproven").open] == [ticker]
+        ticker = football.bargain(match)
+        football.tick()
+        assert [position.ticker for position in football.portfolio("paper/unproven").open] == [ticker]
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
-def test_env_protocol_and_key_are_read_as_windows_saves_them(rig, monkeypatch, encoding):
-    settings = dict(rig.settings)
+def test_env_protocol_and_key_are_read_as_windows_saves_them(sandbox, monkeypatch, encoding):
+    settings = dict(sandbox.settings)
     Path("key.pem").write_text(settings.pop("kalshi_private_key"), encoding, newline="\r\n")
     Path("règles.toml").write_text("# prudent, café\nmin_edge = 0.06\n", encoding, newline="\r\n")
     settings |= {"kalshi_private_key_path": "key.pem", "trader_protocol": "règles.toml"}
@@ -109,7 +109,7 @@ def test_env_protocol_and_key_are_read_as_windows_saves_them(rig, monkeypatch, e
         monkeypatch.delenv(name.upper(), raising=False)
     lines = (f"{name.upper()}={value}\n" for name, value in settings.items())
     Path(".env").write_text("".join(lines), encoding, newline="\r\n")
-    monkeypatch.setattr("trader.engine.daemon.SystemClock", lambda: rig.clock)
+    monkeypatch.setattr("trader.engine.daemon.SystemClock", lambda: sandbox.clock)
     assert trader("halt").code == 0
-    with closing(Daemon(load_settings(), rig.clock)) as daemon:
+    with closing(Daemon(load_settings(), sandbox.clock)) as daemon:
         assert (str(daemon.rule.min_edge), daemon.tick().failures) == ("0.06", [])

@@ -67,7 +67,7 @@ class Opinionated:
         return forecasts
 
 
-class Rig(ExitStack):
+class Sandbox(ExitStack):
     def __init__(self, database_url=None, clock=None, *, over_http=True, seed=0):
         super().__init__()
         self.clock = clock or ManualClock(NOON)
@@ -80,8 +80,8 @@ class Rig(ExitStack):
         self.chances, self.listed, self._daemon = {}, [], None
         self.settings = addresses(url) | {
             "database_url": database_url or os.environ["DATABASE_URL"],
-            "kalshi_api_key_id": "rig-key",
-            "kalshi_private_key": self.exchange.keys.issue("rig-key"),
+            "kalshi_api_key_id": "sandbox-key",
+            "kalshi_private_key": self.exchange.keys.issue("sandbox-key"),
             "trader_live": True,
         }
         self.callback(self.restart)

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import pytest
 
-from tests.trader.doctor.replay import replay
+from tests.trader.ops.doctor.replay import replay
 from tests.trader.simulator.faults import rewrite, status
 from trader.ops.doctor.capture import Recorder
 from trader.settings import Settings
@@ -16,15 +16,17 @@ SHARDS = {"1", "2", "3"}
 
 
 @pytest.fixture
-def rig(direct_rig):
-    direct_rig.restart(kalshi_api_key_id=KEY_ID, kalshi_private_key=direct_rig.exchange.keys.issue(KEY_ID))
-    return direct_rig
+def sandbox(direct_sandbox):
+    direct_sandbox.restart(
+        kalshi_api_key_id=KEY_ID, kalshi_private_key=direct_sandbox.exchange.keys.issue(KEY_ID)
+    )
+    return direct_sandbox
 
 
 @pytest.fixture
-def capture(rig, examine):
+def capture(sandbox, examine):
     def run():
-        recorder = Recorder(Settings(**rig.settings), rig.clock.now())
+        recorder = Recorder(Settings(**sandbox.settings), sandbox.clock.now())
         findings = examine(recorder.hear)
         return findings, recorder.capture(findings).decode()
 
@@ -39,17 +41,31 @@ def leaves(value):
         yield value
 
 
-def test_capture_has_no_key_id_balance_or_holding_even_in_fields_that_are_new(rig, capture):
-    rig.exchange.fund(3, Decimal("76543.21"))
-    listed = rig.game(size=3)
-    rig.tick()
+def test_capture_has_no_key_id_balance_or_holding_even_in_fields_that_are_new(sandbox, capture):
+    sandbox.exchange.fund(3, Decimal("76543.21"))
+    listed = sandbox.game(size=3)
+    sandbox.tick()
     added = {"email": "me@example.org", "bonus": 918273, "by_user": {"u-5566": "4455.66"}, "rate": 0.9182}
-    rig.kalshi.inject(rewrite(lambda body: body.update(added)), path="/portfolio/", times=None)
+    sandbox.kalshi.inject(rewrite(lambda body: body.update(added)), path="/portfolio/", times=None)
     _, text = capture()
 
-    (order,), cash = rig.exchange.orders, rig.exchange.cash()
-    private = [KEY_ID, "rig-key", order.id, order.client_id, f"{cash:.2f}", str(int(100 * cash)), "127.0.0.1"]
-    private += [*rig.settings["kalshi_private_key"].splitlines(), "example.org", "918273", "5566", "4455.66"]
+    (order,), cash = sandbox.exchange.orders, sandbox.exchange.cash()
+    private = [
+        KEY_ID,
+        "sandbox-key",
+        order.id,
+        order.client_id,
+        f"{cash:.2f}",
+        str(int(100 * cash)),
+        "127.0.0.1",
+    ]
+    private += [
+        *sandbox.settings["kalshi_private_key"].splitlines(),
+        "example.org",
+        "918273",
+        "5566",
+        "4455.66",
+    ]
     assert [secret for secret in private if secret in text] == []
     account = {
         r["path"]: r["json"] for r in json.loads(text)["replies"] if r["path"].startswith("/portfolio/")
@@ -60,9 +76,9 @@ def test_capture_has_no_key_id_balance_or_holding_even_in_fields_that_are_new(ri
     assert (row["status"], row["fill_count_fp"], row["order_id"]) == ("resting", "0.00", fill["order_id"])
 
 
-def test_no_amount_or_id_of_a_real_account_reply_is_kept(shared, rig):
+def test_no_amount_or_id_of_a_real_account_reply_is_kept(shared, sandbox):
     for file in (shared / "kalshi/captures/trading").glob("*.json"):
-        recorder = Recorder(Settings(**rig.settings), rig.clock.now())
+        recorder = Recorder(Settings(**sandbox.settings), sandbox.clock.now())
         recorder.hear(Heard("Kalshi", "/portfolio/any", {}, 200, "", file.read_bytes()))
         (reply,) = json.loads(recorder.capture([]))["replies"]
         kept = set(map(str, leaves(reply["json"]))) & set(map(str, leaves(json.loads(file.read_bytes()))))
@@ -71,18 +87,18 @@ def test_no_amount_or_id_of_a_real_account_reply_is_kept(shared, rig):
 
 @pytest.mark.parametrize("path", ["/portfolio/balance", "/exchange/status"])
 @pytest.mark.parametrize("shape", [lambda words: {"error": {"message": words}}, str.encode])
-def test_error_keeps_its_words_but_not_the_ids_addresses_or_amounts_in_them(rig, capture, path, shape):
+def test_error_keeps_its_words_but_not_the_ids_addresses_or_amounts_in_them(sandbox, capture, path, shape):
     words = f"Access denied to {KEY_ID} of me@example.org from 203.0.113.7 holding $4455.66"
-    rig.kalshi.inject(status(403, shape(words)), path=path, times=None)
+    sandbox.kalshi.inject(status(403, shape(words)), path=path, times=None)
     assert "Access denied to this-key of hidden from hidden holding $hidden" in capture()[1]
 
 
-def test_capture_replays_to_the_same_findings_but_for_the_cash(rig, capture):
+def test_capture_replays_to_the_same_findings_but_for_the_cash(sandbox, capture):
     for _ in range(3):
-        rig.game(size=3)
-    rig.tick()
-    rig.exchange.page_size = 2
-    rig.kalshi.inject(rewrite(lambda page: page["events"][0]["markets"][0].pop("status")), path="/events")
+        sandbox.game(size=3)
+    sandbox.tick()
+    sandbox.exchange.page_size = 2
+    sandbox.kalshi.inject(rewrite(lambda page: page["events"][0]["markets"][0].pop("status")), path="/events")
     findings, text = capture()
 
     def remote(findings):

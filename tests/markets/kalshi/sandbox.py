@@ -47,7 +47,7 @@ def order(price="0.40", count="10", side=Side.YES, *, client_id="sb-1", ticker=H
     )
 
 
-class Scene:
+class KalshiSandbox:
     def __init__(self):
         self.clock = ManualClock(START)
         self.exchange = Exchange(self.clock)

@@ -12,14 +12,14 @@ from db.database import Busy
 from trader.alerts import outbox
 from trader.alerts.delivery import AlertSender, Errands, ping
 from trader.alerts.outage import PATIENCE, Outage
+from trader.container import require_lasting_database
 from trader.engine.daemon import Daemon
 from trader.engine.deadline import ABANDON, hard_deadline, stop_on_signal
-from trader.ops.container import require_lasting_database
+from trader.engine.tick_report import Report
+from trader.logs import as_problem
 from trader.ops.doctor.checkup import CHECKED, checkup, checkup_due
 from trader.ops.doctor.findings import Finding, Health
-from trader.ops.logs import as_problem
 from trader.ops.site_process import SiteProcess
-from trader.reporting.tick_report import Report
 from trader.settings import Settings, alert_addresses, load_settings
 from wire.clock import SystemClock
 from wire.errors import BadInput, Problem
