@@ -1,8 +1,9 @@
-"""Whether `trader run` and its site grow. They have a process of their own, apart from the simulator."""
+"""Whether `trader run` and its site grow. Each has a process of its own, apart from the simulator."""
 
 import gc
 import re
 import resource
+import subprocess
 import sys
 import threading
 from collections import Counter
@@ -18,8 +19,8 @@ from trader.engine.daemon import Daemon
 from trader.engine.slate import SLATE
 from trader.logs import configure_logs
 from trader.ops.scheduler import TickRunner, every
+from trader.ops.site_process import SiteProcess
 from trader.settings import load_settings
-from trader.web.server import serving
 from trader.web.site import PAGES
 from wire.clock import SystemClock
 
@@ -46,33 +47,37 @@ def rows(bench: Bench) -> Iterator[Row]:
                 [sys.executable, "-m", __name__, str(TICKS)], port=0, **world.settings(database, live=True)
             )
     before, after = (list(map(float, line.split())) for line in cost.printed.splitlines())
-    measured = "{:.1f} MB, {:,.0f} objects and {:.0f} threads; {:,.0f} replies so far".format
+    measured = (
+        "{0:.1f} MB, {2:,.0f} objects and {3:.0f} threads; the site {1:.1f} MB after {4:,.0f} replies".format
+    )
     yield Row(f"`trader run`, live and visited, after {TICKS // 10:,} ticks", measured(*before))
-    yield Row(f"After {TICKS:,}", measured(*after), f"+{_SLACK_MB} MB", after[0] <= before[0] + _SLACK_MB)
+    grown = sum(after[:2]) - sum(before[:2])
+    yield Row(f"After {TICKS:,}", measured(*after), f"+{_SLACK_MB} MB in all", grown <= _SLACK_MB)
 
 
 def _run(ticks: int) -> None:
     configure_logs("error")
     with (
         closing(Daemon(load_settings(), _Unpaced())) as daemon,
-        serving(daemon.settings, daemon.database, daemon.clock) as url,
-        httpx.Client(base_url=url, timeout=60, trust_env=False) as client,
+        closing(SiteProcess(daemon.settings)) as site,
+        httpx.Client(base_url=site.address, timeout=60, trust_env=False) as client,
     ):
-        ticker, done = TickRunner(daemon, Outage("", daemon.clock)), threading.Event()
+        runner, done = TickRunner(daemon, Outage("", daemon.clock)), threading.Event()
         tally, replies = Counter(), Counter()
 
-        def beat() -> None:
-            tally[ticker.tick()] += 1
+        def tick_and_visit() -> None:
+            tally[runner.tick()] += 1
             if tally.total() % VISIT_EVERY == 0:
                 replies.update(_visit(client))
             if tally.total() in (ticks // 10, ticks):
                 gc.collect()
                 peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / PEAK_UNIT
-                print(peak, len(gc.get_objects()), threading.active_count(), replies.total())
+                site_memory = int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(site.pid)])) / 1024
+                print(peak, site_memory, len(gc.get_objects()), threading.active_count(), replies.total())
             if tally.total() == ticks:
                 done.set()
 
-        with every(0.01, beat):
+        with every(0.01, tick_and_visit):
             done.wait()
     if tally[False] or set(replies) != {200}:
         sys.exit(f"{tally[False]} ticks failed. The site's replies, by status: {dict(replies)}")

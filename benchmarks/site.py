@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from itertools import cycle
 from statistics import median
 
@@ -18,6 +19,7 @@ from benchmarks.measure import ROUNDS, Bench, Row
 from benchmarks.ticks import tick
 from benchmarks.world import MORNING, World
 from trader.engine.daemon import Daemon
+from trader.ops.site_process import SiteProcess
 from trader.settings import Settings
 from trader.web.server import serving
 from wire.clock import ManualClock
@@ -43,8 +45,9 @@ def rows(bench: Bench) -> Iterator[Row]:
                 times = [milliseconds(client, path) for _ in range(REQUESTS)]
                 measured = f"{median(times):.0f} ms; first {times[0]:,.0f} ms"
                 yield Row(f"`{path}`", measured, f"{PAGE_MS} ms", median(times) < PAGE_MS)
+        with closing(SiteProcess(daemon.settings.model_copy(update={"port": 0}))) as site:
             # After a tick, the game on the synthetic slate is gone.
-            yield tick_beside(world, daemon, url, [path for path in pages if "/slate/" not in path])
+            yield tick_beside(world, daemon, site.address, [path for path in pages if "/slate/" not in path])
 
 
 def _pages(client: httpx.Client) -> list[str]:
