@@ -47,9 +47,7 @@ def rows(bench: Bench) -> Iterator[Row]:
                 [sys.executable, "-m", __name__, str(TICKS)], port=0, **world.settings(database, live=True)
             )
     before, after = (list(map(float, line.split())) for line in cost.printed.splitlines())
-    measured = (
-        "{0:.1f} MB, {2:,.0f} objects and {3:.0f} threads; the site {1:.1f} MB after {4:,.0f} replies".format
-    )
+    measured = "{:.1f} MB and the site {:.1f} MB; {:,.0f} objects, {:.0f} threads; {:,.0f} replies".format
     yield Row(f"`trader run`, live and visited, after {TICKS // 10:,} ticks", measured(*before))
     grown = sum(after[:2]) - sum(before[:2])
     yield Row(f"After {TICKS:,}", measured(*after), f"+{_SLACK_MB} MB in all", grown <= _SLACK_MB)

@@ -34,7 +34,7 @@ class Prediction(Struct, frozen=True, kw_only=True):
     actual: int
     """What happened, as an index of `pmf`. A count may lie past its end."""
     baselines: Mapping[str, Opinion] = {}
-    """What simple methods said, from the same past, by name."""
+    """What simple methods forecast, from the same past, by name."""
     forecasts: Mapping[str, Forecast] = {}
     """By `Link.bet`, as the live family gives them. Needed only when `Trial.trading` is set."""
 

@@ -18,14 +18,14 @@ from tests.sandbox import Sandbox
 from tests.trader.web.visitor import trade_a_little
 from trader.reporting import exports
 from trader.reporting.health import DaemonHealth, Ticks
-from trader.reporting.history import History
+from trader.reporting.history import SettledHistory
 from trader.reporting.status import read_status
 from trader.risk.promotion import live_families
 from trader.settings import Settings
 from trader.web import views
 from trader.web.query import Query
 
-PULSE = DaemonHealth(Ticks.RUNNING, None, None, "", False, [], None)
+HEALTH = DaemonHealth(Ticks.RUNNING, None, None, "", False, [], None)
 
 
 @pytest.fixture(scope="module")
@@ -58,13 +58,13 @@ def edited(honest, statement="SELECT 1", *values):
 def figures():
     """All that the pages, the API, `status`, `record` and the exports say of money and skill."""
     with closing(Database(os.environ["DATABASE_URL"])) as database:
-        scene = views.Scene(Settings(), database, History(database).catch_up(), PULSE)
+        state = views.SiteState(Settings(), database, SettledHistory(database).catch_up(), HEALTH)
         pages = (views.bets, views.model, views.picks, views.parlay_report, views.ledger)
-        shown = [page(scene, Query()) for page in pages]
-        shown += [views.bet(scene, Query(number=bet.id)) for bet in shown[0].bets]
-        shown += [views.stake(scene, Query(portfolio=key)) for key in scene.portfolios]
+        shown = [page(state, Query()) for page in pages]
+        shown += [views.bet(state, Query(number=bet.id)) for bet in shown[0].bets]
+        shown += [views.stake(state, Query(portfolio=key)) for key in state.portfolios]
         files = (exports.ledger_lines(database), exports.bets_csv(database), exports.tax_csv(database, 2026))
-        models = {adoption.family: adoption.model for adoption in scene.history.protocols}
+        models = {adoption.family: adoption.model for adoption in state.history.protocols}
         unlocked = sorted(live_families(database, models))
         return msgspec.json.encode([shown, read_status(database).portfolios, unlocked, *map(list, files)])
 

@@ -15,7 +15,7 @@ from strategy.accounting import entries
 from tests.trader.web.visitor import Visitor
 from trader.alerts.rules import AlertHistory, AlertRules
 from trader.reporting.exports import bets_csv, ledger_lines, tax_csv
-from trader.reporting.history import History
+from trader.reporting.history import SettledHistory
 from trader.risk.promotion import forward_records
 
 D = Decimal
@@ -54,7 +54,7 @@ def assert_shows_what_was_paid(sandbox):
     database, profit = sandbox.daemon.database, sandbox.exchange.cash() - 1000
     sandbox.assert_agrees_with_exchange()
     assert sandbox.portfolio().profit == profit
-    assert History(database).catch_up().results("live")["profit"].sum() == profit * 10**6
+    assert SettledHistory(database).catch_up().results("live")["profit"].sum() == profit * 10**6
     assert sum(D(row["profit"]) for row in rows(bets_csv(database)) if row["mode"] == "live") == profit
     assert D(rows(tax_csv(database, 2026))[-1]["net"]) == profit
     corrections = sandbox.entries(entries.Correction)
@@ -69,7 +69,7 @@ def reasons(sandbox):
 @pytest.mark.parametrize("value", [0, D("0.47")])
 def test_changed_result_corrects_live_paper_and_grade_with_an_alert(sandbox, value):
     game = won(sandbox)
-    history = History(sandbox.daemon.database).catch_up()
+    history = SettledHistory(sandbox.daemon.database).catch_up()
     reverse(sandbox, game, value)
     report = sandbox.tick(days=6)
 

@@ -66,7 +66,7 @@ def open_address(address: str) -> "Apprise | None":
     return sender
 
 
-class Errands:
+class BackgroundJobs:
     """Jobs that may hang, each on a thread that can be left behind. One that hangs is not run again."""
 
     def __init__(self) -> None:
@@ -86,14 +86,14 @@ class Errands:
 class AlertSender:
     def __init__(self, addresses: str, clock: Clock) -> None:
         self.addresses = split_addresses(addresses)
-        self._clock, self._errands = clock, Errands()
+        self._clock, self._jobs = clock, BackgroundJobs()
 
     def deliver(self, alerts: Sequence[Alert], until: float) -> list[Alert]:
         """Send each, in order, to every address that lacks it. Returns those that are still owed."""
         for address in self.addresses:
             if owed := _owed(alerts, address):
-                self._errands.start(address, self._send, address, owed, until)
-        self._errands.wait(until)
+                self._jobs.start(address, self._send, address, owed, until)
+        self._jobs.wait(until)
         for number, address in enumerate(self.addresses, 1):
             if owed := _owed(alerts, address):
                 log.warning(

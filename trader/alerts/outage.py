@@ -28,7 +28,7 @@ class _Count(msgspec.Struct):
 class Outage:
     def __init__(self, addresses: str, clock: Clock, *, resident: bool = False) -> None:
         """A `resident` process ticks again, and so can count without a file."""
-        self._courier, self._clock, self._resident = AlertSender(addresses, clock), clock, resident
+        self._sender, self._clock, self._resident = AlertSender(addresses, clock), clock, resident
         self._file = data_folder() / f"outage-{digest(addresses)}.json"
         self._count = _Count()
         with suppress(OSError, msgspec.DecodeError):
@@ -40,7 +40,7 @@ class Outage:
 
     def note(self, message: str, *, fatal: bool = False, seconds: float = PATIENCE) -> None:
         """Count a failure, and alert once: at the first if it is `fatal`, else once it has repeated."""
-        if not self._courier.addresses or self.told:
+        if not self._sender.addresses or self.told:
             return
         now = self._clock.now()
         self._count.failures += 1
@@ -52,7 +52,7 @@ class Outage:
         if due:
             body = f"{redact(message)}\nNothing is placed, cancelled or settled until this is put right."
             alert = Alert(now, "Stakebook: ticks are failing", body, Tone.FAILURE)
-            self._courier.deliver([alert], time.monotonic() + seconds)
+            self._sender.deliver([alert], time.monotonic() + seconds)
             self._count.told = bool(alert.reached)
             self._save()
 

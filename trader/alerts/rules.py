@@ -1,4 +1,4 @@
-"""What is worth an alert after a tick, from the ledger and the report, given what has been said before."""
+"""What is worth an alert after a tick, from the ledger and the report, given what has been sent before."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -37,7 +37,7 @@ class AlertHistory(Struct):
     cursor: int | None = None
     """The last ledger entry that has been looked at."""
     lately: dict[str, datetime] = {}
-    """Standing troubles, each of which is repeated once a day at most."""
+    """Lasting problems, each of which is repeated once a day at most."""
     failing: bool = False
     failing_for: list[str] = []
     """The sports that this run of failures has been reported for, with "" for the whole tick."""
@@ -50,10 +50,10 @@ class AlertHistory(Struct):
 
 
 class AlertRules:
-    """Gathering it moves `said` on, so store that in one transaction with the alerts."""
+    """`gather` updates `history`, so store that in one transaction with the alerts."""
 
-    def __init__(self, daemon: Daemon, report: Report, said: AlertHistory) -> None:
-        self._daemon, self._database, self._report, self._said = daemon, daemon.database, report, said
+    def __init__(self, daemon: Daemon, report: Report, history: AlertHistory) -> None:
+        self._daemon, self._database, self._report, self._history = daemon, daemon.database, report, history
         self._now = daemon.clock.now()
         self._head = head(self._database)
         self._portfolios = load_portfolios(self._database)
@@ -63,13 +63,13 @@ class AlertRules:
 
     def gather(self) -> list[Alert]:
         """What shares a title goes in one alert."""
-        said = self._said
-        said.lately = {key: at for key, at in said.lately.items() if is_recent(at, self._now, _DAY)}
-        for entry in read_entries(self._database, *_KINDS, after=said.cursor or 0):
-            # Alerts that are turned on late do not retell the whole ledger.
-            if said.cursor is not None or self._now - entry.at < _DAY:
+        history = self._history
+        history.lately = {key: at for key, at in history.lately.items() if is_recent(at, self._now, _DAY)}
+        for entry in read_entries(self._database, *_KINDS, after=history.cursor or 0):
+            # Alerts that are turned on late do not repeat the whole ledger.
+            if history.cursor is not None or self._now - entry.at < _DAY:
                 self._entry(entry)
-        said.cursor = self._head[0]
+        history.cursor = self._head[0]
         self._warnings()
         self._brake()
         self._failures()
@@ -77,12 +77,12 @@ class AlertRules:
         self._summary()
         return [Alert(self._now, title, _body(lines), tone) for (title, tone), lines in self._lines.items()]
 
-    def say(self, subject: str, tone: Tone, *lines: str, mode: entries.Mode | None = None) -> None:
+    def add(self, subject: str, tone: Tone, *lines: str, mode: entries.Mode | None = None) -> None:
         self._lines[f"Stakebook ({mode or self._mode}): {subject}", tone] += lines
 
-    def _is_new(self, trouble: str) -> bool:
-        new = trouble not in self._said.lately
-        self._said.lately.setdefault(trouble, self._now)
+    def _is_new(self, problem: str) -> bool:
+        new = problem not in self._history.lately
+        self._history.lately.setdefault(problem, self._now)
         return new
 
     def _entry(self, entry: entries.Entry) -> None:
@@ -92,7 +92,7 @@ class AlertRules:
             case entries.SkipEntry(reason=Reason.IMPLAUSIBLE_EDGE) if self._is_new(f"edge {entry.bet}"):
                 games = (SLATE.get(self._database) or Slate()).games
                 title = next((g.title for g in games if any(b.key == entry.bet for b in g.bets)), "A game")
-                self.say(
+                self.add(
                     "implausible edge refused",
                     Tone.WARNING,
                     f"{title} ({entry.bet}): an edge of {100 * (entry.edge or 0):.1f} points is above "
@@ -100,9 +100,9 @@ class AlertRules:
                 )
             case entries.Halt():
                 halt = self._halts.get(entry.id) or Halt(entry.id, entry.reason, entry.at)
-                self.say("halted", Tone.FAILURE, halt.explain())
+                self.add("halted", Tone.FAILURE, halt.explain())
             case entries.Resume():
-                self.say(
+                self.add(
                     "resumed",
                     Tone.GOOD,
                     f"Halt {entry.halt} is cleared. It was because {WORDS[entry.reason]}.",
@@ -112,7 +112,7 @@ class AlertRules:
                     "cleared its gate, and may" if entry.cleared else "not cleared its gate, and may not"
                 )
                 line = f"After {entry.games} games, {entry.family} has {verdict} trade real money."
-                self.say("gate judged", Tone.INFO, line)
+                self.add("gate judged", Tone.INFO, line)
 
     def _matters(self, entry: entries.PositionEntry) -> bool:
         """Real money always; on paper, only the portfolio that a dry run would take live."""
@@ -127,14 +127,14 @@ class AlertRules:
         match entry:
             case entries.Fill():
                 line = f"Bought {_count(entry.count)} {what} at {entry.price:.2f}, fee ${entry.fee:.4f}."
-                self.say("filled", Tone.INFO, line, mode=entry.mode)
+                self.add("filled", Tone.INFO, line, mode=entry.mode)
                 if entry.overcharged:
                     line += " That is above the expected fee, and is booked as charged. Check Kalshi's fees."
-                    self.say("fee above the expected", Tone.WARNING, line, mode=entry.mode)
+                    self.add("fee above the expected", Tone.WARNING, line, mode=entry.mode)
             case entries.Settlement() if entry.count:
                 profit = dollars(entry.profit, signed=True)
                 line = f"{_count(entry.count)} {what} settled at {entry.value:.2f}: {profit} after fees."
-                self.say("settled", Tone.INFO, line, mode=entry.mode)
+                self.add("settled", Tone.INFO, line, mode=entry.mode)
             case entries.Correction():
                 line = f"{what}: {entry.reason.words}."
                 if entry.value is not None:
@@ -142,30 +142,30 @@ class AlertRules:
                 if held := entry.change.bought - entry.change.sold:
                     line += f" The count changes by {held.normalize():+f}."
                 line += f" Its realised profit is now {dollars(entry.profit, signed=True)}."
-                self.say("record corrected", Tone.WARNING, line, mode=entry.mode)
+                self.add("record corrected", Tone.WARNING, line, mode=entry.mode)
             case entries.Exit():
                 line = f"{_count(entry.count)} {what} was sold at {entry.price:.2f}, outside Stakebook."
-                self.say("sold by hand", Tone.INFO, line, mode=entry.mode)
+                self.add("sold by hand", Tone.INFO, line, mode=entry.mode)
             case entries.Rejection(state=OrderState.REJECTED) if entry.reason != OutOfTime.code:
                 if self._is_new(f"rejected {entry.ticker} {entry.reason}"):
                     words = [text for text in self._report.warnings if text.startswith(f"{entry.ticker}: ")]
                     words += [fault.message for fault in self._report.failures if fault.step == "place"]
                     line = f"The exchange rejected an order for {what}: {entry.reason}."
-                    self.say("order rejected", Tone.WARNING, line, *words, mode=entry.mode)
-                    self._said.lately |= dict.fromkeys(words, self._now)
+                    self.add("order rejected", Tone.WARNING, line, *words, mode=entry.mode)
+                    self._history.lately |= dict.fromkeys(words, self._now)
 
     def _warnings(self) -> None:
         for warning in filter(self._is_new, self._report.warnings):
-            self.say("needs attention", Tone.WARNING, warning)
+            self.add("needs attention", Tone.WARNING, warning)
 
     def _brake(self) -> None:
         rule = self._daemon.rule
         real = self._portfolios.get(self._daemon.modes.real.key(rule.live_portfolio))
         if real is None or real.drawdown <= rule.brake_warning / 2:
-            self._said.brake_warned = False
-        elif real.drawdown >= rule.brake_warning and not self._said.brake_warned:
-            self._said.brake_warned = True
-            self.say(
+            self._history.brake_warned = False
+        elif real.drawdown >= rule.brake_warning and not self._history.brake_warned:
+            self._history.brake_warned = True
+            self.add(
                 "drawdown warning",
                 Tone.WARNING,
                 f"Equity is {dollars(real.equity)}, {real.drawdown:.1%} below its peak of "
@@ -174,46 +174,46 @@ class AlertRules:
             )
 
     def _failures(self) -> None:
-        report, said = self._report, self._said
+        report, history = self._report, self._history
         down = " and ".join(report.sports_down)
         # A feed that has been down for days must not hide a wider failure that follows it.
-        if report.failed_in_a_row >= REPEATED and not (said.failing and down in said.failing_for):
-            said.failing, said.failing_for = True, [*said.failing_for, down]
+        if report.failed_in_a_row >= REPEATED and not (history.failing and down in history.failing_for):
+            history.failing, history.failing_for = True, [*history.failing_for, down]
             lines = [f"{report.failed_in_a_row} in a row have failed."]
             if down:
                 lines.append(f"Only {down} is affected. The rest is trading, and the heartbeat goes on.")
-            self.say("ticks are failing", Tone.FAILURE, *lines, *(each.message for each in report.failures))
-        elif said.failing and not report.failures:
-            said.failing, said.failing_for = False, []
-            self.say("recovered", Tone.GOOD, "Ticks are succeeding again.", report.why)
+            self.add("ticks are failing", Tone.FAILURE, *lines, *(each.message for each in report.failures))
+        elif history.failing and not report.failures:
+            history.failing, history.failing_for = False, []
+            self.add("recovered", Tone.GOOD, "Ticks are succeeding again.", report.why)
 
     def _game_day(self) -> None:
-        said, today = self._said, eastern_day(self._now)
-        first, why = said.unpriced or (None, "")
+        history, today = self._history, eastern_day(self._now)
+        first, why = history.unpriced or (None, "")
         if self._report.priced and (first is None or eastern_day(first) == today):
-            said.priced, said.unpriced = today, None
+            history.priced, history.unpriced = today, None
         elif first and self._now >= first:
-            said.priced, said.unpriced = eastern_day(first), None
-            line = f"The games of {said.priced} began at {first.astimezone(EASTERN):%H:%M} US Eastern"
-            self.say(
+            history.priced, history.unpriced = eastern_day(first), None
+            line = f"The games of {history.priced} began at {first.astimezone(EASTERN):%H:%M} US Eastern"
+            self.add(
                 "nothing was priced", Tone.WARNING, f"{line}, and nothing had been priced that day.", why
             )
-        elif said.priced != today:
+        elif history.priced != today:
             games = (SLATE.get(self._database) or Slate()).games
             starts = [
                 g.start
                 for g in games
                 if g.start_known and not g.whole_season and eastern_day(g.start) == today
             ]
-            said.unpriced = (min(starts), self._report.why) if starts else said.unpriced
+            history.unpriced = (min(starts), self._report.why) if starts else history.unpriced
 
     def _summary(self) -> None:
         day = (self._now.astimezone(EASTERN) - timedelta(hours=SUMMARY_HOUR)).date()
-        if self._said.summarised == day:
+        if self._history.summarised == day:
             return
-        self._said.summarised = day
+        self._history.summarised = day
         skips = ", ".join(f"{reason} {count}" for reason, count in self._report.skips.items())
-        self.say(
+        self.add(
             "daily summary",
             Tone.INFO,
             self._report.why,

@@ -56,11 +56,11 @@ def record(as_json: AsJson = False) -> None:
     """Show each portfolio's lifetime return and closing-line value, with 95% intervals."""
     from trader.cli.figures import print_performances
     from trader.cli.views import print_json
-    from trader.reporting.history import History
+    from trader.reporting.history import SettledHistory
     from trader.reporting.performance import performances
 
     with opened() as database, database.reading():
-        found = performances(History(database).catch_up())
+        found = performances(SettledHistory(database).catch_up())
     print_json(found) if as_json else print_performances(found)
 
 
@@ -68,11 +68,11 @@ def parlays(as_json: AsJson = False) -> None:
     """Show what $1 on each same-day pair of settled strict bets would have returned. Places nothing."""
     from trader.cli.figures import print_parlays
     from trader.cli.views import print_json
-    from trader.reporting.history import History
+    from trader.reporting.history import SettledHistory
     from trader.reporting.parlays import parlays
 
     with opened() as database, database.reading():
-        found = parlays(History(database).catch_up())
+        found = parlays(SettledHistory(database).catch_up())
     print_json(found) if as_json else print_parlays(found)
 
 

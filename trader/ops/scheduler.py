@@ -10,7 +10,7 @@ import structlog
 
 from db.database import Busy
 from trader.alerts import outbox
-from trader.alerts.delivery import AlertSender, Errands, ping
+from trader.alerts.delivery import AlertSender, BackgroundJobs, ping
 from trader.alerts.outage import PATIENCE, Outage
 from trader.container import require_lasting_database
 from trader.engine.daemon import Daemon
@@ -36,7 +36,7 @@ class TickRunner:
     def __init__(self, daemon: Daemon, outage: Outage) -> None:
         self._daemon, self._outage, self._settings = daemon, outage, daemon.settings
         self._sender = AlertSender(self._settings.trader_alert_urls.get_secret_value(), daemon.clock)
-        self._errands = Errands()
+        self._jobs = BackgroundJobs()
         self.report: Report | None = None
         """The latest."""
 
@@ -73,7 +73,7 @@ class TickRunner:
     def _tell(self, report: Report, until: float) -> None:
         """Nothing in here can fail the tick."""
         if self._settings.trader_heartbeat_url and (report.sports_down or not report.failures):
-            self._errands.start(
+            self._jobs.start(
                 "heartbeat", ping, self._daemon.network.client, self._settings.trader_heartbeat_url
             )
         pinged_by = time.monotonic() + _patience(until)
@@ -83,7 +83,7 @@ class TickRunner:
                 self._alert(report, until)
         except Exception as error:
             log.warning(f"Alerts must wait for the next tick. {as_problem(error, 'alerting')}")
-        self._errands.wait(pinged_by)
+        self._jobs.wait(pinged_by)
 
     def _alert(self, report: Report, until: float) -> None:
         daemon, database = self._daemon, self._daemon.database

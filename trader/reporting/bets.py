@@ -1,4 +1,4 @@
-"""Bets: a page of them, and the whole story of one."""
+"""Bets: a page of them, and every entry about one."""
 
 from collections.abc import Iterator
 from datetime import date, datetime
@@ -110,7 +110,7 @@ def every_position(database: Database, *conditions: sa.ColumnElement[bool]) -> I
     return ((key, decode_position(body)) for _, key, body in database.stream(query, _POSITIONS.c.id))
 
 
-def story(database: Database, number: int) -> tuple[BetRow, list[Entry]] | None:
+def bet_with_entries(database: Database, number: int) -> tuple[BetRow, list[Entry]] | None:
     """A bet, with its own entries and the forecasts and grade that every portfolio shares."""
     found = list(positions_by_id(database, [number]))
     if not found:
@@ -118,13 +118,13 @@ def story(database: Database, number: int) -> tuple[BetRow, list[Entry]] | None:
     about = _LEDGER.c.bet == found[0][1].bet
     with database.reading() as connection:
         bodies = connection.scalars(sa.select(_LEDGER.c.body).where(about).order_by(_LEDGER.c.seq))
-        told: list[Entry] = [
+        about_it: list[Entry] = [
             entry
             for entry in map(chain.decode, bodies)
             if isinstance(entry, entries.ForecastEntry | entries.Grade)
             or (isinstance(entry, entries.PositionEntry) and entry.position == number)
         ]
-    return as_bets(database, found)[0], told
+    return as_bets(database, found)[0], about_it
 
 
 def entries_by_seq(database: Database, seqs: list[int]) -> list[Entry]:

@@ -23,7 +23,7 @@ _POSITIONS = schema.positions
 _BATCH = 1000
 
 
-class History:
+class SettledHistory:
     """For one thread at a time."""
 
     head: tuple[int, str]
@@ -49,7 +49,7 @@ class History:
         self._memos[name] = rows, value
         return value
 
-    def catch_up(self) -> "History":
+    def catch_up(self) -> "SettledHistory":
         with self.database.reading() as connection:
             now = head(self.database)
             if now == self.head:

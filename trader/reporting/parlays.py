@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from markets.money import CASH_STEP, ONE, ZERO, Dollars
 from strategy.accounting.entries import Mode
-from trader.reporting.history import History
+from trader.reporting.history import SettledHistory
 from trader.reporting.rows import Estimate, Rows, ratio
 
 STAKE = ONE
@@ -41,13 +41,13 @@ class Parlays(Struct, frozen=True):
     latest: list[ParlayDay]
 
 
-def parlays(history: History) -> list[Parlays]:
+def parlays(history: SettledHistory) -> list[Parlays]:
     """One for each mode in which `strict` has traded."""
     strict = [each for each in history.portfolios.values() if each.name == PORTFOLIO]
     return [_report(history, portfolio.mode) for portfolio in strict]
 
 
-def _report(history: History, mode: Mode) -> Parlays:
+def _report(history: SettledHistory, mode: Mode) -> Parlays:
     results = history.results(mode.key(PORTFOLIO))
 
     def compute() -> Parlays:

@@ -9,7 +9,7 @@ from msgspec import Struct
 from markets.money import Dollars
 from strategy.accounting.entries import Deposit, Mode
 from strategy.accounting.portfolio import Portfolio
-from trader.reporting.history import History
+from trader.reporting.history import SettledHistory
 from trader.reporting.rows import MILLION, Estimate, Rows, closing_value, drawdowns, returned, total
 
 ENOUGH_GAMES = 30
@@ -18,7 +18,7 @@ _POINTS = 400
 """More than a chart can show."""
 
 
-class Record(Struct, frozen=True):
+class TrackRecord(Struct, frozen=True):
     """Of settled bets."""
 
     bets: int
@@ -46,7 +46,7 @@ class Performance(Struct, frozen=True):
     allotted: Dollars
     equity: Dollars
     profit: Dollars
-    record: Record
+    record: TrackRecord
     curve: Curve
     answer: str
     evidence: str
@@ -56,14 +56,14 @@ class Performance(Struct, frozen=True):
 class ProtocolRecord(Struct, frozen=True):
     protocol: str
     family: str
-    record: Record
+    record: TrackRecord
 
 
-def performances(history: History) -> list[Performance]:
+def performances(history: SettledHistory) -> list[Performance]:
     return [_performance(history, each) for each in history.portfolios.values()]
 
 
-def by_protocol(history: History, portfolio: str) -> list[ProtocolRecord]:
+def by_protocol(history: SettledHistory, portfolio: str) -> list[ProtocolRecord]:
     """Newest first. A position counts under the protocol of its first order that filled."""
     results = history.results(portfolio)
 
@@ -80,12 +80,12 @@ def by_protocol(history: History, portfolio: str) -> list[ProtocolRecord]:
     return history.memo(("protocols", portfolio), results, compute)
 
 
-def deposits(history: History, portfolio: str) -> list[Deposit]:
+def deposits(history: SettledHistory, portfolio: str) -> list[Deposit]:
     return [entry for entry in history.deposits if entry.mode.key(entry.portfolio) == portfolio]
 
 
-def record(results: Rows) -> Record:
-    return Record(
+def record(results: Rows) -> TrackRecord:
+    return TrackRecord(
         bets=len(results),
         won=int((results["profit"] > 0).sum()),
         staked=total(results["stake"]),
@@ -97,7 +97,7 @@ def record(results: Rows) -> Record:
     )
 
 
-def judge(found: Record) -> tuple[str, str]:
+def weigh_luck(found: TrackRecord) -> tuple[str, str]:
     if found.returned is None:
         return "No evidence yet", "No bet has settled."
     games = found.returned.games
@@ -113,14 +113,14 @@ def judge(found: Record) -> tuple[str, str]:
     return answer, f"Over {games:,} games, the 95% interval of the return {evidence}."
 
 
-def _performance(history: History, portfolio: Portfolio) -> Performance:
+def _performance(history: SettledHistory, portfolio: Portfolio) -> Performance:
     key = portfolio.key
     results, paid_in = history.results(key), deposits(history, key)
     found = history.memo(("record", key), results, lambda: record(results))
     curve = history.memo(("curve", key, len(paid_in)), results, lambda: _curve(results, paid_in))
     return Performance(
         *(key, portfolio.name, portfolio.mode, portfolio.allotted, portfolio.equity, portfolio.profit),
-        *(found, curve, *judge(found)),
+        *(found, curve, *weigh_luck(found)),
     )
 
 

@@ -10,7 +10,7 @@ from msgspec import Struct
 from strategy.accounting.entries import Verdict
 from strategy.evaluation.promotion import next_look
 from strategy.evaluation.scoring import Bin, brier
-from trader.reporting.history import History
+from trader.reporting.history import SettledHistory
 from trader.reporting.rows import (
     MILLION,
     Estimate,
@@ -74,32 +74,32 @@ class Promotion(Struct, frozen=True):
     standing: str
 
 
-def scores(history: History, family: str) -> Scores:
+def scores(history: SettledHistory, family: str) -> Scores:
     marks = history.marks(family)
     return history.memo(("scores", family), marks, lambda: _scores(_decided(marks)))
 
 
-def edges(history: History, portfolio: str, family: str) -> Edges:
+def edges(history: SettledHistory, portfolio: str, family: str) -> Edges:
     results = history.results(portfolio)
     return history.memo(
         ("edges", portfolio, family), results, lambda: _edges(results[results["family"] == family.encode()])
     )
 
 
-def gates(history: History) -> list[Promotion]:
+def promotions(history: SettledHistory) -> list[Promotion]:
     """The verdicts are the ledger's, which the tick enforces. None is reached here."""
     models = {adoption.family: adoption.model for adoption in history.protocols}
-    return [_gate(history, family, model) for family, model in models.items()]
+    return [_promotion(history, family, model) for family, model in models.items()]
 
 
-def _gate(history: History, family: str, model: str) -> Promotion:
+def _promotion(history: SettledHistory, family: str, model: str) -> Promotion:
     marks = history.marks(family)
 
     def count() -> int:
         own = _decided(marks[(marks["model"] == hash(model)) & ~np.isnan(marks["close"])])
         return len(np.unique(own["game"]))
 
-    games = history.memo(("gate", family, model), marks, count)
+    games = history.memo(("promotion", family, model), marks, count)
     verdict = next((v for v in reversed(history.verdicts) if (v.family, v.model) == (family, model)), None)
     if needs_no_promotion(family, model):
         return Promotion(family, games, None, verdict, "Needs no gate")

@@ -46,7 +46,7 @@ class OpenOrder(Struct):
     outcome: str
 
 
-class Standing(Struct):
+class PortfolioStatus(Struct):
     name: str
     mode: Mode
     cash: Dollars
@@ -64,7 +64,7 @@ class Status(Struct):
     last_good_tick: datetime | None
     why: str
     head: str
-    portfolios: list[Standing]
+    portfolios: list[PortfolioStatus]
 
 
 def read_status(database: Database, halted_by_setting: bool = False) -> Status:
@@ -76,7 +76,9 @@ def read_status(database: Database, halted_by_setting: bool = False) -> Status:
             last_good_tick=report.last_good if report else None,
             why=report.why if report else "No tick has run yet.",
             head=f"{seq}:{digest}",
-            portfolios=[standing(portfolio) for portfolio in in_order(load_portfolios(database).values())],
+            portfolios=[
+                portfolio_status(portfolio) for portfolio in in_order(load_portfolios(database).values())
+            ],
         )
 
 
@@ -85,7 +87,7 @@ def in_order(portfolios: Iterable[Portfolio]) -> list[Portfolio]:
     return sorted(portfolios, key=lambda each: (each.mode is Mode.PAPER, _ORDER.get(each.name, len(_ORDER))))
 
 
-def standing(portfolio: Portfolio) -> Standing:
+def portfolio_status(portfolio: Portfolio) -> PortfolioStatus:
     positions = [
         HeldPosition(
             held.id, held.ticker, held.side, held.count, held.cost, held.bet, held.title, held.outcome
@@ -112,6 +114,6 @@ def standing(portfolio: Portfolio) -> Standing:
         for position, order in Exposure(portfolio).unfinished
         if order.pending
     ]
-    return Standing(
+    return PortfolioStatus(
         portfolio.name, portfolio.mode, portfolio.cash, portfolio.equity, portfolio.profit, positions, orders
     )

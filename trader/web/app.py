@@ -162,7 +162,7 @@ class _Handlers:
                 refusal = Refusal(500, "The site has failed. The operator's log says why.")
         if request.scope["path"].startswith(_MACHINES):
             return Response(msgspec.json.encode({"error": str(refusal)}), refusal.status, headers, _JSON)
-        return Response(self._site.apology(refusal), refusal.status, headers, "text/html")
+        return Response(self._site.refusal_page(refusal), refusal.status, headers, "text/html")
 
     def _read_health(self) -> DaemonHealth:
         return read_health(self._settings, self._database, self._clock.now())

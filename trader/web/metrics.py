@@ -11,25 +11,25 @@ from db.database import Database
 from db.ledger import head, load_portfolios
 from trader.engine.tick_report import REPORT
 from trader.reporting.health import DaemonHealth, Ticks
-from trader.reporting.status import standing
+from trader.reporting.status import portfolio_status
 
 
 @dataclass(eq=False)
 class _Metrics(Collector):
     database: Database
-    pulse: DaemonHealth
+    health: DaemonHealth
 
     def collect(self) -> Iterator[Metric]:
-        report, pulse = REPORT.get(self.database), self.pulse
-        last, good = (at.timestamp() if at else 0 for at in (pulse.last_tick, pulse.last_good_tick))
+        report, health = REPORT.get(self.database), self.health
+        last, good = (at.timestamp() if at else 0 for at in (health.last_tick, health.last_good_tick))
         for name, meaning, value in (
-            ("ready", "1 if a recent tick was good.", pulse.ticks is Ticks.RUNNING),
-            ("halted", "1 while trading is halted.", pulse.halted),
+            ("ready", "1 if a recent tick was good.", health.ticks is Ticks.RUNNING),
+            ("halted", "1 while trading is halted.", health.halted),
             ("last_tick_timestamp_seconds", "When the last tick began, or 0.", last),
             ("last_good_tick_timestamp_seconds", "When the last good tick began, or 0.", good),
             ("tick_duration_seconds", "How long the last tick took.", report.seconds if report else 0),
             ("failed_ticks", "Ticks that have failed in a row.", report.failed_in_a_row if report else 0),
-            ("sports_down", "Sports whose feeds failed while another went on.", len(pulse.sports_down)),
+            ("sports_down", "Sports whose feeds failed while another went on.", len(health.sports_down)),
             ("ledger_entries", "The seq of the ledger's head.", head(self.database)[0]),
         ):
             yield GaugeMetricFamily(f"stakebook_{name}", meaning, value)
@@ -37,23 +37,23 @@ class _Metrics(Collector):
         for reason, count in report.public_skips.items() if report else ():
             skips.add_metric([reason.value], count)
         yield skips
-        standings = [standing(portfolio) for portfolio in load_portfolios(self.database).values()]
+        portfolios = [portfolio_status(portfolio) for portfolio in load_portfolios(self.database).values()]
         for name, meaning, values in (
-            ("equity_dollars", "Cash, and positions at cost.", [float(each.equity) for each in standings]),
-            ("profit_dollars", "Realised, after fees.", [float(each.profit) for each in standings]),
-            ("open_positions", "Positions held.", [float(len(each.positions)) for each in standings]),
+            ("equity_dollars", "Cash, and positions at cost.", [float(each.equity) for each in portfolios]),
+            ("profit_dollars", "Realised, after fees.", [float(each.profit) for each in portfolios]),
+            ("open_positions", "Positions held.", [float(len(each.positions)) for each in portfolios]),
             (
                 "open_orders",
                 "Orders that may still fill.",
-                [float(len(each.open_orders)) for each in standings],
+                [float(len(each.open_orders)) for each in portfolios],
             ),
         ):
             family = GaugeMetricFamily(f"stakebook_{name}", meaning, labels=["portfolio", "mode"])
-            for each, amount in zip(standings, values, strict=True):
+            for each, amount in zip(portfolios, values, strict=True):
                 family.add_metric([each.name, each.mode.value], amount)
             yield family
 
 
-def metrics(database: Database, pulse: DaemonHealth) -> bytes:
+def metrics(database: Database, health: DaemonHealth) -> bytes:
     with database.reading():
-        return generate_latest(_Metrics(database, pulse))
+        return generate_latest(_Metrics(database, health))

@@ -12,7 +12,7 @@ from strategy.accounting.position import PositionStatus
 from strategy.evaluation.promotion import LOOKS
 from trader.reporting import exports
 from trader.reporting.health import read_health
-from trader.reporting.history import History
+from trader.reporting.history import SettledHistory
 from trader.reporting.performance import ENOUGH_GAMES
 from trader.reporting.status import read_status
 from trader.settings import KALSHI_URLS, Settings
@@ -20,7 +20,7 @@ from trader.web import charts, formats, slate, views
 from trader.web.almanac import section
 from trader.web.cards import card
 from trader.web.query import Query, Refusal
-from trader.web.views import Scene
+from trader.web.views import SiteState
 from wire.clock import Clock
 
 POLICY = "default-src 'none'; style-src 'self'; img-src 'self'; base-uri 'none'; form-action 'none'"
@@ -29,7 +29,7 @@ ASSETS = {"site.css": "text/css", "icon.svg": "image/svg+xml"}
 
 class Page(NamedTuple):
     path: str
-    view: Callable[[Scene, Query], object]
+    view: Callable[[SiteState, Query], object]
     takes: tuple[str, ...] = ()
 
 
@@ -66,7 +66,7 @@ class Site:
 
     def __init__(self, settings: Settings, database: Database, clock: Clock, links: Links) -> None:
         self._settings, self._database, self._clock = settings, database, clock
-        self._history = History(database)
+        self._history = SettledHistory(database)
         self._templates = jinja2.Environment(
             loader=jinja2.PackageLoader(__package__),
             autoescape=True,
@@ -99,22 +99,26 @@ class Site:
 
     def html(self, name: str, query: Query) -> bytes:
         with self._database.reading():
-            scene = self._scene()
-            view = PAGES[name].view(scene, query)
-        return self._render(name, scene=scene, query=query, view=view)
+            state = self._read_state()
+            view = PAGES[name].view(state, query)
+        return self._render(name, state=state, query=query, view=view)
 
     def json(self, name: str, query: Query) -> bytes:
         with self._database.reading():
-            view = read_status(self._database) if name == "status" else PAGES[name].view(self._scene(), query)
+            view = (
+                read_status(self._database)
+                if name == "status"
+                else PAGES[name].view(self._read_state(), query)
+            )
         return msgspec.json.encode(view)
 
-    def apology(self, refusal: Refusal) -> bytes:
+    def refusal_page(self, refusal: Refusal) -> bytes:
         """It reads nothing, so that it can be shown when the database is down."""
-        return self._render("refusal", scene=None, refusal=refusal)
+        return self._render("refusal", state=None, refusal=refusal)
 
-    def _scene(self) -> Scene:
-        pulse = read_health(self._settings, self._database, self._clock.now())
-        return Scene(self._settings, self._database, self._history.catch_up(), pulse)
+    def _read_state(self) -> SiteState:
+        health = read_health(self._settings, self._database, self._clock.now())
+        return SiteState(self._settings, self._database, self._history.catch_up(), health)
 
     def _render(self, name: str, **context: object) -> bytes:
         template = self._templates.get_template(f"{name}.html")

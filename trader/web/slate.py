@@ -18,7 +18,7 @@ from trader.reporting.bets import BetRow, as_bet
 from trader.reporting.slate_rows import SlateRow, slate_rows
 from trader.web.charts import mean
 from trader.web.query import Query, Refusal
-from trader.web.views import Scene
+from trader.web.views import SiteState
 from wire.clock import eastern_day
 
 _NUMBER = re.compile(r"[-+]?\d+(?:\.\d+)?")
@@ -26,7 +26,7 @@ _STALE = timedelta(hours=1)
 """Beside the tick's own prices, older ones from Polymarket would mislead."""
 
 
-class Listing(Struct):
+class SlatePage(Struct):
     portfolio: str
     """Whose verdicts and positions these are."""
     rows: list[SlateRow]
@@ -47,27 +47,27 @@ class Race(Struct):
     """The club, its mean count of wins, and its chances. The likeliest is first."""
 
 
-def slate(scene: Scene, query: Query) -> Listing:
-    return _listing(scene, SLATE.get(scene.database) or Slate())
+def slate(state: SiteState, query: Query) -> SlatePage:
+    return _slate_page(state, SLATE.get(state.database) or Slate())
 
 
-def game(scene: Scene, query: Query) -> Listing:
-    games = [each for each in (SLATE.get(scene.database) or Slate()).games if each.id == query.game]
+def game(state: SiteState, query: Query) -> SlatePage:
+    games = [each for each in (SLATE.get(state.database) or Slate()).games if each.id == query.game]
     if not games:
         raise Refusal(404, "That game is not on the slate. It may have started.")
-    return _listing(scene, Slate(games))
+    return _slate_page(state, Slate(games))
 
 
-def _listing(scene: Scene, shown: Slate) -> Listing:
-    key, report = scene.pulse.portfolio or "", REPORT.get(scene.database)
+def _slate_page(state: SiteState, shown: Slate) -> SlatePage:
+    key, report = state.health.portfolio or "", REPORT.get(state.database)
     held = {}
-    if portfolio := scene.portfolios.get(key):
+    if portfolio := state.portfolios.get(key):
         held = {position.bet: as_bet(key, position, portfolio.name) for position in portfolio.open}
-    other = POLYMARKET.get(scene.database)
+    other = POLYMARKET.get(state.database)
     if other and report and report.at - other.at > _STALE:
         other = None
     mids = {each.id: other.mids[each.id] for each in shown.games if other and each.id in other.mids}
-    return Listing(
+    return SlatePage(
         *(key, slate_rows(shown, key), shown.games, held),
         *(mids, other.at if other and mids else None, report.public_skips if report else {}),
     )

@@ -16,12 +16,12 @@ from strategy.accounting.portfolio import Portfolio
 from strategy.rule.statement import state_live_rule
 from trader.engine.display_data import WALLET, Wallet
 from trader.reporting import performance, skill
-from trader.reporting.bets import BetRow, entries_by_seq, latest_bets, story
+from trader.reporting.bets import BetRow, bet_with_entries, entries_by_seq, latest_bets
 from trader.reporting.health import DaemonHealth
-from trader.reporting.history import History
+from trader.reporting.history import SettledHistory
 from trader.reporting.parlays import Parlays, parlays
 from trader.reporting.performance import Performance, ProtocolRecord
-from trader.reporting.status import Standing, standing
+from trader.reporting.status import PortfolioStatus, portfolio_status
 from trader.settings import Settings
 from trader.web.query import Query, Refusal, chosen
 from wire.clock import eastern_day
@@ -32,13 +32,13 @@ WIDEST = "shadow"
 
 
 @dataclass(frozen=True)
-class Scene:
+class SiteState:
     """The database at one moment."""
 
     settings: Settings
     database: Database
-    history: History
-    pulse: DaemonHealth
+    history: SettledHistory
+    health: DaemonHealth
 
     @property
     def portfolios(self) -> dict[str, Portfolio]:
@@ -60,9 +60,9 @@ class Scene:
     def rule(self, portfolio: str, protocol: str | None = None) -> dict[str, Any]:
         """A portfolio's terms under that protocol, or under the latest that had it. Empty if none did."""
         for adoption in reversed(self.history.protocols):
-            styles = adoption.rules.get("portfolios", {})
-            if portfolio in styles and protocol in (None, adoption.protocol):
-                return {**adoption.rules, **styles[portfolio]}
+            portfolios = adoption.rules.get("portfolios", {})
+            if portfolio in portfolios and protocol in (None, adoption.protocol):
+                return {**adoption.rules, **portfolios[portfolio]}
         return {}
 
     def portfolio(self, query: Query) -> str | None:
@@ -72,34 +72,34 @@ class Scene:
         return chosen(query.family, self.families, "family") or next(iter(self.families), None)
 
 
-class Stake(Struct):
+class StakePage(Struct):
     portfolios: list[Performance]
     shown: str | None = None
     """The key of the portfolio that the rest is about."""
-    standing: Standing | None = None
+    standing: PortfolioStatus | None = None
     protocols: list[ProtocolRecord] = []
     deposits: list[Deposit] = []
     wallet: Wallet | None = None
 
 
-class Bets(Struct):
+class BetsPage(Struct):
     bets: list[BetRow]
     older: int | None
     """The `before` of the next page."""
 
 
-class Story(Struct):
+class BetPage(Struct):
     bet: BetRow
     entries: list[Entry]
 
 
-class Picks(Struct):
+class PicksPage(Struct):
     family: str | None
     grades: list[Entry]
     older: int | None
 
 
-class Model(Struct):
+class ModelPage(Struct):
     gates: list[skill.Promotion]
     family: str | None = None
     protocols: list[Adoption] = []
@@ -111,7 +111,7 @@ class Model(Struct):
     live_rule: str | None = None
 
 
-class Ledger(Struct):
+class LedgerPage(Struct):
     seq: int
     hash: str
     witness: str | None
@@ -120,85 +120,85 @@ class Ledger(Struct):
     """Newest first, exactly as they are exported."""
 
 
-def stake(scene: Scene, query: Query) -> Stake:
-    if scene.headline is None or scene.pulse.last_tick is None:
-        scene.portfolio(query)
-        return Stake([])
-    key, history = scene.portfolio(query) or scene.headline.key, scene.history
-    return Stake(
+def stake(state: SiteState, query: Query) -> StakePage:
+    if state.headline is None or state.health.last_tick is None:
+        state.portfolio(query)
+        return StakePage([])
+    key, history = state.portfolio(query) or state.headline.key, state.history
+    return StakePage(
         performance.performances(history),
         key,
-        standing(scene.portfolios[key]),
+        portfolio_status(state.portfolios[key]),
         performance.by_protocol(history, key),
         performance.deposits(history, key),
-        WALLET.get(scene.database) if scene.settings.trader_show_balance else None,
+        WALLET.get(state.database) if state.settings.trader_show_balance else None,
     )
 
 
-def bets(scene: Scene, query: Query) -> Bets:
-    portfolio, family = scene.portfolio(query), chosen(query.family, scene.families, "family")
+def bets(state: SiteState, query: Query) -> BetsPage:
+    portfolio, family = state.portfolio(query), chosen(query.family, state.families, "family")
     found = latest_bets(
-        scene.database, PAGE + 1, query.before, portfolio=portfolio, family=family, status=query.status
+        state.database, PAGE + 1, query.before, portfolio=portfolio, family=family, status=query.status
     )
-    return Bets(found[:PAGE], found[PAGE - 1].id if len(found) > PAGE else None)
+    return BetsPage(found[:PAGE], found[PAGE - 1].id if len(found) > PAGE else None)
 
 
-def bet(scene: Scene, query: Query) -> Story:
-    if found := story(scene.database, query.number or 0):
-        return Story(*found)
+def bet(state: SiteState, query: Query) -> BetPage:
+    if found := bet_with_entries(state.database, query.number or 0):
+        return BetPage(*found)
     raise Refusal(404, "There is no bet with that number.")
 
 
-def picks(scene: Scene, query: Query, count: int = PAGE) -> Picks:
-    family = scene.family(query)
-    marks = scene.history.marks(family or "")
-    seqs = scene.history.memo(("picks", family), marks, lambda: np.unique(marks["seq"]))
+def picks(state: SiteState, query: Query, count: int = PAGE) -> PicksPage:
+    family = state.family(query)
+    marks = state.history.marks(family or "")
+    seqs = state.history.memo(("picks", family), marks, lambda: np.unique(marks["seq"]))
     end = len(seqs) if query.before is None else int(np.searchsorted(seqs, query.before))
     shown = seqs[max(0, end - count) : end].tolist()
-    latest = [scene.history.regrades.get(seq, seq) for seq in shown]
-    return Picks(family, entries_by_seq(scene.database, latest), shown[0] if end > count else None)
+    latest = [state.history.regrades.get(seq, seq) for seq in shown]
+    return PicksPage(family, entries_by_seq(state.database, latest), shown[0] if end > count else None)
 
 
-def model(scene: Scene, query: Query) -> Model:
-    family, history = scene.family(query), scene.history
+def model(state: SiteState, query: Query) -> ModelPage:
+    family, history = state.family(query), state.history
     if family is None:
-        return Model([])
-    widest = next((key for key, each in scene.portfolios.items() if each.name == WIDEST), None)
-    return Model(
-        skill.gates(history),
+        return ModelPage([])
+    widest = next((key for key, each in state.portfolios.items() if each.name == WIDEST), None)
+    return ModelPage(
+        skill.promotions(history),
         family,
         [adoption for adoption in reversed(history.protocols) if adoption.family == family],
         skill.scores(history, family),
         widest,
         skill.edges(history, widest or "", family),
-        picks(scene, query, 8).grades,
-        _live_rule(scene),
+        picks(state, query, 8).grades,
+        _live_rule(state),
     )
 
 
-def _live_rule(scene: Scene) -> str | None:
+def _live_rule(state: SiteState) -> str | None:
     """In dollars of the record on the exchange, or of its paper twin until there is one."""
-    if scene.headline is None or scene.pulse.last_tick is None:
+    if state.headline is None or state.health.last_tick is None:
         return None
-    bankroll = scene.headline.bankroll(eastern_day(scene.pulse.last_tick))
-    return state_live_rule(scene.history.protocols[-1].rules, bankroll)
+    bankroll = state.headline.bankroll(eastern_day(state.health.last_tick))
+    return state_live_rule(state.history.protocols[-1].rules, bankroll)
 
 
-def parlay_report(scene: Scene, query: Query) -> list[Parlays]:
-    return parlays(scene.history)
+def parlay_report(state: SiteState, query: Query) -> list[Parlays]:
+    return parlays(state.history)
 
 
-def ledger(scene: Scene, query: Query) -> Ledger:
-    seq, digest = scene.history.head
+def ledger(state: SiteState, query: Query) -> LedgerPage:
+    seq, digest = state.history.head
     if query.seq and query.seq > seq:
         raise Refusal(404, f"The ledger ends at entry {seq}.")
     first = page_of(query.seq) if query.seq else seq - PAGE + 1
     columns = schema.ledger.c
     wanted = sa.select(columns.hash, columns.body).where(columns.seq.between(first, first + PAGE - 1))
-    with scene.database.reading() as connection:
+    with state.database.reading() as connection:
         rows = connection.execute(wanted.order_by(columns.seq.desc())).all()
     lines = [msgspec.Raw(chain.to_line(*row).rstrip()) for row in rows]
-    return Ledger(seq, digest, scene.settings.trader_witness_url, _tax_years(scene), lines)
+    return LedgerPage(seq, digest, state.settings.trader_witness_url, _tax_years(state), lines)
 
 
 def page_of(seq: int) -> int:
@@ -206,8 +206,8 @@ def page_of(seq: int) -> int:
     return seq - (seq - 1) % PAGE
 
 
-def _tax_years(scene: Scene) -> list[int]:
-    settled = scene.history.results(Mode.LIVE)["settled"]
+def _tax_years(state: SiteState) -> list[int]:
+    settled = state.history.results(Mode.LIVE)["settled"]
     if not len(settled):
         return []
     first, last = (eastern_day(datetime.fromtimestamp(settled[n], UTC)).year for n in (0, -1))

@@ -15,7 +15,7 @@ from strategy.accounting import entries
 from tests.trader.web.visitor import trade_a_little
 from trader.reporting import parlays, performance, skill
 from trader.reporting.bets import every_position
-from trader.reporting.history import History
+from trader.reporting.history import SettledHistory
 from trader.reporting.rows import MILLION, RESULT
 from trader.risk.promotion import forward_records
 
@@ -26,7 +26,7 @@ START = datetime(2026, 5, 4, tzinfo=UTC)
 def history(tmp_path_factory):
     with closing(Database(f"sqlite:///{tmp_path_factory.mktemp('figures') / 'ledger.db'}")) as database:
         generate(database, 3000)
-        yield History(database).catch_up()
+        yield SettledHistory(database).catch_up()
 
 
 def results(profits, **columns):
@@ -87,10 +87,10 @@ def test_edge_buckets_hold_every_settled_bet_under_what_it_claimed(history):
 
 
 def test_figures_kept_up_to_date_equal_those_read_afresh(direct_sandbox):
-    kept = History(direct_sandbox.daemon.database)
+    kept = SettledHistory(direct_sandbox.daemon.database)
     for _ in range(2):
         trade_a_little(direct_sandbox)
-        fresh = History(direct_sandbox.daemon.database).catch_up()
+        fresh = SettledHistory(direct_sandbox.daemon.database).catch_up()
         assert performance.performances(kept.catch_up()) == performance.performances(fresh)
         assert skill.scores(kept, "winner") == skill.scores(fresh, "winner")
     assert len(kept.results("live")) == 4
@@ -99,7 +99,7 @@ def test_figures_kept_up_to_date_equal_those_read_afresh(direct_sandbox):
 @pytest.mark.slow
 def test_another_ledger_put_in_its_place_is_read_afresh(direct_sandbox, history):
     trade_a_little(direct_sandbox)
-    kept = History(direct_sandbox.daemon.database).catch_up()
+    kept = SettledHistory(direct_sandbox.daemon.database).catch_up()
     kept.database = history.database
     assert performance.performances(kept.catch_up()) == performance.performances(history)
 

@@ -99,8 +99,8 @@ class Section:
         return Reply(body, "text/html", policy)
 
     def _render(self, template: str, **context: Any) -> bytes:
-        """The frame is given no scene, so the page reads nothing from the database."""
-        frame = {"page": "almanac", "scene": None, "now": self._clock.now()}
+        """The frame is given no state, so the page reads nothing from the database."""
+        frame = {"page": "almanac", "state": None, "now": self._clock.now()}
         return self._templates.get_template(template).render(frame | context).encode()
 
     def _to(self, name: str, **asked: Any) -> str | None:
