@@ -17,7 +17,7 @@ from strategy.baseball.strikeouts.effects import Effects
 from strategy.baseball.strikeouts.model import StrikeoutModel
 from strategy.baseball.strikeouts.start import foresee
 from strategy.modelfile import thaw
-from trader.baseball.strikeouts import price
+from trader.baseball.strikeout_ladder import price
 
 
 def rows(bench: Bench) -> Iterator[Row]:

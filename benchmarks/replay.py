@@ -17,8 +17,8 @@ from sports.baseball.clubs import CLUBS
 from sports.baseball.records import Batting, FinishedGame, Matchup, Team
 from strategy.forecast import Layer
 from trader.baseball.archive import store
+from trader.plugins.study import Trial, find_study
 from trader.research import markets
-from trader.research.study import Trial, find_study
 
 QUOTES = 100_000
 OPENING = date(2030, 4, 1)

@@ -33,10 +33,11 @@ from strategy.baseball.runs.score import Shape
 from strategy.evaluation.bootstrap import mean_interval
 from strategy.evaluation.scoring import score
 from trader.baseball.research.history import History
-from trader.baseball.research.runs import TOTAL, Walk
-from trader.research.study import Trial
+from trader.baseball.research.runs import Walk
+from trader.plugins.study import Trial, find_study
 from wire.table import read_table
 
+TOTAL = find_study("total")
 Floats: TypeAlias = NDArray[np.float64]
 
 FIRST = 2014

@@ -21,9 +21,10 @@ from strategy.evaluation.bootstrap import mean_interval
 from strategy.evaluation.prediction import Prediction
 from strategy.evaluation.scoring import misses, score
 from trader.baseball.research.history import History
-from trader.baseball.research.strikeouts import STUDY, games_before, go_on
-from trader.research.study import Trial
+from trader.baseball.research.strikeouts import games_before, go_on
+from trader.plugins.study import Trial, find_study
 
+STUDY = find_study("strikeouts")
 YEARS = (2023, 2024)
 END = date(YEARS[-1] + 1, 1, 1)
 REFITS = {

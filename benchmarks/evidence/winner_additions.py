@@ -23,9 +23,9 @@ from strategy.baseball.runs.model import RunsModel
 from strategy.evaluation.bootstrap import mean_interval
 from trader.baseball.research.history import History
 from trader.baseball.research.runs import Walk
-from trader.baseball.research.winner import STUDY
-from trader.research.study import Trial
+from trader.plugins.study import Trial, find_study
 
+STUDY = find_study("winner")
 TRIAL = Trial(date(FIRST.year - 2, 1, 1), LAST)
 
 

@@ -20,9 +20,9 @@ from strategy.baseball.winner import WinnerModel
 from strategy.evaluation.bootstrap import mean_interval
 from strategy.modelfile import FROZEN, freeze, thaw
 from trader.baseball.research.history import History
-from trader.baseball.research.winner import STUDY
-from trader.research.study import Trial
+from trader.plugins.study import Trial, find_study
 
+STUDY = find_study("winner")
 FIRST, LAST = date(2014, 1, 1), date(TUNED_THROUGH, 12, 31)
 RUN_VALUES = (0.0, -0.01, 0.58, 0.44, 0.6, 0.73, 1.03, 1.31, 1.67, 0.6)
 """What each result is worth in the game, above an out."""

@@ -14,8 +14,8 @@ from db.database import Database
 from strategy.evaluation.scoring import average, score
 from strategy.forecast import Layer
 from tests.archives import fill_baseball, fill_football
-from trader.plugins.registry import SPORTS
-from trader.research.study import Trial, families, find_study, predict
+from trader.plugins.registry import SPORTS, family_names
+from trader.plugins.study import Trial, find_study, predict
 from wire.table import read_table
 
 pytestmark = pytest.mark.regression
@@ -40,7 +40,7 @@ BASELINES = list(read_table(Path(__file__).with_name("baselines.csv"), Baseline)
 @pytest.fixture(scope="module")
 def archive(shared, tmp_path_factory):
     scratch = tmp_path_factory.mktemp("archive")
-    last = max(row.last for row in BASELINES if row.family in families(["baseball"]))
+    last = max(row.last for row in BASELINES if row.family in family_names(["baseball"]))
     with closing(Database(f"sqlite:///{scratch / 'archive.db'}")) as database:
         fill_baseball(database, shared, range(2010, last.year + 1))
         fill_football(database, shared, scratch)
@@ -59,4 +59,4 @@ def test_walk_forward_is_no_worse_than_its_baseline(archive, row):
 
 
 def test_every_family_has_a_baseline():
-    assert set(families(SPORTS)) <= {row.family for row in BASELINES}
+    assert set(family_names(SPORTS)) <= {row.family for row in BASELINES}

@@ -7,7 +7,6 @@ from itertools import accumulate
 
 from msgspec import Struct
 
-from db.database import Database
 from db.state import Document
 from markets.contract import Contract, Link
 from markets.kalshi import baseball_futures as kalshi
@@ -21,6 +20,7 @@ from strategy.forecast import Distribution, Forecast
 from strategy.modelfile import thaw
 from trader.baseball.model_states import RATINGS, STANDINGS, States
 from trader.plugins.contracts import Schedule
+from trader.plugins.study import AnyStudy
 from wire.clock import eastern_day, is_recent
 
 FRESH_FOR = timedelta(hours=36)
@@ -71,8 +71,8 @@ class Futures:
     name = "futures"
     relist = timedelta(hours=6)
 
-    def __init__(self, states: States, database: Database) -> None:
-        self._states, self._database = states, database
+    def __init__(self, states: States) -> None:
+        self._states, self._database = states, states.database
         self._model, checksum = thaw("futures", SeasonModel)
         self.model = states.name_model(checksum, [__name__], RATINGS, STANDINGS)
         self._simulation: Simulation | None = None
@@ -115,6 +115,12 @@ class Futures:
 
     def forecast(self, game: Game) -> Mapping[str, Forecast | Skip]:
         return self._forecasts if game.whole_season else {}
+
+    @classmethod
+    def study(cls) -> AnyStudy:
+        from trader.baseball.research.futures import FuturesStudy
+
+        return FuturesStudy()
 
 
 def forecasts(odds: Mapping[str, Odds]) -> dict[str, Forecast]:

@@ -71,7 +71,7 @@ _FOLDED = Document("baseball/folded", _Folded)
 
 class States:
     def __init__(self, database: Database, folds: Sequence[ModelState[Any]] = MODEL_STATES) -> None:
-        self._database = database
+        self.database = database
         self._folds = folds
         self._loaded: _Folded | None = None
         self._states: dict[str, Any] = {}
@@ -101,13 +101,13 @@ class States:
         """Like `load`, after folding what is new among the `archived` games: some, however late it is."""
         folded = self._load()
         pending = archived.difference(folded.games)
-        if pending and not pending <= GAMES.keys(self._database, folded.day):
+        if pending and not pending <= GAMES.keys(self.database, folded.day):
             # A game has turned up after later ones were folded, and order matters.
             folded = self._start_again()
-            pending = archived & GAMES.keys(self._database, folded.day)
+            pending = archived & GAMES.keys(self.database, folded.day)
         first = folded.day
         while pending:
-            batch = [game for game in GAMES.read(self._database, first, first + _BATCH) if game.id in pending]
+            batch = [game for game in GAMES.read(self.database, first, first + _BATCH) if game.id in pending]
             first += _BATCH + _DAY
             if batch:
                 folded = self._fold(folded, batch)
@@ -133,15 +133,15 @@ class States:
     @property
     def _unfolded(self) -> _Folded:
         checksums = tuple(self._origins.values())
-        return _Folded(checksums, self.cutoff + _DAY, revisions=REVISIONS.get(self._database) or 0)
+        return _Folded(checksums, self.cutoff + _DAY, revisions=REVISIONS.get(self.database) or 0)
 
     def _load(self) -> _Folded:
-        with self._database.reading():
-            folded, fresh = _FOLDED.get(self._database), self._unfolded
+        with self.database.reading():
+            folded, fresh = _FOLDED.get(self.database), self._unfolded
             if folded is None or (folded.checksums, folded.revisions) != (fresh.checksums, fresh.revisions):
                 return self._start_again()
             if folded != self._loaded:
-                self._states = {fold.file: fold.stored.get(self._database) for fold in self._folds}
+                self._states = {fold.file: fold.stored.get(self.database) for fold in self._folds}
                 self._loaded = folded
             return folded
 
@@ -168,9 +168,9 @@ class States:
                     read = (self._states[other.file] for other in fold.reads)
                     fold.update(self._states[fold.file], game, *read)
         after = replace(before, day=games[-1].ended, games=(*before.games, *(game.id for game in games)))
-        with self._database.writing():
+        with self.database.writing():
             for fold in self._folds:
-                fold.stored.put(self._database, self._states[fold.file])
-            _FOLDED.put(self._database, after)
+                fold.stored.put(self.database, self._states[fold.file])
+            _FOLDED.put(self.database, after)
         self._loaded = after
         return after

@@ -15,6 +15,7 @@ from trader.baseball.model_states import CONDITIONS, RATINGS, States
 from trader.baseball.run_ladders import SPREADS, TOTALS, Ladder
 from trader.baseball.winner import unpriceable
 from trader.plugins.contracts import Schedule
+from trader.plugins.study import AnyStudy
 
 
 class _Runs:
@@ -44,6 +45,18 @@ class _Runs:
 class Total(_Runs):
     name, ladder = "total", TOTALS
 
+    @classmethod
+    def study(cls) -> AnyStudy:
+        from trader.baseball.research.runs import TotalStudy
+
+        return TotalStudy(cls.ladder)
+
 
 class Spread(_Runs):
     name, ladder = "spread", SPREADS
+
+    @classmethod
+    def study(cls) -> AnyStudy:
+        from trader.baseball.research.runs import SpreadStudy
+
+        return SpreadStudy(cls.ladder)

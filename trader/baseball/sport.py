@@ -1,6 +1,6 @@
 """Major League Baseball, as the tick sees it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 
@@ -23,17 +23,13 @@ from trader.baseball.feeds.gaps import Claim
 from trader.baseball.feeds.retrosheet_download import RetrosheetDownload
 from trader.baseball.futures import Futures
 from trader.baseball.model_states import States
-from trader.baseball.runs import Spread, Total
-from trader.baseball.strikeouts import Strikeouts
-from trader.baseball.winner import Winner
 from trader.plugins.contracts import Family, Progress, Schedule
+from trader.plugins.registry import load_families
 from trader.settings import Settings
 from wire.clock import eastern_day
 from wire.http import Network
 
 log = structlog.get_logger()
-
-FAMILIES: Sequence[Callable[[States], Family]] = (Winner, Total, Spread, Strikeouts)
 
 _DAYS_AHEAD = timedelta(days=6)
 """Kalshi lists a game about three days ahead."""
@@ -64,8 +60,8 @@ class Baseball:
         self._states = States(database)
         self._kalshi = KalshiClient(network, settings.kalshi_url)
         self._awaited: list[Claim] = []
-        self.futures = Futures(self._states, database)
-        self.families: Sequence[Family] = [*(family(self._states) for family in FAMILIES), self.futures]
+        self.families: Sequence[Family] = [family(self._states) for family in load_families(self.name)]
+        self.futures = next(family for family in self.families if isinstance(family, Futures))
 
     def schedule(self) -> Schedule:
         now = self._clock.now()

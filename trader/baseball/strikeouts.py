@@ -6,34 +6,24 @@ from functools import lru_cache, partial
 
 from markets.contract import Contract, Link
 from markets.kalshi.baseball import link_contracts
-from markets.kalshi.baseball_strikeouts import STRIKEOUT_SERIES, at_least, ladder, strikeout_terms
+from markets.kalshi.baseball_strikeouts import (
+    STRIKEOUT_SERIES,
+    ladder,
+    settled_terms,
+    strikeout_terms,
+)
 from markets.skips import Skip
 from sports.baseball.records import Fixture
 from sports.game import Game
-from strategy.baseball.strikeouts.model import StrikeoutModel, distribution, stake
-from strategy.baseball.strikeouts.start import Start, foresee
-from strategy.forecast import Distribution, Forecast
+from strategy.baseball.strikeouts.model import StrikeoutModel
+from strategy.baseball.strikeouts.start import foresee
+from strategy.forecast import Forecast
 from strategy.modelfile import thaw
 from trader.baseball.model_states import EFFECTS, RATINGS, States
+from trader.baseball.strikeout_ladder import price
 from trader.baseball.winner import unpriceable
 from trader.plugins.contracts import Schedule
-
-_REMOTE = 0.002
-"""The ladder stops where the chance falls below this."""
-
-
-def price(model: StrikeoutModel, start: Start, pitcher: str) -> Forecast:
-    pmf = distribution(model, start)
-    tails = ((count, sum(pmf[count:])) for count in range(1, len(pmf)))
-    chances = {at_least(pitcher, count): chance for count, chance in tails if chance >= _REMOTE}
-    shown = tuple(round(chance, 4) for chance in pmf[: len(chances) + 1])
-    return Forecast(
-        chances=chances,
-        layer=start.layer,
-        stake=stake(start),
-        yes_margin=model.over_margin,
-        distributions=(Distribution(f"{pitcher} strikeouts", shown),),
-    )
+from trader.plugins.study import AnyStudy
 
 
 class Strikeouts:
@@ -44,7 +34,7 @@ class Strikeouts:
     def __init__(self, states: States) -> None:
         self._states = states
         model, checksum = thaw("strikeouts", StrikeoutModel)
-        self.model = states.name_model(checksum, [__name__], RATINGS, EFFECTS)
+        self.model = states.name_model(checksum, [__name__, price.__module__], RATINGS, EFFECTS)
         # What is known of a start changes a few times a day, and a tick comes every minute.
         self._price = lru_cache(maxsize=256)(partial(price, model))
 
@@ -63,3 +53,9 @@ class Strikeouts:
                     foresee(self._states[EFFECTS], self._states[RATINGS], matchup, team), pitcher
                 )
         return forecasts
+
+    @classmethod
+    def study(cls) -> AnyStudy:
+        from trader.baseball.research.strikeouts import StrikeoutStudy
+
+        return StrikeoutStudy(cls.series, settled_terms)

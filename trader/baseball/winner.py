@@ -13,6 +13,7 @@ from strategy.forecast import Forecast
 from strategy.modelfile import thaw
 from trader.baseball.model_states import RATINGS, States
 from trader.plugins.contracts import Schedule
+from trader.plugins.study import AnyStudy
 
 
 def unpriceable(game: Fixture) -> Skip | None:
@@ -45,3 +46,9 @@ class Winner:
         home = winner.p_home(self._model, self._states[RATINGS], game.matchup)
         chances = {game.home: home, game.away: 1 - home}
         return {WINNER: Forecast(chances=chances, layer=winner.layer(game.matchup))}
+
+    @classmethod
+    def study(cls) -> AnyStudy:
+        from trader.baseball.research.winner import WinnerStudy
+
+        return WinnerStudy(cls.series, winner_terms)

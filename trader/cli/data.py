@@ -26,8 +26,8 @@ def sync(
 ) -> None:
     """Download the history of TRADER_SPORTS. Stop it at any time: the next run carries on."""
     from markets.kalshi.client import KalshiClient
+    from trader.plugins.study import find_study
     from trader.research.candles import sync_series
-    from trader.research.study import find_study
     from trader.settings import load_settings
     from wire.clock import SystemClock
     from wire.http import Network

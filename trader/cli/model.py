@@ -29,7 +29,7 @@ def fit(
 ) -> None:
     """Fit on the archive and write model files. Trading goes on with those in the package."""
     from strategy.modelfile import freeze
-    from trader.research.study import find_study
+    from trader.plugins.study import find_study
     from wire.clock import SystemClock
 
     def vacant(name: str) -> Path:
@@ -69,12 +69,12 @@ def card(
     from strategy.modelfile import FROZEN
     from trader.research.cards import card_markdown
 
-    cards = dict.fromkeys(card_markdown(name, models or FROZEN).strip() for name in _chosen(family))
+    cards = dict.fromkeys(card_markdown(name, models or FROZEN) for name in _chosen(family))
     typer.echo("\n\n".join(cards))
 
 
 def _chosen(family: str | None) -> list[str]:
-    from trader.research.study import families
+    from trader.plugins.registry import family_names
     from trader.settings import load_settings
 
-    return [family] if family else families(load_settings().trader_sports)
+    return [family] if family else family_names(load_settings().trader_sports)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from trader.plugins.registry import STUDIES
+from trader.plugins.registry import family_names
 from wire.errors import BadInput
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ def _picture(path: Path | None) -> Path | None:
 
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON in place of tables.")]
-Family = Annotated[str, typer.Argument(help=f"One of: {', '.join(STUDIES)}.", show_default=False)]
+Family = Annotated[str, typer.Argument(help=f"One of: {', '.join(family_names())}.", show_default=False)]
 First = Annotated[date, typer.Option("--from", parser=day, metavar="DATE", help="The first day of games.")]
 Last = Annotated[date, typer.Option("--to", parser=day, metavar="DATE", help="The last day of games.")]
 LayerName = Annotated[

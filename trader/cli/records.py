@@ -9,11 +9,11 @@ from markets.money import Dollars, dollars
 from strategy.accounting.position import Position
 from strategy.forecast import Layer
 from trader.cli.tables import print_table
+from trader.plugins.study import Trial
 from trader.reporting.rows import Estimate
 from trader.research.quotes import ASSUMED_SIZE
 from trader.research.record import Record
 from trader.research.replay import Replayed
-from trader.research.study import Trial
 from wire.spreadsheet import as_csv
 
 _COLUMNS = "portfolio date game_id ticker side placed count cost fees probability close value profit equity"

@@ -36,26 +36,26 @@ def replay(
     from strategy.forecast import Layer
     from strategy.rule.config import load_rule
     from trader.cli import records
+    from trader.plugins.study import Trial
     from trader.research import replay as replaying
     from trader.research.past_markets import load_past_markets
     from trader.research.quotes import from_files
     from trader.research.record import summarise
-    from trader.research.study import Trial
     from trader.settings import load_settings
 
     family = family or ["winner"]
     settings, trial = load_settings(), Trial(first, last, Layer(layer))
-    protocol, bankroll = load_rule(settings.trader_protocol), settings.trader_bankroll or _STAKE
-    if portfolio and portfolio not in protocol.portfolios:
-        raise BadInput(f"{portfolio!r} is not a portfolio. They are: {', '.join(protocol.portfolios)}.")
+    rule, bankroll = load_rule(settings.trader_protocol), settings.trader_bankroll or _STAKE
+    if portfolio and portfolio not in rule.portfolios:
+        raise BadInput(f"{portfolio!r} is not a portfolio. They are: {', '.join(rule.portfolios)}.")
     # A replay trades the families that it is asked for, promoted or not, so `unproven` would repeat `strict`.
-    distinct = [name for name, config in protocol.portfolios.items() if config.promoted is not False]
+    distinct = [name for name, config in rule.portfolios.items() if config.promoted is not False]
     names = [portfolio] if portfolio else distinct
     given = iter(from_files(quotes)[0]) if quotes else None  # An iterator lets go of its list at the end.
     with options.opened() as database:
         past = load_past_markets(database, family, trial, competition)
         seen = past.quotes(database) if given is None else given
-        done = replaying.replay(past, seen, protocol, names, bankroll)
+        done = replaying.replay(past, seen, rule, names, bankroll)
     if not done.quotes:
         raise BadInput(
             f"There are no quotes for games from {first} to {last}. Run `trader data import quotes FILE`."
@@ -81,15 +81,15 @@ def timing(first: First, last: Last) -> None:
     from strategy.rule.config import load_rule
     from trader.cli import records, scores
     from trader.cli.tables import print_table
+    from trader.plugins.study import Trial
     from trader.research.past_markets import load_past_markets
-    from trader.research.study import Trial
     from trader.research.timing import PORTFOLIO, best_threshold, pulls, try_thresholds
 
-    protocol = load_rule()
+    rule = load_rule()
     with options.opened() as database:
         past = load_past_markets(database, ["winner"], Trial(first, last, Layer.EARLY), None)
         quotes = list(past.quotes(database))
-    fitted = pulls(past, quotes, protocol)
+    fitted = pulls(past, quotes, rule)
     print_table(
         f"Share of the model's disagreement that the market later moves to, {first} to {last}",
         ("Hours to start", "Games", "Share [95%]", "Weight"),
@@ -103,7 +103,7 @@ def timing(first: First, last: Last) -> None:
             for p in fitted
         ],
     )
-    tried = try_thresholds(past, quotes, protocol, fitted, _STAKE)
+    tried = try_thresholds(past, quotes, rule, fitted, _STAKE)
     records.print_records("The early portfolio under those weights, in-sample", "Threshold", tried)
     if (threshold := best_threshold(tried)) is None:
         typer.echo("Too few bets have a close to fit a threshold on.")
@@ -127,8 +127,9 @@ def gates(
 ) -> None:
     """Which families may trade real money, and beside that the same test on imported closes."""
     from trader.cli.tables import print_table
+    from trader.plugins.registry import family_names
+    from trader.plugins.study import Trial
     from trader.research.promotion import forward, imported
-    from trader.research.study import Trial, families
     from trader.settings import load_settings
     from wire.clock import SystemClock
 
@@ -145,6 +146,6 @@ def gates(
         print_table(
             f"Imported closes, {trial.first} to {last}. For information: these unlock nothing",
             ("Family", "Games", "The same test", "All games [95%]"),
-            [imported(database, family, trial, competition) for family in families(sports)],
+            [imported(database, family, trial, competition) for family in family_names(sports)],
             left=(0, 2),
         )

@@ -32,9 +32,9 @@ def walk_forward(
     from strategy.evaluation import scoring
     from strategy.forecast import Layer
     from trader.cli import scores
+    from trader.plugins.study import Trial
     from trader.research import sheet
     from trader.research.evaluation import evaluate
-    from trader.research.study import Trial
 
     with options.opened() as database:
         found = evaluate(database, family, Trial(first, last, Layer(layer)), competition)
@@ -80,8 +80,8 @@ def compare(
     """Accept or reject a candidate against the frozen model, on the same games."""
     from strategy.forecast import Layer
     from trader.cli import scores
+    from trader.plugins.study import Trial
     from trader.research.candidates import judge_candidates
-    from trader.research.study import Trial
 
     if not (forecasts or model):
         raise BadInput("Name a candidate with --forecasts or --model.")
@@ -107,8 +107,8 @@ def look_ahead(
 ) -> None:
     """Check that a forecast stays the same when all from its game's start onward is changed or removed."""
     from strategy.forecast import Layer
+    from trader.plugins.study import Trial, find_study
     from trader.research.lookahead import probe
-    from trader.research.study import Trial, find_study
 
     study, trial = find_study(family), Trial(first, last, Layer(layer))
     with options.opened() as database:

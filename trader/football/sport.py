@@ -1,14 +1,11 @@
 """Football, as the tick sees it."""
 
-from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime, timedelta
 
 import structlog
 from msgspec.structs import replace
 
 from db.database import Database
-from markets.contract import Contract, Link
-from markets.kalshi.football import Meeting, link_contracts, series
 from markets.skips import Reason, Skip
 from sports.football import espn
 from sports.football.competitions import COMPETITIONS, POOLS
@@ -16,55 +13,25 @@ from sports.football.names import is_listed, standard
 from sports.football.records import INTERNATIONAL, Fixture, Host
 from sports.game import Game, GameStatus
 from strategy.football.features import Preview, preview
-from strategy.football.forecasts import FORECASTERS
-from strategy.forecast import Forecast
 from strategy.modelfile import thaw
 from trader.football import archive
 from trader.football.archive import BACK
 from trader.football.coverage import FootballSchedule
 from trader.football.standing import NATIONS, Standing, load_method, stored
 from trader.plugins.contracts import Progress, Schedule
+from trader.plugins.registry import load_families
 from trader.settings import Settings
-from wire.clock import Clock, eastern_day
+from wire.clock import eastern_day
 from wire.errors import FeedError, Unreachable
 from wire.http import Network, Service
 
 AHEAD = timedelta(days=17)
 """How far ahead the schedule is read. Kalshi has listed a Premier League match 16 days ahead."""
 ELEVENS_POSTED = timedelta(minutes=80)
-SHOWN = timedelta(days=2)
-"""How long before kick-off a family that has no contracts is forecast."""
 MISSING_FROM = timedelta(hours=27)
 """After kick-off: a result that the strengths still lack blocks its sides while the schedule shows it."""
 
 log = structlog.get_logger()
-
-
-class FootballFamily:
-    relist = timedelta(minutes=10)
-
-    def __init__(
-        self, name: str, model: str, clock: Clock, look: Callable[[Fixture], Preview | Skip]
-    ) -> None:
-        self.name, self.model, self.series = name, model, tuple(series(name))
-        self._clock, self._look = clock, look
-
-    def link(self, contracts: Sequence[Contract], schedule: Schedule) -> Mapping[str, Link | Skip]:
-        meetings = (
-            Meeting(game.id, COMPETITIONS[game.competition], game.day, game.home, game.away)
-            for game in schedule.games
-            if isinstance(game, Fixture)
-        )
-        return link_contracts(self.name, contracts, meetings, unfetched=schedule.unreadable)
-
-    def forecast(self, game: Game) -> Mapping[str, Forecast | Skip]:
-        if not isinstance(game, Fixture) or (not self.series and game.start > self._clock.now() + SHOWN):
-            return {}
-        match = self._look(game)
-        if isinstance(match, Skip):
-            return {self.name: match} if self.series else {}
-        forecast = FORECASTERS[self.name](match, game.home, game.away)
-        return {self.name: forecast} if forecast else {}
 
 
 class Football:
@@ -83,7 +50,9 @@ class Football:
         self._fitted: set[str] = set()
         self._previews: dict[Fixture, Preview | Skip] = {}
         self._finished: list[Fixture] = []
-        self.families = [FootballFamily(name, self._model, self._clock, self._look) for name in FORECASTERS]
+        self.families = [
+            family(self._model, self._clock, self._preview) for family in load_families(self.name)
+        ]
 
     def schedule(self) -> Schedule:
         """A competition that cannot be fetched is among the unreadable, under its name."""
@@ -166,12 +135,12 @@ class Football:
 
                 refit(self._database, pool, today)
 
-    def _look(self, game: Fixture) -> Preview | Skip:
+    def _preview(self, game: Fixture) -> Preview | Skip:
         if game not in self._previews:
-            self._previews[game] = self._preview(game)
+            self._previews[game] = self._make_preview(game)
         return self._previews[game]
 
-    def _preview(self, game: Fixture) -> Preview | Skip:
+    def _make_preview(self, game: Fixture) -> Preview | Skip:
         if game.status in (GameStatus.STARTED, GameStatus.FINAL):
             return Skip(Reason.STARTED)
         pool = COMPETITIONS[game.competition].pool

@@ -29,5 +29,5 @@ def stored(pool: str) -> Document[Standing]:
 def load_method() -> tuple[Method, str]:
     """The frozen method, and its name in a protocol."""
     method, checksum = thaw(METHOD, Method)
-    source = model_fingerprint("trader.football.sport", "trader.football.refit")
+    source = model_fingerprint("trader.football.sport", "trader.football.pricing", "trader.football.refit")
     return method, model_name(checksum, source, thaw(NATIONS, Raw).checksum)

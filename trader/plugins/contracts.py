@@ -1,4 +1,4 @@
-"""All that the tick knows of a sport."""
+"""What a sport and a family must provide. The tick knows nothing else of them."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,6 +10,7 @@ from markets.contract import Contract, Link
 from markets.skips import Skip
 from sports.game import Game
 from strategy.forecast import Forecast
+from trader.plugins.study import AnyStudy
 from trader.settings import Settings
 from wire.errors import BadInput
 from wire.http import Network
@@ -42,7 +43,11 @@ class Progress:
 
 
 class Family(Protocol):
-    """One kind of bet, priced by one frozen model."""
+    """One kind of bet, priced by one frozen model.
+
+    Register the class in `registry.FAMILIES`. Its sport makes an instance for the tick, and research asks
+    the class for its `study`.
+    """
 
     @property
     def name(self) -> str: ...
@@ -65,6 +70,10 @@ class Family(Protocol):
     def forecast(self, game: Game) -> Mapping[str, Forecast | Skip]:
         """By `Link.bet`, for any game of the schedule; empty if the family has no bet on it. No network."""
 
+    @classmethod
+    def study(cls) -> AnyStudy:
+        """Import research code in here, so that a tick never loads it and no fingerprint covers it."""
+
 
 class Sport(Protocol):
     """It lasts for many ticks, but another process may tick in between: the database holds its truth."""
@@ -81,7 +90,7 @@ class Sport(Protocol):
         """Fetch it afresh, or raise `FeedError`. Stores nothing."""
 
     def advance(self, schedule: Schedule, until: datetime) -> Progress:
-        """Load the stored ratings and fold in finished games, saving as it goes, until done or `until`.
+        """Load the stored ratings and apply finished games, saving as it goes, until done or `until`.
 
         The caller holds the lock, unless `until` has passed: then it only loads, and stores nothing.
         """

@@ -1,7 +1,10 @@
 """Where a sport or a family plugs in. Each is imported only when it is asked for."""
 
+from collections.abc import Collection
 from pkgutil import resolve_name
 from typing import Any
+
+from wire.errors import BadInput
 
 SPORTS = {
     "baseball": "trader.baseball.sport:Baseball",
@@ -31,27 +34,46 @@ IMPORTS = {
     "football-players": "trader.football.feeds.imports:read_players",
 }
 
-STUDIES = {
-    "winner": "trader.baseball.research.winner:STUDY",
-    "total": "trader.baseball.research.runs:TOTAL",
-    "spread": "trader.baseball.research.runs:SPREAD",
-    "strikeouts": "trader.baseball.research.strikeouts:STUDY",
-    "futures": "trader.baseball.research.futures:STUDY",
-    "football": "trader.football.research:MATCH",
-    "match": "trader.football.research:MATCH",
-    "goals": "trader.football.research:GOALS",
-    "btts": "trader.football.research:BTTS",
-    "handicap": "trader.football.research:HANDICAP",
-    "first-half": "trader.football.research:FIRST_HALF",
-    "scorers": "trader.football.research:SCORERS",
-    "corners": "trader.football.research:CORNERS",
-    "cards": "trader.football.research:CARDS",
+# By sport, then by `Family.name`. A sport's first family is its bet on who wins.
+FAMILIES = {
+    "baseball": {
+        "winner": "trader.baseball.winner:Winner",
+        "total": "trader.baseball.runs:Total",
+        "spread": "trader.baseball.runs:Spread",
+        "strikeouts": "trader.baseball.strikeouts:Strikeouts",
+        "futures": "trader.baseball.futures:Futures",
+    },
+    "football": {
+        "match": "trader.football.families:MatchResult",
+        "goals": "trader.football.families:Goals",
+        "btts": "trader.football.families:BothScore",
+        "handicap": "trader.football.families:Handicap",
+        "first-half": "trader.football.families:FirstHalf",
+        "scorers": "trader.football.families:Scorers",
+        "corners": "trader.football.families:Corners",
+        "cards": "trader.football.families:Cards",
+    },
 }
+
+_ALIASES = {"football": "match"}
 
 
 def load(table: dict[str, str], name: str) -> Any:
     return resolve_name(table[name])
 
 
-def family_names() -> list[str]:
-    return list(STUDIES)
+def family_names(sports: Collection[str] = SPORTS) -> list[str]:
+    return [name for sport, families in FAMILIES.items() if sport in sports for name in families]
+
+
+def load_family(name: str) -> Any:
+    """Its class."""
+    name = _ALIASES.get(name, name)
+    for families in FAMILIES.values():
+        if name in families:
+            return load(families, name)
+    raise BadInput(f"{name!r} is not a family. They are: {', '.join(family_names())}.")
+
+
+def load_families(sport: str) -> list[Any]:
+    return [load(FAMILIES[sport], name) for name in FAMILIES[sport]]

@@ -11,8 +11,8 @@ from db.database import Database
 from strategy.evaluation.prediction import Key, Opinion
 from strategy.evaluation.scoring import Comparison, Pair, compare, pair_up
 from strategy.modelfile import FROZEN, DamagedModel
+from trader.plugins.study import Trial, find_study, predict
 from trader.research.sheet import from_csv
-from trader.research.study import Trial, find_study, predict
 from wire.errors import BadInput
 
 FEWEST_GAMES = 100

@@ -4,14 +4,13 @@ import gc
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from db.database import Database
 from strategy.evaluation.prediction import Key, Opinion, Prediction
 from strategy.evaluation.scoring import Pair, pair_up, score_event
 from strategy.rule.config import load_rule
+from trader.plugins.study import AnyStudy, Trial, find_study, predict
 from trader.research.past_markets import Hindcasts, PastMarkets, is_listed
-from trader.research.study import Study, Trial, find_study, predict
 from wire.errors import BadInput
 
 KALSHI = "Kalshi"
@@ -19,7 +18,7 @@ KALSHI = "Kalshi"
 
 @dataclass(frozen=True)
 class Evaluation:
-    study: Study[Any]
+    study: AnyStudy
     predictions: Sequence[Prediction]
     others: dict[str, list[Pair]]
     """Baselines, then prices and other people's forecasts. None is empty."""
@@ -67,7 +66,7 @@ def _against_kalshi(database: Database, family: str, hindcasts: Hindcasts) -> li
     mids = past.last_mids(past.quotes(database), load_rule())
     pairs = {}
     for bet in sorted(dict.fromkeys(past.bets.values()), key=lambda bet: bet.game.start):
-        forecast = hindcasts.at(bet, bet.game.start, bet.game.day)
+        forecast = hindcasts.last(bet)
         for contract, link in bet.markets:
             paid = past.results[contract.ticker].settlement
             if forecast and link.yes in forecast.chances and contract.ticker in mids and paid in (0, 1):

@@ -7,7 +7,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from strategy.evaluation.prediction import Prediction
-from trader.research.study import History, Study, Trial, predict
+from trader.plugins.study import History, Study, Trial, predict
 
 _TOLERANCE = 1e-9
 """Sums taken in another order differ by less than this."""

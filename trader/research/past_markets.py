@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from functools import cached_property
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -18,35 +17,25 @@ from strategy.evaluation.prediction import Prediction
 from strategy.forecast import Forecast, Layer
 from strategy.rule.config import RuleConfig
 from strategy.rule.opportunity import good_mid
+from trader.plugins.study import AnyStudy, Timetable, Trial, find_study, predict
 from trader.research import markets, quotes
 from trader.research.markets import Market
 from trader.research.quotes import Quote
-from trader.research.study import Study, Trial, find_study, predict
 from wire.clock import eastern_day
 from wire.errors import BadInput
 
 LISTED = timedelta(days=7)
 """A market is open for no longer than this before its game, or after it."""
-NAMED = timedelta(hours=48)
-"""No earlier quote is traded. Few starters are named by then, so knowing who did start is hindsight."""
 LAST_QUOTE = timedelta(hours=3)
 """How old the last quote before the start may be, to be taken for the market's last word."""
-LINEUPS = timedelta(hours=1)
-"""Line-ups are taken to be known from this long before the start."""
-GAME_LENGTH = timedelta(hours=4)
 
 _FEES = FeeTerms("quadratic", ONE)
-
-
-def unfinished_day(now: datetime) -> date:
-    """The first day whose results are not all in. The last of a day's games ends by 04:00 Eastern."""
-    return eastern_day(now - GAME_LENGTH)
 
 
 class Hindcasts:
     """One family's walk-forward forecasts, as they would have stood at any moment before a game."""
 
-    def __init__(self, study: Study[Any], history: object, trial: Trial) -> None:
+    def __init__(self, study: AnyStudy, history: object, trial: Trial) -> None:
         self.study, self.history, self.trial = study, history, trial
         self._walks: dict[tuple[Layer, int], dict[tuple[str, str], Forecast]] = {}
 
@@ -55,13 +44,18 @@ class Hindcasts:
         """With all that the trial's layer may know."""
         return self._predict(self.trial.layer, 0)
 
-    def at(self, bet: "PastBet", now: datetime, today: date) -> Forecast | None:
-        """`today` is the `unfinished_day` of `now`."""
-        lag = (bet.game.day - today).days
-        if lag > 0:
-            view = Layer.EARLY, lag
-        else:
-            view = self.trial.layer if bet.game.start - now <= LINEUPS else Layer.EARLY, 0
+    def at(self, bet: "PastBet", now: datetime) -> Forecast | None:
+        first_unfinished_day = eastern_day(now - self.study.timetable.game_length)
+        lag = max(0, (bet.game.day - first_unfinished_day).days)
+        confirmed = not lag and bet.game.start - now <= self.study.timetable.confirmed
+        return self._forecast(bet, self.trial.layer if confirmed else Layer.EARLY, lag)
+
+    def last(self, bet: "PastBet") -> Forecast | None:
+        """With the results of every day before the game's."""
+        return self._forecast(bet, self.trial.layer, 0)
+
+    def _forecast(self, bet: "PastBet", layer: Layer, lag: int) -> Forecast | None:
+        view = layer, lag
         if view not in self._walks:
             walk = self.latest if view == (self.trial.layer, 0) else self._predict(*view)
             self._walks[view] = {(p.game, name): said for p in walk for name, said in p.forecasts.items()}
@@ -81,6 +75,10 @@ class PastBet:
     hindcasts: Hindcasts
     markets: list[tuple[Contract, Link]] = field(default_factory=list)
     """As they stood while open, with no result."""
+
+    @property
+    def timetable(self) -> Timetable:
+        return self.hindcasts.study.timetable
 
 
 @dataclass
@@ -120,21 +118,20 @@ class PastMarkets:
         series = {ticker.partition("-")[0] for ticker in self.bets}
         return quotes.stored(database, series, min(starts) - LISTED, max(starts)) if starts else iter(())
 
-    def last_mids(self, seen: Iterable[Quote], protocol: RuleConfig) -> dict[str, tuple[datetime, Price]]:
+    def last_mids(self, seen: Iterable[Quote], rule: RuleConfig) -> dict[str, tuple[datetime, Price]]:
         """Each contract's last good mid within `LAST_QUOTE` of the start, and its time."""
         return {
             quote.ticker: (quote.at, mid)
             for quote in seen
             if (bet := self.bets.get(quote.ticker))
             and bet.game.start - LAST_QUOTE <= quote.at <= bet.game.start
-            and (mid := good_mid(quote.book(), protocol))
+            and (mid := good_mid(quote.book(), rule))
         }
 
     def _list(self, bet: PastBet, settled: Contract, link: Link) -> None:
         self.bets[settled.ticker] = bet
-        self.results[settled.ticker] = replace(
-            settled, settled_at=settled.settled_at or bet.game.start + GAME_LENGTH
-        )
+        ended = bet.game.start + bet.timetable.game_length
+        self.results[settled.ticker] = replace(settled, settled_at=settled.settled_at or ended)
         bet.markets.append(
             (replace(settled, active=True, fees=_FEES, settlement=None, settled_at=None), link)
         )
@@ -155,7 +152,7 @@ def load_past_markets(
     return past
 
 
-def is_listed(database: Database, study: Study[Any], trial: Trial) -> bool:
+def is_listed(database: Database, study: AnyStudy, trial: Trial) -> bool:
     """Whether the archive may have some of the family's markets for the trial's games."""
     spans = (trial.first - timedelta(1), trial.last + LISTED), (markets.UNDATED, markets.UNDATED)
     return any(markets.collection(series).keys(database, *days) for series in study.series for days in spans)

@@ -9,8 +9,8 @@ from strategy.evaluation.promotion import CONFIDENCE, judge, next_look
 from strategy.evaluation.scoring import brier_differences
 from trader.plugins.contracts import Sport, models_of
 from trader.plugins.registry import SPORTS, load
+from trader.plugins.study import CLOSE, Trial
 from trader.research.evaluation import KALSHI, evaluate
-from trader.research.study import CLOSE, Trial
 from trader.risk.promotion import forward_records, live_families, needs_no_promotion
 from trader.settings import Settings
 from wire.clock import SystemClock

@@ -4,7 +4,7 @@ import heapq
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from itertools import groupby
 from operator import attrgetter
 
@@ -22,16 +22,14 @@ from trader.execution.executor import EntryWriter, Executor
 from trader.execution.orders import trade
 from trader.execution.reconcile import reconcile
 from trader.execution.settlement import settle
-from trader.research.past_markets import NAMED, PastBet, PastMarkets, unfinished_day
+from trader.research.past_markets import PastBet, PastMarkets
 from trader.research.quotes import Quote
 from wire.clock import ManualClock
 
 FRESH = timedelta(minutes=1)
 """A tick trades only on books that it has just fetched, so an older quote is no book at all."""
 
-_HOUR = timedelta(hours=1)
 _NEVER = datetime.max.replace(tzinfo=UTC)
-_HINDSIGHT = f"it is over {NAMED.days} days to the start, when few starters are known"
 _NO_FORECAST = Skip(Reason.NO_FORECAST)
 
 
@@ -67,7 +65,6 @@ class _Session:
     ) -> None:
         self._past, self._protocol = past, protocol
         self._clock = ManualClock(datetime(1900, 1, 1, tzinfo=UTC))
-        self._today, self._next_hour = date.min, self._clock.now()
         self._journal = Journal()
         writer = EntryWriter(self._journal, self._clock, Mode.REPLAY, protocol)
         self._executors = [
@@ -84,11 +81,6 @@ class _Session:
     def tick(self, now: datetime, quotes: Iterable[Quote]) -> None:
         self.settle_until(now)
         self._clock.time = now
-        if now >= self._next_hour:
-            self._today, self._next_hour = (
-                unfinished_day(now),
-                now.replace(minute=0, second=0, microsecond=0) + _HOUR,
-            )
         books, quoted = self._take(now, quotes)
         opportunities = {}
         for bet, count in quoted.items():
@@ -112,7 +104,7 @@ class _Session:
             self._journal.entries.clear()
 
     def _take(self, now: datetime, quotes: Iterable[Quote]) -> tuple[dict[str, Book], dict[PastBet, int]]:
-        """The books of the contracts that are on the board, and how many quotes each bet had."""
+        """The books of the contracts that can be traded, and how many quotes each bet had."""
         past, replayed = self._past, self.replayed
         books: dict[str, Book] = {}
         quoted: dict[PastBet, int] = {}
@@ -126,8 +118,8 @@ class _Session:
                 replayed.left_out[past.unlinked.get(ticker, "its market is not in the archive")] += 1
             elif now > bet.game.start:
                 replayed.left_out[Reason.STARTED.words] += 1
-            elif bet.game.start - now > NAMED:
-                replayed.left_out[_HINDSIGHT] += 1
+            elif bet.game.start - now > bet.timetable.horizon:
+                replayed.left_out[bet.timetable.beyond_horizon] += 1
             else:
                 book = books[ticker] = quote.book()
                 self._books[ticker] = now, book
@@ -143,7 +135,7 @@ class _Session:
             for contract, link in bet.markets
             if (seen := self._books.get(contract.ticker)) and now - seen[0] < FRESH
         ]
-        forecast = bet.hindcasts.at(bet, now, self._today) or _NO_FORECAST
+        forecast = bet.hindcasts.at(bet, now) or _NO_FORECAST
         return make_opportunity(bet.family, bet.game, bet.name, forecast, fresh, self._protocol, now)
 
     def _settle(self, executor: Executor, ticker: str, close: tuple[datetime, Price] | None) -> None:

@@ -11,8 +11,8 @@ from pydantic import BeforeValidator
 
 from sports.football.names import plain
 from strategy.evaluation.prediction import Key, Opinion, Prediction
+from trader.plugins.study import AnyStudy
 from trader.research.importing import Chance, distinct, rows_of
-from trader.research.study import Study
 from wire.spreadsheet import as_csv
 
 _NAMING: dict[str, type] = {"game_id": str, "side": str, "date": date, "home": str, "away": str}
@@ -20,11 +20,11 @@ _ROUNDING = 0.005
 """How far from 1 a row's chances may add up to."""
 
 
-def to_csv(study: Study[Any], predictions: Sequence[Prediction]) -> bytes:
+def to_csv(study: AnyStudy, predictions: Sequence[Prediction]) -> bytes:
     return as_csv(study.columns, ([_cell(study, p, column) for column in study.columns] for p in predictions))
 
 
-def from_csv(study: Study[Any], path: Path, predictions: Sequence[Prediction]) -> dict[Key, Opinion]:
+def from_csv(study: AnyStudy, path: Path, predictions: Sequence[Prediction]) -> dict[Key, Opinion]:
     """The file's chances for those of the predictions that it names."""
     naming = [column for column in study.columns if column in _NAMING]
     chances = [column for column in study.columns if column.startswith("p_")]
@@ -51,7 +51,7 @@ def _name(cells: Iterable[object]) -> str:
     return plain(" ".join(map(str, cells)))
 
 
-def _cell(study: Study[Any], prediction: Prediction, column: str) -> object:
+def _cell(study: AnyStudy, prediction: Prediction, column: str) -> object:
     if column.startswith("p_"):
         return round(float(prediction.pmf[study.outcomes.index(column[2:])]), 8)
     match column:

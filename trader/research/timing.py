@@ -10,12 +10,12 @@ from markets.money import ONE, ZERO, Dollars
 from strategy.evaluation.bootstrap import Interval, ratio_interval
 from strategy.rule.config import RuleConfig
 from strategy.rule.opportunity import good_mid
-from trader.research.past_markets import NAMED, PastMarkets, unfinished_day
+from trader.research.past_markets import PastMarkets
 from trader.research.quotes import Quote
 from trader.research.record import Record, summarise
 from trader.research.replay import replay
 
-HOURS = (0, 3, 6, 12, 24, NAMED.days * 24)
+HOURS = (0, 3, 6, 12, 24, 48)
 THRESHOLDS = tuple(Decimal(points) / 1000 for points in range(0, 35, 5))
 FEWEST_CLOSES = 20
 PORTFOLIO = "early"
@@ -32,10 +32,10 @@ class Pull(NamedTuple):
         return min(ONE, Decimal(f"{self.share.estimate:.2f}")) if self.share and self.share.low > 0 else ZERO
 
 
-def pulls(past: PastMarkets, quotes: Sequence[Quote], protocol: RuleConfig) -> list[Pull]:
+def pulls(past: PastMarkets, quotes: Sequence[Quote], rule: RuleConfig) -> list[Pull]:
     """Least squares through the origin. In each band a game counts once, however often it was quoted."""
     bands = defaultdict(list)
-    for hours, game, gap, move in _moves(past, quotes, protocol):
+    for hours, game, gap, move in _moves(past, quotes, rule):
         for band in pairwise(HOURS):
             if band[0] <= hours < band[1] and gap:
                 bands[band].append((game, gap, move))
@@ -52,7 +52,7 @@ def pulls(past: PastMarkets, quotes: Sequence[Quote], protocol: RuleConfig) -> l
 def try_thresholds(
     past: PastMarkets,
     quotes: Sequence[Quote],
-    protocol: RuleConfig,
+    rule: RuleConfig,
     fitted: Sequence[Pull],
     bankroll: Dollars,
 ) -> dict[Decimal, Record]:
@@ -60,8 +60,8 @@ def try_thresholds(
     weights = tuple((Decimal(pull.hours[0]), pull.weight) for pull in fitted)
     records = {}
     for threshold in THRESHOLDS:
-        config = protocol.portfolios[PORTFOLIO].model_copy(update={"weights": weights, "min_edge": threshold})
-        tried = RuleConfig(**{**dict(protocol), "portfolios": {**protocol.portfolios, PORTFOLIO: config}})
+        config = rule.portfolios[PORTFOLIO].model_copy(update={"weights": weights, "min_edge": threshold})
+        tried = RuleConfig(**{**dict(rule), "portfolios": {**rule.portfolios, PORTFOLIO: config}})
         records[threshold] = summarise(
             replay(past, quotes, tried, [PORTFOLIO], bankroll).settled[PORTFOLIO], bankroll
         )
@@ -79,17 +79,18 @@ def best_threshold(records: dict[Decimal, Record]) -> Decimal | None:
 
 
 def _moves(
-    past: PastMarkets, quotes: Sequence[Quote], protocol: RuleConfig
+    past: PastMarkets, quotes: Sequence[Quote], rule: RuleConfig
 ) -> Iterator[tuple[float, str, float, float]]:
     """For each good quote before the last: hours to start, game, model less mid, and last mid less mid."""
-    last_mids = past.last_mids(quotes, protocol)
+    last_mids = past.last_mids(quotes, rule)
     for quote in quotes:
         last_at, last = last_mids.get(quote.ticker, (quote.at, ZERO))
-        if quote.at >= last_at or not (mid := good_mid(quote.book(), protocol)):
+        if quote.at >= last_at or not (mid := good_mid(quote.book(), rule)):
             continue
         bet = past.bets[quote.ticker]
-        hours = (bet.game.start - quote.at).total_seconds() / 3600
-        forecast = bet.hindcasts.at(bet, quote.at, unfinished_day(quote.at)) if hours < HOURS[-1] else None
+        ahead = bet.game.start - quote.at
+        forecast = bet.hindcasts.at(bet, quote.at) if ahead < bet.timetable.horizon else None
         outcome = next(link.yes for contract, link in bet.markets if contract.ticker == quote.ticker)
         if forecast and outcome in forecast.chances:
+            hours = ahead.total_seconds() / 3600
             yield hours, bet.game.id, forecast.chances[outcome] - float(mid), float(last - mid)

@@ -32,12 +32,14 @@ from tests.trader.research import toy
 from trader.baseball.archive import store
 from trader.baseball.futures import SIMULATION, forecasts
 from trader.baseball.projection import read_war
-from trader.baseball.research.futures import STUDY
 from trader.engine.slate import SLATE
+from trader.plugins.study import Trial, find_study
+from trader.research.cards import card_markdown
 from trader.research.evaluation import evaluate
-from trader.research.study import Trial
 from trader.simulator.server import Router, Server
 from wire.errors import BadInput
+
+STUDY = find_study("futures")
 
 
 @pytest.fixture
@@ -197,9 +199,9 @@ def test_walk_forward_with_nothing_to_fit_on_says_what_it_needs(database):
 def test_card_gives_each_stored_score_or_says_that_there_is_none(tmp_path):
     model = thaw("futures", SeasonModel).model
     last = model.seasons[-1]
-    assert f"| {last.year} | {last.rmse:.2f} | chosen without it |" in STUDY.card(FROZEN)
+    assert f"| {last.year} | {last.rmse:.2f} | chosen without it |" in card_markdown("futures", FROZEN)
     (tmp_path / "futures.json").write_bytes(freeze(replace(model, seasons=())))
-    assert "no held-out score" in STUDY.card(tmp_path)
+    assert "no held-out score" in card_markdown("futures", tmp_path)
 
 
 @pytest.mark.slow

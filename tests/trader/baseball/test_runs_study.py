@@ -17,12 +17,15 @@ from tests.ballgames import seasons
 from trader.baseball.archive import store
 from trader.baseball.model_states import CONDITIONS, RATINGS, States
 from trader.baseball.research.history import History
-from trader.baseball.research.runs import PLAYED_OUT, SPREAD, TOTAL, Walk
+from trader.baseball.research.runs import PLAYED_OUT, Walk
+from trader.plugins.study import Trial, find_study
+from trader.research.cards import card_markdown
 from trader.research.lookahead import probe
-from trader.research.study import Trial
 from wire.clock import ManualClock
 from wire.errors import BadInput
 
+TOTAL = find_study("total")
+SPREAD = find_study("spread")
 YEAR = 2004
 SPRING = Trial(date(YEAR, 1, 1), date(YEAR, 2, 28))
 
@@ -107,7 +110,9 @@ def test_rule_that_lifts_every_line_up_leaves_no_lean_once_the_level_has_caught_
 def test_card_gives_the_scores_that_the_walk_forward_does(history, tmp_path):
     (tmp_path / "runs.json").write_bytes(freeze(TOTAL.fit(history)["runs"]))
     totals, spreads = TOTAL.walk(history, SPRING), SPREAD.walk(history, SPRING)
-    [row] = (line for line in TOTAL.card(tmp_path).splitlines() if line.startswith(f"| {YEAR} | 100 |"))
+    [row] = (
+        line for line in card_markdown("total", tmp_path).splitlines() if line.startswith(f"| {YEAR} | 100 |")
+    )
     assert f"| {-log_loss(totals, lambda each: each.pmf):.4f} |" in row
     assert f"/ {fmean(each.actual == 0 for each in spreads):.1%} |" in row
 

@@ -22,12 +22,13 @@ from tests.ballgames import HUNDREDS, batting, seasons
 from trader.baseball.archive import store
 from trader.baseball.research import strikeouts
 from trader.baseball.research.history import History
-from trader.baseball.research.strikeouts import STUDY
 from trader.cli.model import fit
+from trader.plugins.study import Trial, find_study
+from trader.research.cards import card_markdown
 from trader.research.lookahead import probe
-from trader.research.study import Trial
 from wire.errors import BadInput
 
+STUDY = find_study("strikeouts")
 YEAR = 2004
 SPRING = Trial(date(YEAR, 1, 1), date(YEAR, 2, 28))
 
@@ -103,7 +104,7 @@ def test_walk_forward_after_a_fit_is_what_a_tick_would_forecast(history, tmp_pat
 def test_card_gives_the_scores_that_the_walk_forward_does(history, tmp_path):
     write(STUDY.fit(history), tmp_path)
     errors = [each.mean - each.actual for each in STUDY.walk(history, SPRING)]
-    card = STUDY.card(tmp_path)
+    card = card_markdown("strikeouts", tmp_path)
     assert (
         f"160 starts of {YEAR} with posted line-ups: RMSE {fmean(e * e for e in errors) ** 0.5:.3f}" in card
     )

@@ -15,11 +15,12 @@ from tests.archives import fill_baseball
 from tests.ballgames import finished, matchup, seasons
 from trader.baseball.archive import store
 from trader.baseball.research.history import History
-from trader.baseball.research.winner import STUDY
+from trader.plugins.study import Trial, find_study
+from trader.research.cards import card_markdown
 from trader.research.lookahead import probe
-from trader.research.study import Trial
 from wire.errors import BadInput
 
+STUDY = find_study("winner")
 YEAR = 2004
 SPRING = Trial(date(YEAR, 1, 1), date(YEAR, 2, 28))
 
@@ -64,7 +65,7 @@ def test_walk_forward_after_a_fit_is_what_a_tick_would_forecast(history, tmp_pat
 def test_card_gives_the_scores_that_the_walk_forward_does(history, tmp_path):
     (tmp_path / "winner.json").write_bytes(freeze(STUDY.fit(history)["winner"]))
     walked = brier(STUDY.walk(history, SPRING), lambda each: each.pmf)
-    assert f"| {YEAR} | 200 | {walked:.5f} | chosen on it |" in STUDY.card(tmp_path)
+    assert f"| {YEAR} | 200 | {walked:.5f} | chosen on it |" in card_markdown("winner", tmp_path)
 
 
 def test_card_shows_the_residual_scan_of_its_own_model_and_of_no_other(tmp_path):
@@ -72,10 +73,10 @@ def test_card_shows_the_residual_scan_of_its_own_model_and_of_no_other(tmp_path)
     (tmp_path / "winner.json").write_bytes(freeze(model))
     checksum = thaw("winner", WinnerModel, tmp_path).checksum
     (tmp_path / "winner_scan.md").write_text(f"Nothing was amiss in `{checksum}`.")
-    assert "Nothing was amiss" in STUDY.card(tmp_path)
+    assert "Nothing was amiss" in card_markdown("winner", tmp_path)
     (tmp_path / "winner.json").write_bytes(freeze(replace(model, home=0.2)))
-    assert "Nothing was amiss" not in STUDY.card(tmp_path)
-    assert "have not been scanned" in STUDY.card(tmp_path)
+    assert "Nothing was amiss" not in card_markdown("winner", tmp_path)
+    assert "have not been scanned" in card_markdown("winner", tmp_path)
 
 
 def test_candidate_file_brings_its_own_constants(history, tmp_path):

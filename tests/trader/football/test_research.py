@@ -15,13 +15,15 @@ from strategy.football.model import Method
 from strategy.forecast import Layer
 from strategy.modelfile import freeze, thaw
 from trader.cli.main import app
-from trader.football import archive, research
+from trader.football import archive
 from trader.football.feeds import imports
+from trader.plugins.study import CLOSE, Trial, find_study
+from trader.research.cards import card_markdown
 from trader.research.evaluation import evaluate
 from trader.research.lookahead import probe
-from trader.research.study import CLOSE, Trial
 from wire.errors import BadInput
 
+MATCH = find_study("match")
 HEADER = "Div,Date,HomeTeam,AwayTeam,FTHG,FTAG"
 
 
@@ -158,7 +160,7 @@ def test_extra_time_is_taken_out_and_odds_follow_their_teams(database):
 def test_competition_that_is_not_archived_is_refused_with_those_that_are(database):
     imports.read_seasons(database, [synthetic("a.csv", HEADER, "E0,15/08/2025,Wolves,Leeds,1,0")])
     with pytest.raises(BadInput, match="no I1 matches, only E0"):
-        research.MATCH.history(database, date.max, "I1")
+        MATCH.history(database, date.max, "I1")
 
 
 def test_scorers_without_a_players_file_say_what_to_import(database):
@@ -175,7 +177,7 @@ def test_fit_on_too_few_matches_says_what_it_needs(database):
         [Match(pool="INT", day=date(2025, 9, 1), home="Peru", away="Chile", goals=Pair(1, 0))],
     )
     with pytest.raises(BadInput, match="half-time scores and corners"):
-        research.MATCH.fit(research.MATCH.history(database, date.max, None))
+        MATCH.fit(MATCH.history(database, date.max, None))
 
 
 def test_fit_is_scored_on_later_matches_with_a_close_as_the_walk_forward_scores_them(
@@ -196,9 +198,9 @@ def test_fit_is_scored_on_later_matches_with_a_close_as_the_walk_forward_scores_
         return thaw("football", Method).model
 
     def card(last):
-        fitted = research.MATCH.fit(research.MATCH.history(database, last, None))
+        fitted = MATCH.fit(MATCH.history(database, last, None))
         (tmp_path / "football.json").write_bytes(freeze(fitted["football"]))
-        return research.MATCH.card(tmp_path)
+        return card_markdown("match", tmp_path)
 
     monkeypatch.setattr("strategy.football.training.train", train)
     walked = evaluate(database, "match", Trial(date(2025, 8, 17), date(2026, 1, 1), Layer.EARLY))
@@ -250,13 +252,13 @@ def test_world_cup_has_96_closes_and_the_final_was_a_draw(archived):
 def test_look_ahead_check_passes_and_catches_a_fold_that_sees_the_day_itself(
     archived, monkeypatch, competition
 ):
-    history = research.MATCH.history(archived, date(2023, 6, 1), competition)
+    history = MATCH.history(archived, date(2023, 6, 1), competition)
     trial = Trial(date(2022, 11, 8), date(2022, 11, 22), Layer.EARLY)
-    assert not any(each.leaked for each in probe(research.MATCH, history, trial, 1))
+    assert not any(each.leaked for each in probe(MATCH, history, trial, 1))
     monkeypatch.setattr(
         "trader.football.research.history.outlooks",
         lambda method, past, days: model_state.outlooks(
             method, past, (day + timedelta(days=1) for day in days)
         ),
     )
-    assert all(each.leaked for each in probe(research.MATCH, history, trial, 1))
+    assert all(each.leaked for each in probe(MATCH, history, trial, 1))

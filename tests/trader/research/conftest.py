@@ -6,7 +6,7 @@ import pytest
 
 from tests.trader.research import toy
 from trader.cli.main import main
-from trader.plugins.registry import STUDIES
+from trader.plugins.registry import FAMILIES
 
 
 class Ran(NamedTuple):
@@ -25,12 +25,10 @@ class Ran(NamedTuple):
 
 @pytest.fixture
 def trader(monkeypatch, capsys):
-    """Runs a command line, with the toy studies as the only families. Files are given as name=text."""
-    for family in list(STUDIES):
-        monkeypatch.delitem(STUDIES, family)
-    monkeypatch.setitem(STUDIES, "winner", "trader.baseball.research.winner:STUDY")
-    monkeypatch.setitem(STUDIES, "total", f"{toy.__name__}:TOTAL")
-    monkeypatch.setattr("trader.baseball.research.winner.STUDY", toy.Toy())
+    """Runs a command line, with the toy families in place of the real ones. Files are given as name=text."""
+    toys = {"winner": f"{toy.__name__}:Winner", "total": f"{toy.__name__}:Total"}
+    monkeypatch.setitem(FAMILIES, "baseball", toys | {"futures": FAMILIES["baseball"]["futures"]})
+    monkeypatch.setitem(FAMILIES, "football", {})
     monkeypatch.setattr("trader.cli.main.configure_logs", lambda: None)
 
     def run(line, **files):

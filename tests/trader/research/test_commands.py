@@ -121,9 +121,9 @@ def test_model_file_is_walked_in_place_of_the_frozen_one_unless_damaged(trader):
 def test_fit_writes_a_model_that_card_reads_and_does_not_overwrite_it_unasked(trader):
     assert trader("model fit winner --out mine --to 2026-04-04").code == 0
     assert trader("model fit winner --out mine --to 2026-12-01").code == 2
-    assert trader("model card winner --models mine").out == "The home club wins 75%.\n"
+    assert "\nThe home club wins 75%.\n" in trader("model card winner --models mine").out
     trader("model fit winner --out mine --to 2026-12-01 --overwrite")
-    assert trader("model card winner --models mine").out == "The home club wins 60%.\n"
+    assert "\nThe home club wins 60%.\n" in trader("model card winner --models mine").out
 
 
 def test_gates_says_no_evidence_without_closes_and_judges_imported_ones_apart(trader):

@@ -14,9 +14,9 @@ from markets.kalshi.client import KalshiClient
 from tests.sandbox import FEES, book
 from tests.trader.research.toy import OPENING, Toy, game
 from trader.baseball.research import forecasts, lines
+from trader.plugins.study import Trial
 from trader.research import markets, quotes
 from trader.research.candles import sync_series
-from trader.research.study import Trial
 from trader.simulator.exchange import PREFIX, Exchange
 from trader.simulator.server import Router
 from wire.clock import ManualClock

@@ -7,8 +7,8 @@ import pytest
 from strategy.forecast import Layer
 from tests.trader.research.toy import OPENING, Toy, game, home_share, season
 from trader.baseball.archive import store
+from trader.plugins.study import Trial
 from trader.research.lookahead import probe
-from trader.research.study import Trial
 
 SPAN = OPENING, OPENING + timedelta(40)
 GAMES = sorted(
@@ -83,6 +83,6 @@ def test_last_nights_result_is_a_leak_only_for_a_forecast_made_the_day_before():
 @pytest.mark.parametrize(("chance", "code", "words"), [(honest, 0, "No look-ahead"), (own_result, 1, "LEAK")])
 def test_command_fails_on_a_leak(trader, database, monkeypatch, chance, code, words):
     store(database, GAMES)
-    monkeypatch.setattr("trader.baseball.research.winner.STUDY", Toy(chance))
+    monkeypatch.setattr("tests.trader.research.toy.Winner.study", lambda: Toy(chance))
     ran = trader("research look-ahead winner --from 2026-04-01 --to 2026-05-01")
     assert (ran.code, words in ran.out) == (code, True)

@@ -8,8 +8,9 @@ import pytest
 from db.database import Database
 from strategy.forecast import Layer
 from tests.archives import fill_baseball, fill_football
+from trader.plugins.registry import family_names
+from trader.plugins.study import Trial, find_study
 from trader.research.lookahead import probe
-from trader.research.study import Trial, families, find_study
 
 pytestmark = pytest.mark.slow
 
@@ -29,9 +30,9 @@ def archive(shared, tmp_path_factory):
 
 @pytest.mark.parametrize(
     ("family", "trial"),
-    [(family, Trial(*BASEBALL)) for family in families(["baseball"])]
+    [(family, Trial(*BASEBALL)) for family in family_names(["baseball"])]
     + [("winner", Trial(*BASEBALL, Layer.EARLY, lag=1))]
-    + [(family, Trial(*FOOTBALL)) for family in families(["football"])],
+    + [(family, Trial(*FOOTBALL)) for family in family_names(["football"])],
     ids=lambda value: getattr(value, "layer", value),
 )
 def test_forecast_is_the_same_when_the_future_is_rewritten(archive, family, trial):

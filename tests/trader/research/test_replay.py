@@ -126,7 +126,7 @@ def test_forecast_knows_only_what_was_known_at_the_quote(load, bets, monkeypatch
     study = Toy(
         lambda each, known, all_, trial: 0.62 if trial.layer is Layer.CONFIRMED else 0.6 + trial.lag / 100
     )
-    monkeypatch.setattr("trader.baseball.research.winner.STUDY", study)
+    monkeypatch.setattr("tests.trader.research.toy.Winner.study", lambda: study)
     load([played := game(3)], quote(played, 60 * hours, 0.49, 0.50))
     assert [Decimal(bet["probability"]) for bet in bets()] == [Decimal(chance)]
 

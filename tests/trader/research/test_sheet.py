@@ -1,8 +1,8 @@
 from datetime import date
 
 from strategy.evaluation.prediction import Prediction
+from trader.plugins.study import find_study
 from trader.research.sheet import from_csv
-from trader.research.study import find_study
 
 
 def test_candidates_clubs_are_matched_however_an_editor_saved_their_accents_and_apostrophes(tmp_path):

@@ -7,9 +7,12 @@ from sports.baseball.records import Batting, Contact, FinishedGame, Matchup, Pla
 from strategy.evaluation.prediction import Prediction
 from strategy.forecast import Forecast, Layer
 from strategy.modelfile import thaw
+from trader.baseball import runs, winner
 from trader.baseball.archive import GAMES
 from trader.baseball.research import forecasts, lines, links, lookahead
-from trader.research.study import Study
+from trader.baseball.research.history import BaseballStudy
+from trader.plugins.card import Card
+from trader.plugins.study import Study
 
 OPENING = date(2026, 4, 1)
 
@@ -43,6 +46,7 @@ class Toy(Study):
     outcomes = ("home", "away")
     columns = ("game_id", "p_home")
     series = (WINNER_SERIES,)
+    timetable = BaseballStudy.timetable
 
     def __init__(self, chance=None):
         self.chance = chance
@@ -85,7 +89,8 @@ class Toy(Study):
         return home_share(history)
 
     def card(self, models):
-        return f"The home club wins {thaw('toy', float, models).model:.0%}."
+        share, checksum = thaw("toy", float, models)
+        return Card("Toy", "a toy league", checksum, [f"The home club wins {share:.0%}."], [], "it is a toy.")
 
     def rivals(self, database, predictions):
         return lines.moneylines(database, predictions) | forecasts.published(database, predictions)
@@ -115,4 +120,9 @@ def home_share(games):
     return sum(each.home.runs > each.away.runs for each in games) / len(games) if games else 0.5
 
 
-TOTAL = ToyTotal()
+class Winner(winner.Winner):
+    study = Toy
+
+
+class Total(runs.Total):
+    study = ToyTotal

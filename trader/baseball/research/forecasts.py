@@ -14,8 +14,8 @@ from db.database import Database
 from strategy.evaluation.prediction import Key, Opinion, Prediction, span
 from trader.baseball.research.lines import OPEN
 from trader.baseball.research.naming import Club, Day, GameNumber, label, matched
+from trader.plugins.study import CLOSE
 from trader.research.importing import Chance, distinct, rows_of, summary
-from trader.research.study import CLOSE
 from wire.table import Also
 
 _RETROSHEET_ID = r"^[A-Z0-9]{3}\d{9}$"

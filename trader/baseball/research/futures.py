@@ -10,7 +10,6 @@ from msgspec.structs import replace
 
 from db.database import Database
 from sports.baseball.records import FinishedGame
-from strategy.baseball.method import TUNED_THROUGH
 from strategy.baseball.ratings import Ratings
 from strategy.baseball.season.fit import FULL_SEASON, Hindsight
 from strategy.baseball.season.model import FIRST_YEAR, Scored, SeasonModel, from_ratings
@@ -18,32 +17,14 @@ from strategy.baseball.season.simulation import simulate
 from strategy.evaluation.prediction import Prediction
 from strategy.evaluation.scoring import misses
 from strategy.modelfile import thaw
-from trader.baseball.research.history import BaseballStudy, History
-from trader.research.study import Trial
+from trader.baseball.research.history import BaseballStudy, History, tuning
+from trader.plugins.card import Card, Table
+from trader.plugins.study import Trial
 from wire.errors import BadInput
 
-_CARD = """# Season futures
-
-Fitted on the full seasons from {model.first} to {model.last}.
-Checksum `{checksum}`.
-
-| Phase | Log-odds for each run a game | Doubt about talent, in log-odds |
-|---|---|---|
-| Before opening day | {model.spring.slope:.3f} | {model.spring.spread:.3f} |
-| From half-way | {model.summer.slope:.3f} | {model.summer.spread:.3f} |
-
-The home edge is {model.home:.3f} log-odds.
-
-{scores}
-
-Limits: a club is the players that it has lately used, so winter signings, trades and injuries are unknown
-until games show them. Ties in the standings are broken by lot. It is only ever traded on paper.
-"""
-_SCORES = """Each full season below is forecast on its opening day, by a fit on the seasons before it.
-
-| Season | RMSE of the clubs' wins | The method was |
-|---|---|---|
-"""
+_HELD_OUT = "Each full season below is forecast on its opening day, by a fit on the seasons before it."
+_LIMITS = """a club is the players that it has lately used, so winter signings, trades and injuries are
+unknown until games show them. Ties in the standings are broken by lot. It is only ever traded on paper."""
 _NO_SCORES = (
     f"There is no held-out score: the archive had no full season from {FIRST_YEAR} with two before it."
 )
@@ -92,15 +73,25 @@ class FuturesStudy(BaseballStudy):
             raise BadInput("A fit needs a full season after the archive's first. Run `trader data sync`.")
         return {"futures": replace(model, seasons=seasons), "standings": past.standings}
 
-    def card(self, models: Path) -> str:
+    def card(self, models: Path) -> Card:
         model, checksum = thaw("futures", SeasonModel, models)
-        rows = "\n".join(
-            f"| {season.year} | {season.rmse:.2f} | "
-            f"{'chosen on it' if season.year <= TUNED_THROUGH else 'chosen without it'} |"
-            for season in model.seasons
+        phases = [
+            (name, f"{phase.slope:.3f}", f"{phase.spread:.3f}")
+            for name, phase in (("Before opening day", model.spring), ("From half-way", model.summer))
+        ]
+        seasons = [(season.year, f"{season.rmse:.2f}", tuning(season.year)) for season in model.seasons]
+        scores = Table(("Season", "RMSE of the clubs' wins", "The method was"), seasons)
+        return Card(
+            "Season futures",
+            f"the full seasons from {model.first} to {model.last}",
+            checksum,
+            coefficients=[
+                Table(("Phase", "Log-odds for each run a game", "Doubt about talent, in log-odds"), phases),
+                f"The home edge is {model.home:.3f} log-odds.",
+            ],
+            held_out=[_HELD_OUT, scores] if seasons else [_NO_SCORES],
+            limits=_LIMITS,
         )
-        scores = _SCORES + rows if rows else _NO_SCORES
-        return _CARD.format(model=model, checksum=checksum, scores=scores)
 
 
 def _predictions(past: Hindsight, games: Sequence[FinishedGame]) -> Iterator[Prediction]:
@@ -127,6 +118,3 @@ def _predictions(past: Hindsight, games: Sequence[FinishedGame]) -> Iterator[Pre
             actual=wins[club],
             baselines={"coin flips": coin},
         )
-
-
-STUDY = FuturesStudy()

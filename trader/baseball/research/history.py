@@ -5,11 +5,15 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from db.database import Database
+from markets.contract import Contract, Link
+from markets.kalshi.baseball import ReadTerms
+from markets.skips import Skip
 from sports.baseball.records import FinishedGame
+from strategy.baseball.method import TUNED_THROUGH
 from strategy.evaluation.prediction import Prediction
 from trader.baseball.archive import BIRTHS, GAMES
-from trader.baseball.research import lookahead
-from trader.research.study import Study, Trial
+from trader.baseball.research import links, lookahead
+from trader.plugins.study import Study, Timetable, Trial
 from wire.errors import BadInput
 
 _LONGEST_SUSPENSION = timedelta(days=200)
@@ -27,6 +31,13 @@ class History(NamedTuple):
 
 
 class BaseballStudy(Study[History]):
+    timetable = Timetable(
+        horizon=timedelta(hours=48),
+        beyond_horizon="it is over 2 days to the start, when few starters are known",
+        confirmed=timedelta(hours=1),
+        game_length=timedelta(hours=4),  # The last of a day's games ends by 04:00 Eastern.
+    )
+
     def history(self, database: Database, last: date, competition: str | None) -> History:
         """Games that had begun by `last`, even if they were suspended until after it."""
         if competition:
@@ -42,6 +53,21 @@ class BaseballStudy(Study[History]):
 
     def pitfalls(self, history: History) -> Mapping[str, Sequence[str]]:
         return lookahead.pitfalls(history.games)
+
+
+class GameStudy(BaseballStudy):
+    """Of a family of bets on single games."""
+
+    def __init__(self, series: Sequence[str], read_terms: ReadTerms) -> None:
+        self.series, self._read_terms = series, read_terms
+
+    def link(self, contracts: Sequence[Contract], history: History) -> Mapping[str, Link | Skip]:
+        return links.link_played(contracts, history.games, self._read_terms)
+
+
+def tuning(year: int) -> str:
+    """For a card: whether the method's constants had seen this season."""
+    return "chosen on it" if year <= TUNED_THROUGH else "chosen without it"
 
 
 def too_few_games(needed: int) -> BadInput:

@@ -12,8 +12,8 @@ from db.archive import Collection
 from db.database import Database
 from strategy.evaluation.prediction import Key, Opinion, OverUnder, Prediction, span
 from trader.baseball.research.naming import Club, Day, GameNumber, label, matched
+from trader.plugins.study import CLOSE
 from trader.research.importing import distinct, rows_of, summary
-from trader.research.study import CLOSE
 
 OPEN = "open"
 _EVENS = {"EVEN", "EVENS", "EV", "EVS"}

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from sports.baseball.records import Batting, Contact, FinishedGame, Result, Team, Weather
 from strategy.evaluation.prediction import Prediction
 from strategy.forecast import Layer
-from trader.research.study import Trial
+from trader.plugins.study import Trial
 
 
 def rewrite(games: Iterable[FinishedGame], target: Prediction, trial: Trial) -> list[FinishedGame]:

@@ -10,11 +10,8 @@ from statistics import fmean
 from msgspec.structs import replace
 
 from db.database import Database
-from markets.contract import Contract, Link
-from markets.skips import Skip
 from sports.baseball.records import FinishedGame, Matchup
 from strategy.baseball import ratings
-from strategy.baseball.method import TUNED_THROUGH
 from strategy.baseball.pregame import before_each, known_at
 from strategy.baseball.ratings import Ratings
 from strategy.baseball.runs import conditions
@@ -26,35 +23,21 @@ from strategy.evaluation.prediction import Key, Opinion, Prediction
 from strategy.evaluation.scoring import score
 from strategy.forecast import Layer
 from strategy.modelfile import thaw
-from trader.baseball.research import lines, links
-from trader.baseball.research.history import BaseballStudy, History, too_few_games
-from trader.baseball.run_ladders import SPREADS, TOTALS, Ladder
-from trader.research.study import Trial
+from trader.baseball.research import lines
+from trader.baseball.research.history import GameStudy, History, too_few_games, tuning
+from trader.baseball.run_ladders import Ladder
+from trader.plugins.card import Card, Table, coefficient_table
+from trader.plugins.study import Trial
 
 ROLLING, PLAYED_OUT = "rolling mean", "rolling mean, played out"
 
-_CARD = """# Totals and run lines
-
-Fitted on {model.games:,} games from {model.first} to {model.last}.
-Checksum `{checksum}`.
-
-| Term | On the log of a side's runs |
-|---|---|
-{weights}
-
-A side's variance is {variance:.3f} times its mean.
-
-Each season below is forecast by a fit on the seasons before it, with posted line-ups, weather and umpire,
-postseason included. Log scores are of the total, and higher is better. Pairs are forecast / actual.
-
-| Season | Games | Log score | Rolling mean's | Runs | Home side wins by 2 or more | The constants were |
-|---|---|---|---|---|---|---|
-{seasons}
-
-Limits: every game is taken to be played to its end, though rain shortens a few. It does not know which
+_HELD_OUT = """Each season below is forecast by a fit on the seasons before it, with posted line-ups, weather
+and umpire, postseason included. Log scores are of the total, and higher is better.
+Pairs are forecast / actual."""
+_SCORES = ("Season", "Games", "Log score", "Rolling mean's", "Runs", "Home side wins by 2 or more")
+_LIMITS = """every game is taken to be played to its end, though rain shortens a few. It does not know which
 relievers are rested, and a new ball or rule reaches it only as the league's level moves. The market's
-closing price is sharper.
-"""
+closing price is sharper."""
 
 
 class Walk:
@@ -97,11 +80,12 @@ class Walk:
             ratings.update(self.ratings, game)
 
 
-class _RunsStudy(BaseballStudy):
+class _RunsStudy(GameStudy):
     model_file = "runs"
 
     def __init__(self, ladder: Ladder) -> None:
-        self._ladder, self.series = ladder, (ladder.series,)
+        super().__init__((ladder.series,), ladder.read_terms)
+        self._ladder = ladder
 
     @abstractmethod
     def _view(self, chances: Chances) -> Sequence[float]:
@@ -135,9 +119,6 @@ class _RunsStudy(BaseballStudy):
             for game, matchup, chances in walk.forecasts(trial)
         ]
 
-    def link(self, contracts: Sequence[Contract], history: History) -> Mapping[str, Link | Skip]:
-        return links.link_played(contracts, history.games, self._ladder.read_terms)
-
     def fit(self, history: History) -> object:
         walk = Walk(history, RunsModel(weights=()))
         held_out = walk.forecasts(Trial(date(history.first_season + 2, 1, 1), date.max))
@@ -150,25 +131,31 @@ class _RunsStudy(BaseballStudy):
             raise too_few_games(LEAST_GAMES)
         return {"runs": replace(model, seasons=seasons), "conditions": walk.conditions}
 
-    def card(self, models: Path) -> str:
+    def card(self, models: Path) -> Card:
         model, checksum = thaw("runs", RunsModel, models)
-        weights = (
-            f"| {term.replace('_', ' ')} | {weight:.4f} |"
-            for term, weight in zip(TERMS, model.weights, strict=True)
-        )
-        seasons = (
-            f"| {season.year} | {season.games:,} | {season.log_score:.4f} | {season.rolling_log_score:.4f} "
-            f"| {season.runs[0]:.2f} / {season.runs[1]:.2f} "
-            f"| {season.covers[0]:.1%} / {season.covers[1]:.1%} "
-            f"| {'chosen on it' if season.year <= TUNED_THROUGH else 'chosen without it'} |"
+        weights = dict(zip(TERMS, model.weights, strict=True))
+        seasons = [
+            (
+                season.year,
+                f"{season.games:,}",
+                f"{season.log_score:.4f}",
+                f"{season.rolling_log_score:.4f}",
+                f"{season.runs[0]:.2f} / {season.runs[1]:.2f}",
+                f"{season.covers[0]:.1%} / {season.covers[1]:.1%}",
+                tuning(season.year),
+            )
             for season in model.seasons
-        )
-        return _CARD.format(
-            model=model,
-            checksum=checksum,
-            weights="\n".join(weights),
-            variance=1 + model.shape.dispersion,
-            seasons="\n".join(seasons),
+        ]
+        return Card(
+            "Totals and run lines",
+            f"{model.games:,} games from {model.first} to {model.last}",
+            checksum,
+            coefficients=[
+                coefficient_table("Term", "On the log of a side's runs", weights),
+                f"A side's variance is {1 + model.shape.dispersion:.3f} times its mean.",
+            ],
+            held_out=[_HELD_OUT, Table((*_SCORES, "The constants were"), seasons)],
+            limits=_LIMITS,
         )
 
 
@@ -222,6 +209,3 @@ def _season(year: int, marks: Sequence[tuple[float, ...]]) -> Season:
         round(fmean(each), 4) for each in zip(*marks, strict=True)
     )
     return Season(year, len(marks), ours, rolling, (runs, scored), (covers, covered))
-
-
-TOTAL, SPREAD = TotalStudy(TOTALS), SpreadStudy(SPREADS)

@@ -1,21 +1,18 @@
 """The `strikeouts` family in research: its walk-forward, its fit and its card."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
 
 import msgspec
 
-from markets.contract import Contract, Link
-from markets.kalshi.baseball_strikeouts import STRIKEOUT_SERIES, ladder, settled_terms
-from markets.skips import Skip
+from markets.kalshi.baseball_strikeouts import ladder
 from sports.baseball.records import FinishedGame
 from strategy.baseball import ratings
 from strategy.baseball.pregame import before_each, known_at
 from strategy.baseball.ratings import Ratings
 from strategy.baseball.strikeouts import effects
-from strategy.baseball.strikeouts.card import describe
 from strategy.baseball.strikeouts.effects import Effects, Pace
 from strategy.baseball.strikeouts.fit import LEAST_GAMES, Fitted, fit, starts
 from strategy.baseball.strikeouts.laplace import Posterior, Trials, laplace
@@ -27,10 +24,11 @@ from strategy.evaluation.prediction import Prediction
 from strategy.evaluation.scoring import at_line, misses
 from strategy.modelfile import thaw
 from trader.baseball.model_states import EFFECTS, RATINGS
-from trader.baseball.research import links
-from trader.baseball.research.history import BaseballStudy, History
-from trader.baseball.strikeouts import price
-from trader.research.study import Trial
+from trader.baseball.research.history import GameStudy, History
+from trader.baseball.research.strikeouts_card import describe
+from trader.baseball.strikeout_ladder import price
+from trader.plugins.card import Card
+from trader.plugins.study import Trial
 from wire.errors import BadInput
 
 _TOO_FEW = (
@@ -39,11 +37,10 @@ _TOO_FEW = (
 )
 
 
-class StrikeoutStudy(BaseballStudy):
+class StrikeoutStudy(GameStudy):
     model_file = "strikeouts"
     lines = LINES
     columns = ("game_id", "side", "mean", "pmf")
-    series = (STRIKEOUT_SERIES,)
 
     def walk(self, history: History, trial: Trial) -> Sequence[Prediction]:
         """Refits before each season. Past the frozen files' last day it goes on from them, like a tick."""
@@ -83,11 +80,8 @@ class StrikeoutStudy(BaseballStudy):
         brief = msgspec.json.Decoder(float_hook=lambda text: round(float(text), 5))
         return {self.model_file: model, EFFECTS.file: brief.decode(msgspec.json.encode(state))}
 
-    def card(self, models: Path) -> str:
+    def card(self, models: Path) -> Card:
         return describe(*thaw(self.model_file, StrikeoutModel, models))
-
-    def link(self, contracts: Sequence[Contract], history: History) -> Mapping[str, Link | Skip]:
-        return links.link_played(contracts, history.games, settled_terms)
 
 
 def games_before(history: History, day: date) -> list[FinishedGame]:
@@ -164,6 +158,3 @@ def _held_out(history: History, year: int) -> HeldOut | None:
         bias=round(missed.bias, 4),
         overs=tuple(round(over.forecast - over.observed, 4) for over in overs),
     )
-
-
-STUDY = StrikeoutStudy()

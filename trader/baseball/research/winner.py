@@ -8,13 +8,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from db.database import Database
-from markets.contract import Contract, Link
-from markets.kalshi.baseball import WINNER, WINNER_SERIES, winner_terms
-from markets.skips import Skip
+from markets.kalshi.baseball import WINNER
 from sports.baseball.records import FinishedGame
 from strategy.baseball import winner
 from strategy.baseball.features import Features
-from strategy.baseball.method import TUNED_THROUGH
 from strategy.baseball.pregame import before_each, known_at
 from strategy.baseball.ratings import Ratings, update
 from strategy.baseball.winner import WinnerModel
@@ -23,38 +20,24 @@ from strategy.baseball.yardsticks import Yardsticks
 from strategy.evaluation.prediction import Key, Opinion, Prediction
 from strategy.forecast import Forecast, Layer
 from strategy.modelfile import thaw
-from trader.baseball.research import forecasts, lines, links
-from trader.baseball.research.history import BaseballStudy, History, too_few_games
-from trader.research.study import Trial
+from trader.baseball.research import forecasts, lines
+from trader.baseball.research.history import GameStudy, History, too_few_games, tuning
+from trader.plugins.card import Card, Table, coefficient_table
+from trader.plugins.study import Trial
 
-_CARD = """# Winner
-
-Fitted on {model.games:,} games from {model.first} to {model.last}.
-Checksum `{checksum}`.
-
-| Term | Log-odds |
-|---|---|
-| home side | {model.home:.4f} |
-{weights}
-
-Each season below is forecast by a fit on the seasons before it, with posted line-ups, postseason included.
-
-| Season | Games | Brier | The ratings' constants were |
-|---|---|---|---|
-{seasons}
-
-Limits: it knows only major-league plate appearances and scores. Injuries, trades, the minor leagues and
-weather reach it only through who plays and how they do. The market's closing price is sharper.
-
-{scan}"""
+_HELD_OUT = (
+    "Each season below is forecast by a fit on the seasons before it, with posted line-ups, "
+    "postseason included."
+)
+_LIMITS = """it knows only major-league plate appearances and scores. Injuries, trades, the minor leagues and
+weather reach it only through who plays and how they do. The market's closing price is sharper."""
 _UNSCANNED = "Its residuals against the closing line have not been scanned. `trader lab winner` does that.\n"
 
 
-class WinnerStudy(BaseballStudy):
+class WinnerStudy(GameStudy):
     model_file = "winner"
     outcomes = ("home", "away")
     columns = ("game_id", "p_home")
-    series = (WINNER_SERIES,)
 
     def walk(self, history: History, trial: Trial) -> Sequence[Prediction]:
         """Refits before each season. Past the frozen files' last day it goes on from them, like a tick."""
@@ -108,29 +91,24 @@ class WinnerStudy(BaseballStudy):
             "ratings": replace(state, births={}),
         }
 
-    def card(self, models: Path) -> str:
+    def card(self, models: Path) -> Card:
         model, checksum = thaw("winner", WinnerModel, models)
-        weights = (f"| {term}, per run | {weight:.4f} |" for term, weight in model.weights._asdict().items())
-        seasons = (
-            f"| {season.year} | {season.games:,} | {season.brier:.5f} | "
-            f"{'chosen on it' if season.year <= TUNED_THROUGH else 'chosen without it'} |"
-            for season in model.seasons
-        )
-        return _CARD.format(
-            model=model,
-            checksum=checksum,
-            weights="\n".join(weights),
-            seasons="\n".join(seasons),
-            scan=_residual_scan(models, checksum),
+        weights = {f"{term}, per run": weight for term, weight in model.weights._asdict().items()}
+        seasons = [(s.year, f"{s.games:,}", f"{s.brier:.5f}", tuning(s.year)) for s in model.seasons]
+        return Card(
+            "Winner",
+            f"{model.games:,} games from {model.first} to {model.last}",
+            checksum,
+            coefficients=[coefficient_table("Term", "Log-odds", {"home side": model.home} | weights)],
+            held_out=[_HELD_OUT, Table(("Season", "Games", "Brier", "The ratings' constants were"), seasons)],
+            limits=_LIMITS,
+            appendix=_residual_scan(models, checksum),
         )
 
     def rivals(
         self, database: Database, predictions: Sequence[Prediction]
     ) -> Mapping[str, Mapping[Key, Opinion]]:
         return lines.moneylines(database, predictions) | forecasts.published(database, predictions)
-
-    def link(self, contracts: Sequence[Contract], history: History) -> Mapping[str, Link | Skip]:
-        return links.link_played(contracts, history.games, winner_terms)
 
 
 def _residual_scan(models: Path, checksum: str) -> str:
@@ -155,6 +133,3 @@ def _prediction(
         baselines={name: (theirs, 1 - theirs) for name, theirs in baselines.items()},
         forecasts={WINNER: Forecast(chances={home: chance, away: 1 - chance}, layer=layer)} if layer else {},
     )
-
-
-STUDY = WinnerStudy()

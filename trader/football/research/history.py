@@ -22,7 +22,8 @@ from trader.football import archive
 from trader.football.refit import read_history
 from trader.football.research import card
 from trader.football.standing import METHOD, NATIONS, Standing
-from trader.research.study import Study, Trial
+from trader.plugins.card import Card
+from trader.plugins.study import Study, Timetable, Trial
 from wire.errors import BadInput
 
 WORLD_CUP = "WC"
@@ -39,6 +40,12 @@ class Past(NamedTuple):
 
 class FootballStudy(Study[Past]):
     model_file = METHOD
+    timetable = Timetable(
+        horizon=timedelta(hours=48),
+        beyond_horizon="it is over 2 days to the start",
+        confirmed=timedelta(hours=1),
+        game_length=timedelta(hours=4),
+    )
     remedy = "Check the dates, and that their season is imported, with the columns that this family counts."
 
     def history(self, database: Database, last: date, competition: str | None) -> Past:
@@ -118,8 +125,8 @@ class FootballStudy(Study[Past]):
         scores = (held_out(method, history.whole(league.pool), history.last) for league in leagues)
         return {METHOD: replace(method, held_out=tuple(filter(None, scores)))}
 
-    def card(self, models: Path) -> str:
-        return card.describe(thaw(METHOD, Method, models))
+    def card(self, models: Path) -> Card:
+        return card.describe(*thaw(METHOD, Method, models))
 
 
 def _otherwise(match: Match) -> Match:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date, timedelta
 from functools import cache, partial
 
@@ -14,32 +14,24 @@ from sports.football.competitions import COMPETITIONS
 from sports.football.records import BET365, INTERNATIONAL, PINNACLE, Market, Match, Odds
 from strategy.evaluation.prediction import Key, Opinion, OverUnder, Prediction
 from strategy.football import dixoncoles, forecasts
-from strategy.football.features import Preview
 from strategy.football.grid import Grid, margin
 from strategy.football.model_state import History
 from strategy.football.strengths import Strengths
 from trader.football import archive
 from trader.football.research.history import FootballStudy, Past
-from trader.research.study import CLOSE, Trial
+from trader.football.target import Target
+from trader.plugins.study import CLOSE, Trial
 
 _RECENT_MATCHES = 1000
 _FEWEST_TO_FIT = 200
 
 
 class MatchStudy(FootballStudy):
-    def __init__(
-        self,
-        family: str,
-        chances: Callable[[Preview], Sequence[float] | None],
-        actual: Callable[[Match], int | None],
-        *,
-        outcomes: Sequence[str] = (),
-        lines: Sequence[float] = (),
-        market: Market | None = None,
-    ) -> None:
-        self.family, self.outcomes, self.lines, self.series = family, outcomes, lines, tuple(series(family))
-        self.columns = ("date", "home", "away", *([f"p_{name}" for name in outcomes] or ["mean", "pmf"]))
-        self._chances, self._actual, self._market = chances, actual, market
+    def __init__(self, family: str, target: Target) -> None:
+        self.family, self.series = family, tuple(series(family))
+        self._chances, self._actual, self.outcomes, self.lines, self._market = target
+        chances = [f"p_{name}" for name in self.outcomes] or ["mean", "pmf"]
+        self.columns = ("date", "home", "away", *chances)
 
     def _walk(self, past: Past, history: History, trial: Trial) -> Iterator[Prediction]:
         results = [

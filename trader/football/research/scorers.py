@@ -9,7 +9,7 @@ from strategy.football import forecasts
 from strategy.football.model_state import History
 from strategy.forecast import Layer
 from trader.football.research.history import FootballStudy, Past
-from trader.research.study import Trial
+from trader.plugins.study import Trial
 from wire.errors import BadInput
 
 

@@ -1,11 +1,11 @@
-"""All that research knows of a family."""
+"""What a family provides for research: its walk-forward, its fit and its card."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
 from db.database import Database
 from markets.contract import Contract, Link
@@ -13,7 +13,8 @@ from markets.skips import Skip
 from strategy.evaluation.prediction import Key, Opinion, Prediction
 from strategy.forecast import Layer
 from strategy.modelfile import FROZEN
-from trader.plugins.registry import STUDIES, load
+from trader.plugins.card import Card
+from trader.plugins.registry import load_family
 from wire.errors import BadInput
 
 History = TypeVar("History")
@@ -41,6 +42,19 @@ class Trial:
             raise BadInput(f"--from {self.first} is after --to {self.last}.")
 
 
+class Timetable(NamedTuple):
+    """When things come to be known in a sport, so that a replay uses no hindsight."""
+
+    horizon: timedelta
+    """A quote from longer than this before the start is not traded."""
+    beyond_horizon: str
+    """Why not, in words."""
+    confirmed: timedelta
+    """How long before the start the confirmed layer's facts are taken to be known."""
+    game_length: timedelta
+    """A result is taken to be known this long after the start, and a day's this long after it ends."""
+
+
 class Study(ABC, Generic[History]):
     """`History` is whatever the family learns from. Only the study looks inside it."""
 
@@ -53,7 +67,8 @@ class Study(ABC, Generic[History]):
     columns: Sequence[str]
     """Of `--out`: `game_id`, `date`, `home`, `away`, `side`, `mean`, `pmf`, or `p_` and an outcome."""
     series: Sequence[str] = ()
-    """The Kalshi series that list it."""
+    """The Kalshi series whose past markets can be replayed."""
+    timetable: Timetable
     remedy = "Check the dates, or run `trader data sync`."
     """What to do when it has nothing to predict."""
 
@@ -77,8 +92,8 @@ class Study(ABC, Generic[History]):
         """The model to freeze, or a dict of several by name."""
 
     @abstractmethod
-    def card(self, models: Path) -> str:
-        """Coefficients, training span, held-out scores and limits, as Markdown."""
+    def card(self, models: Path) -> Card:
+        """Of the model file in this folder."""
 
     def sample(self, history: History) -> object:
         """Like `fit`, with NUTS."""
@@ -99,17 +114,12 @@ class Study(ABC, Generic[History]):
         return {}
 
 
-def find_study(family: str) -> Study[Any]:
-    if family not in STUDIES:
-        raise BadInput(f"{family!r} is not a family. They are: {', '.join(STUDIES)}.")
-    study: Study[Any] = load(STUDIES, family)
+AnyStudy: TypeAlias = Study[Any]
+
+
+def find_study(family: str) -> AnyStudy:
+    study: AnyStudy = load_family(family).study()
     return study
-
-
-def families(sports: Collection[str]) -> list[str]:
-    """Those whose studies live in these sports' packages. One with two names goes by the later."""
-    named = {place: family for family, place in STUDIES.items() if place.split(".")[1] in sports}
-    return list(named.values())
 
 
 def predict(study: Study[History], history: History, trial: Trial) -> Sequence[Prediction]:
