@@ -11,14 +11,14 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from strategy.accounting.checks.accounts import check_account
-from strategy.accounting.checks.fields import check_fields
-from strategy.accounting.checks.invalid import InvalidEntry, require
-from strategy.accounting.checks.sequence import Sequence
-from strategy.accounting.checks.skill import Skill
 from strategy.accounting.entries import AnyEntry, Entry, kind
-from strategy.accounting.journal import account
+from strategy.accounting.journal import apply_to_portfolios
 from strategy.accounting.portfolio import Portfolio
+from strategy.audit.accounts import check_account
+from strategy.audit.fields import check_fields
+from strategy.audit.invalid import InvalidEntry, require
+from strategy.audit.sequence import Sequence
+from strategy.audit.skill import Skill
 from wire.errors import Problem
 
 GENESIS = "0" * 64
@@ -89,7 +89,7 @@ class Audit:
         check_account(self.portfolios, entry, strict)
         self.sequence.add(entry)
         self.skill.add(entry, self.sequence)
-        account(self.portfolios, entry)
+        apply_to_portfolios(self.portfolios, entry)
 
 
 def admit(entry: Entry, portfolios: Mapping[str, Portfolio]) -> bytes:

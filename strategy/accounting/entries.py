@@ -146,7 +146,7 @@ class Cancellation(OrderEntry, frozen=True, tag="cancellation"):
     pass
 
 
-NEWS: dict[OrderState, type[OrderEntry]] = {
+ORDER_UPDATES: dict[OrderState, type[OrderEntry]] = {
     OrderState.UNKNOWN: UnknownOutcome,
     OrderState.RESTING: Acknowledgement,
     OrderState.FILLED: Acknowledgement,

@@ -1,4 +1,4 @@
-"""Entries in order, and the portfolios that they add up to. `db.ledger` makes it last."""
+"""Entries in order, and the portfolios that they add up to. `db.ledger` stores them."""
 
 from collections.abc import Collection
 from datetime import datetime
@@ -29,7 +29,7 @@ class Journal:
         return entry
 
     def append(self, entry: Entry) -> None:
-        account(self.portfolios, entry)
+        apply_to_portfolios(self.portfolios, entry)
         self.seq += 1
         self.entries.append(entry)
 
@@ -48,7 +48,7 @@ class Journal:
         return self._filed.get(seq, [])
 
 
-def account(portfolios: dict[str, Portfolio], entry: Entry) -> None:
+def apply_to_portfolios(portfolios: dict[str, Portfolio], entry: Entry) -> None:
     """Apply an entry to the portfolio that it belongs to, if it belongs to one."""
     if isinstance(entry, (entries.PositionEntry, entries.Deposit, entries.Resume)) and entry.portfolio:
         key = entry.mode.key(entry.portfolio)

@@ -14,7 +14,7 @@ from strategy.accounting.position import NOTHING, Discrepancy, Order, Position, 
 from wire.clock import eastern_day
 
 REMEMBERED = timedelta(days=3)
-"""A finished position stays this long after its game, for the caps and for late news."""
+"""A finished position stays this long after its game, for the caps and for records that arrive late."""
 
 
 class Portfolio(Struct, frozen=True, kw_only=True):
@@ -73,7 +73,7 @@ def apply(portfolio: Portfolio, entry: entries.Deposit | entries.Resume | entrie
     if isinstance(entry, entries.Resume):
         return replace(portfolio, peak=portfolio.equity, carried=ZERO)
     if isinstance(entry, entries.Intent):
-        portfolio = _make_room(portfolio, entry)
+        portfolio = _with_position_of(portfolio, entry)
     before = portfolio.positions[entry.position]
     after = advanced(before, entry)
     gain = after.profit - before.profit
@@ -92,7 +92,7 @@ def apply(portfolio: Portfolio, entry: entries.Deposit | entries.Resume | entrie
 
 def advanced(position: Position, entry: entries.PositionEntry) -> Position:
     """The position after an entry."""
-    return _totalled(_advance(position, entry))
+    return _totalled(_changed(position, entry))
 
 
 def _moves_bankroll(entry: entries.PositionEntry, gain: Dollars, today: date) -> bool:
@@ -121,8 +121,8 @@ def _deposit(portfolio: Portfolio, entry: entries.Deposit) -> Portfolio:
     )
 
 
-def _make_room(portfolio: Portfolio, intent: entries.Intent) -> Portfolio:
-    """Add the intent's position if it is new, and let go of long-finished ones."""
+def _with_position_of(portfolio: Portfolio, intent: entries.Intent) -> Portfolio:
+    """Add the intent's position if it is new, and drop long-finished ones."""
     if intent.position != intent.seq:
         return portfolio
     oldest = portfolio.day - REMEMBERED
@@ -149,14 +149,14 @@ def _make_room(portfolio: Portfolio, intent: entries.Intent) -> Portfolio:
     return replace(portfolio, name=intent.portfolio, positions=positions)
 
 
-def _advance(position: Position, entry: entries.PositionEntry) -> Position:
+def _changed(position: Position, entry: entries.PositionEntry) -> Position:
     match entry:
         case entries.Intent():
             return replace(position, orders=(*position.orders, _intended(entry)))
         case entries.OrderEntry():
-            return _with(position, reported(position.order(entry.order), entry))
+            return _with_order(position, reported(position.order(entry.order), entry))
         case entries.Fill():
-            return _with(position, _filled(position.order(entry.order), entry))
+            return _with_order(position, _filled(position.order(entry.order), entry))
         case entries.Exit():
             return replace(
                 position,
@@ -211,7 +211,7 @@ def _intended(intent: entries.Intent) -> Order:
 
 
 def reported(order: Order, entry: entries.OrderEntry) -> Order:
-    """The order after news of it. Stale news changes nothing."""
+    """The order after an update. A stale one changes nothing."""
     state = advance(order.state, entry.state)
     moved = state is not order.state
     return replace(
@@ -235,7 +235,7 @@ def _filled(order: Order, fill: entries.Fill) -> Order:
     )
 
 
-def _with(position: Position, order: Order) -> Position:
+def _with_order(position: Position, order: Order) -> Position:
     return replace(position, orders=tuple(order if old.id == order.id else old for old in position.orders))
 
 

@@ -10,11 +10,11 @@ from markets.broker import Broker, OrderReport
 from markets.money import ZERO, Count, Dollars
 from markets.orders import OrderState
 from strategy.accounting import entries
-from strategy.accounting.checks.invalid import InvalidEntry
 from strategy.accounting.entries import Mode
 from strategy.accounting.journal import E, Journal
 from strategy.accounting.portfolio import Portfolio, reported
 from strategy.accounting.position import Order, Position
+from strategy.audit.invalid import InvalidEntry
 from strategy.rule.config import PortfolioConfig, RuleConfig
 from strategy.rule.limits import Committed, Exposure, GameDays
 from wire.clock import Clock
@@ -115,7 +115,7 @@ class Executor:
             "reason": reason,
             "refused": refused,
         }
-        entry = self.draft(entries.NEWS[state], position, fields)
+        entry = self.draft(entries.ORDER_UPDATES[state], position, fields)
         if reported(order, entry) != order:
             with self.unless_invalid(position):
                 self.writer.record(entry, under=order.protocol)

@@ -9,10 +9,10 @@ from markets.fees import unit_cost
 from markets.money import CASH_STEP, CENT, ONE, ZERO
 from markets.orders import OrderState
 from strategy.accounting import entries
-from strategy.accounting.checks.invalid import InvalidEntry, require
 from strategy.accounting.entries import Entry, HaltReason, Mode
 from strategy.accounting.portfolio import Portfolio, advanced, reported
 from strategy.accounting.position import NOTHING, Discrepancy, Order, Position, PositionStatus
+from strategy.audit.invalid import InvalidEntry, require
 
 _NOT_ON_PAPER = "a paper account does no such thing"
 _MAY_CHANGE = {
@@ -104,13 +104,13 @@ def _check_event(entry: entries.PositionEntry, position: Position, strict: bool)
 
 
 @_check_event.register
-def _check_news(news: entries.OrderEntry, position: Position, strict: bool) -> None:
-    order = _order(news, position)
-    require(entries.NEWS.get(news.state) is type(news), "its state does not go with its kind")
-    require(reported(order, news) != order, "it repeats what is known of its order")
-    if news.filled > max(order.count, order.filled):
-        require(news.mode is not Mode.PAPER, "it fills more than was ordered")
-        require(news.reason == entries.RAISED or not strict, "it fills more than was ordered, unremarked")
+def _check_update(update: entries.OrderEntry, position: Position, strict: bool) -> None:
+    order = _order(update, position)
+    require(entries.ORDER_UPDATES.get(update.state) is type(update), "its state does not go with its kind")
+    require(reported(order, update) != order, "it repeats what is known of its order")
+    if update.filled > max(order.count, order.filled):
+        require(update.mode is not Mode.PAPER, "it fills more than was ordered")
+        require(update.reason == entries.RAISED or not strict, "it fills more than was ordered, unremarked")
 
 
 @_check_event.register

@@ -2,8 +2,8 @@
 
 from markets.skips import Reason
 from strategy.accounting import entries
-from strategy.accounting.checks.invalid import InvalidEntry, require
 from strategy.accounting.entries import Entry, HaltReason, Mode
+from strategy.audit.invalid import InvalidEntry, require
 from strategy.rule.config import fingerprint
 
 _MODES = {
@@ -75,9 +75,9 @@ class Sequence:
             "its fingerprint is not that of its rules and model",
         )
         require(last is None or last.protocol != adoption.protocol, "that protocol is in force already")
-        styles = rules.get("portfolios")
+        portfolios = rules.get("portfolios")
         require(
-            isinstance(styles, dict) and all(isinstance(style, dict) for style in styles.values()),
+            isinstance(portfolios, dict) and all(isinstance(config, dict) for config in portfolios.values()),
             "its rules do not list their portfolios",
         )
         self.adopted[adoption.family] = adoption

@@ -10,9 +10,9 @@ import msgspec
 
 from markets.money import ONE, Probability
 from strategy.accounting import entries
-from strategy.accounting.checks.invalid import InvalidEntry, require
-from strategy.accounting.checks.sequence import Sequence
 from strategy.accounting.entries import Entry, Mode
+from strategy.audit.invalid import InvalidEntry, require
+from strategy.audit.sequence import Sequence
 from strategy.evaluation.promotion import LOOKS, UNGATED, graded_differences, judge
 from strategy.forecast import Layer
 from strategy.rule.opportunity import GIVE_UP, bet_key
@@ -93,18 +93,18 @@ class Skill:
     def _forecast(self, forecast: entries.ForecastEntry, model: str) -> None:
         require(forecast.at - _STAMPING <= forecast.start, "it was entered after its game's start")
         require(forecast.chances, "it gives no chance")
-        said = self._ungraded.get(forecast.bet)
-        if said is None or said.model != model:
-            said = self._ungraded[forecast.bet] = _Forecasts(model, forecast)
-        said.last = forecast
-        said.chances.setdefault(forecast.layer, {}).update(forecast.chances)
-        said.latest_layer.update(dict.fromkeys(forecast.chances, forecast.layer))
+        forecasts = self._ungraded.get(forecast.bet)
+        if forecasts is None or forecasts.model != model:
+            forecasts = self._ungraded[forecast.bet] = _Forecasts(model, forecast)
+        forecasts.last = forecast
+        forecasts.chances.setdefault(forecast.layer, {}).update(forecast.chances)
+        forecasts.latest_layer.update(dict.fromkeys(forecast.chances, forecast.layer))
 
     def _check_intent(self, intent: entries.Intent, sequence: Sequence) -> None:
-        said, adoption = self._forecasts_of(intent.bet), sequence.adopted[intent.family]
-        _check_game(intent, said)
+        forecasts, adoption = self._forecasts_of(intent.bet), sequence.adopted[intent.family]
+        _check_game(intent, forecasts)
         if not adoption.rules["portfolios"][intent.portfolio].get("weights"):
-            chances = said.chances[said.last.layer].values()
+            chances = forecasts.chances[forecasts.last.layer].values()
             require(
                 intent.probability in chances or ONE - intent.probability in chances,
                 "its probability is not its forecast's",
@@ -117,23 +117,24 @@ class Skill:
             )
 
     def _grade(self, grade: entries.Grade) -> None:
-        said = self._forecasts_of(grade.bet)
-        _check_game(grade, said)
+        forecasts = self._forecasts_of(grade.bet)
+        _check_game(grade, forecasts)
         require(
-            (grade.model, grade.title) == (said.model, said.last.title),
+            (grade.model, grade.title) == (forecasts.model, forecasts.last.title),
             "its model or title is not its forecast's",
         )
         for mark in grade.marks:
             # A bet that was given up on and forecast afresh has lost its earlier layer.
             require(
-                said.latest_layer.get(mark.outcome) in mark.chances
+                forecasts.latest_layer.get(mark.outcome) in mark.chances
                 and all(
-                    said.chances.get(layer, {}).get(mark.outcome) == p for layer, p in mark.chances.items()
+                    forecasts.chances.get(layer, {}).get(mark.outcome) == p
+                    for layer, p in mark.chances.items()
                 ),
                 "its chances are not those that were forecast",
             )
         require(
-            len(grade.marks) >= len(said.last.chances) or grade.at - GIVE_UP > grade.start,
+            len(grade.marks) >= len(forecasts.last.chances) or grade.at - GIVE_UP > grade.start,
             "it leaves out an outcome that was forecast",
         )
         del self._ungraded[grade.bet]
@@ -171,9 +172,9 @@ class Skill:
         require(verdict.cleared == found.cleared or borderline, "the grades before it give the other verdict")
 
 
-def _check_game(entry: entries.Intent | entries.Grade, said: _Forecasts) -> None:
+def _check_game(entry: entries.Intent | entries.Grade, forecasts: _Forecasts) -> None:
     require(
-        entry.family == said.last.family and entry.bet.startswith(bet_key(entry.game, "")),
+        entry.family == forecasts.last.family and entry.bet.startswith(bet_key(entry.game, "")),
         "its family or game is not its bet's",
     )
 

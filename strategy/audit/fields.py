@@ -7,7 +7,7 @@ from functools import cache
 from msgspec import Struct, structs
 
 from markets.money import ONE, ZERO
-from strategy.accounting.checks.invalid import InvalidEntry
+from strategy.audit.invalid import InvalidEntry
 
 _LARGEST = Decimal(10**15)
 _FINEST = 12
