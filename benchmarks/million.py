@@ -29,12 +29,12 @@ from sports.baseball.clubs import CLUBS
 from strategy.accounting import entries
 from strategy.accounting.entries import Mode
 from strategy.accounting.position import Position
-from strategy.evaluation.promotion import UNGATED
+from strategy.evaluation.promotion import EXEMPT_FAMILY
 from strategy.forecast import Distribution, Layer
 from strategy.rule.config import load_rule
 from strategy.rule.signal import Decision, passes
 from trader.engine.session import ADOPTED, EXCHANGE
-from trader.engine.slate import SLATE, Line, Slate, SlateBet, SlateGame
+from trader.engine.slate import SLATE, Slate, SlateBet, SlateGame, SlateLine
 from trader.engine.tick_report import REPORT, Report
 from trader.execution.executor import EntryWriter
 from wire.clock import ManualClock, eastern_day
@@ -54,7 +54,7 @@ _RULE_CHANGES_EVERY = 365
 class _Bet:
     game: SlateGame
     family: str
-    lines: list[Line]
+    lines: list[SlateLine]
     """The first is the one that is backed."""
 
     @property
@@ -90,7 +90,7 @@ class _Seasons:
             self._forecast(bet, Layer.EARLY)
             self._record(entries.SkipEntry(bet=bet.key, portfolio=None, reason=Reason.WIDE.value), bet.family)
             for mode, name, gate in _DESKS:
-                if mode is Mode.LIVE and bet.family != UNGATED:
+                if mode is Mode.LIVE and bet.family != EXEMPT_FAMILY:
                     skip = entries.SkipEntry(
                         bet=bet.key, portfolio=name, reason=Reason.GATE_CLOSED, edge=bet.edge
                     )
@@ -202,13 +202,15 @@ def _model(family: str) -> str:
     return f"synthetic {family}"
 
 
-def _line(outcome: str, fair: float, lean: float, event: str) -> Line:
+def _line(outcome: str, fair: float, lean: float, event: str) -> SlateLine:
     bid = Decimal(int(100 * fair)) / 100
     ticker = f"SYNTHETIC-{event}-{outcome}".upper().replace(" ", "")
-    return Line(outcome, probability(min(0.99, max(0.01, fair + lean))), ticker, bid, bid + Decimal("0.01"))
+    return SlateLine(
+        outcome, probability(min(0.99, max(0.01, fair + lean))), ticker, bid, bid + Decimal("0.01")
+    )
 
 
-def _mark(line: Line, drift: Decimal, luck: float) -> entries.Mark:
+def _mark(line: SlateLine, drift: Decimal, luck: float) -> entries.Mark:
     close = (line.mid or ZERO) + drift
     return entries.Mark(line.outcome, dict.fromkeys(Layer, line.chance or ZERO), close, Decimal(luck < close))
 

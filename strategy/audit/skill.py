@@ -13,7 +13,7 @@ from strategy.accounting import entries
 from strategy.accounting.entries import Entry, Mode
 from strategy.audit.invalid import InvalidEntry, require
 from strategy.audit.sequence import Sequence
-from strategy.evaluation.promotion import LOOKS, UNGATED, graded_differences, judge
+from strategy.evaluation.promotion import EXEMPT_FAMILY, LOOKS, graded_differences, judge
 from strategy.forecast import Layer
 from strategy.rule.opportunity import GIVE_UP, bet_key
 
@@ -109,7 +109,7 @@ class Skill:
                 intent.probability in chances or ONE - intent.probability in chances,
                 "its probability is not its forecast's",
             )
-        if sequence.strict and intent.mode in (Mode.LIVE, Mode.DEMO) and intent.family != UNGATED:
+        if sequence.strict and intent.mode in (Mode.LIVE, Mode.DEMO) and intent.family != EXEMPT_FAMILY:
             verdict = self._verdicts.get(intent.family)
             require(
                 verdict and verdict.cleared and verdict.model == adoption.model,

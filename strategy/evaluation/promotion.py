@@ -11,7 +11,7 @@ from strategy.accounting.entries import Grade, Regrade
 from strategy.evaluation.bootstrap import mean_interval
 from strategy.evaluation.scoring import brier, mean_by_game
 
-UNGATED = "winner"
+EXEMPT_FAMILY = "winner"
 """The one family whose shipped model trades real money without a verdict."""
 LOOKS = (200, 400, 800)
 CONFIDENCE = 0.983

@@ -18,7 +18,7 @@ from trader.engine.market_data import ListedBet, MarketData
 from trader.risk.privacy import public_reason
 
 
-class Line(Struct, frozen=True):
+class SlateLine(Struct, frozen=True):
     """One outcome. Where a contract is listed for it, the prices are its YES side's."""
 
     outcome: str
@@ -37,7 +37,7 @@ class SlateBet(Struct, frozen=True):
     family: str
     name: str
     layer: Layer | None
-    lines: list[Line]
+    lines: list[SlateLine]
     distributions: tuple[Distribution, ...]
     skip: Reason | None
     """Why no portfolio may trade it."""
@@ -68,7 +68,7 @@ class SlateGame(Struct, frozen=True):
             return Decision(Reason.NO_FORECAST)
         return self.main.decisions.get(portfolio) or Decision(self.main.skip or Reason.NO_FORECAST)
 
-    def line(self, outcome: str) -> Line | None:
+    def line(self, outcome: str) -> SlateLine | None:
         return (
             next((line for line in self.main.lines if line.outcome == outcome), None) if self.main else None
         )
@@ -127,7 +127,7 @@ def _public(decision: Decision) -> Decision:
     return Decision(decision.reason and public_reason(decision.reason), decision.outcome, decision.edge)
 
 
-def _lines(bet: ListedBet, forecast: Forecast | None, market_data: MarketData) -> list[Line]:
+def _lines(bet: ListedBet, forecast: Forecast | None, market_data: MarketData) -> list[SlateLine]:
     chances = forecast.chances if forecast else {}
     listed = {link.yes: contract.ticker for contract, link in bet.links}
     lines = []
@@ -138,6 +138,6 @@ def _lines(bet: ListedBet, forecast: Forecast | None, market_data: MarketData) -
         book = market_data.books.get(ticker or "")
         top = (book.bid(Side.YES), book.ask(Side.YES)) if isinstance(book, Book) else (None, None)
         lines.append(
-            Line(outcome, probability(chances[outcome]) if outcome in chances else None, ticker, *top)
+            SlateLine(outcome, probability(chances[outcome]) if outcome in chances else None, ticker, *top)
         )
     return lines

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from db.database import Database
 from db.ledger import Ledger, read_entries
 from strategy.accounting import entries
-from strategy.evaluation.promotion import UNGATED, graded_differences, judge, last_look
+from strategy.evaluation.promotion import EXEMPT_FAMILY, graded_differences, judge, last_look
 from trader.execution.executor import EntryWriter
 
 SHIPPED_WINNER = "e31cdbe54250c3947cf3a81c2ba01005cf7870b1badc51c26f0be8787c474acf"
@@ -38,7 +38,7 @@ def judge_promotions(ledger: Ledger, writer: EntryWriter, models: Mapping[str, s
 
 def needs_no_promotion(family: str, model: str) -> bool:
     """One model trades live on TRADER_LIVE alone. A refit of it, or a family of the same name, does not."""
-    return family == UNGATED and model.startswith(f"{SHIPPED_WINNER}/")
+    return family == EXEMPT_FAMILY and model.startswith(f"{SHIPPED_WINNER}/")
 
 
 def live_families(database: Database, models: Mapping[str, str]) -> set[str]:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from markets.money import ZERO
 from markets.skips import Reason
 from trader.engine.display_data import POLYMARKET
-from trader.engine.slate import SLATE, Line, Slate, SlateBet, SlateGame
+from trader.engine.slate import SLATE, Slate, SlateBet, SlateGame, SlateLine
 from trader.engine.tick_report import REPORT
 from trader.reporting.bets import BetRow, as_bet
 from trader.reporting.slate_rows import SlateRow, slate_rows
@@ -77,7 +77,7 @@ def by_day(games: list[SlateGame]) -> list[tuple[date, list[SlateGame]]]:
     return [(day, list(own)) for day, own in groupby(games, lambda each: eastern_day(each.start))]
 
 
-def ladder(lines: list[Line]) -> list[Line]:
+def ladder(lines: list[SlateLine]) -> list[SlateLine]:
     """Strikes in order of their numbers. Outcomes that have none keep the model's order."""
     if not all(_NUMBER.search(line.outcome) for line in lines):
         return lines

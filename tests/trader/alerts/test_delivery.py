@@ -96,7 +96,7 @@ def test_cron_that_can_keep_no_file_tells_of_an_outage_once_an_hour(sandbox, rec
 def test_bug_in_a_tick_is_a_failed_tick_and_the_next_one_runs(sandbox, receiver, monkeypatch):
     ticker = TickRunner(sandbox.daemon, Outage("", sandbox.clock))
     with monkeypatch.context() as patch:
-        patch.setattr("trader.engine.session.Office.fund", lambda self: 1 / 0)
+        patch.setattr("trader.engine.session.Session.fund", lambda self: 1 / 0)
         assert not ticker.tick()
     assert ticker.tick()
 

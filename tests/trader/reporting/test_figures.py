@@ -62,9 +62,9 @@ def test_record_is_what_its_positions_add_up_to_and_its_profit_is_the_audits(his
         assert found.record.closing_value.value == pytest.approx(net + fees)
 
 
-def test_brier_scores_and_gates_are_those_that_the_tick_judges(history):
+def test_brier_scores_and_promotions_are_those_that_the_tick_judges(history):
     records = forward_records(history.database, {name: f"synthetic {name}" for name in ("winner", "total")})
-    gates = {gate.family: gate for gate in skill.gates(history)}
+    gates = {gate.family: gate for gate in skill.promotions(history)}
     for family, record in records.items():
         scores = skill.scores(history, family)
         assert scores.difference.value == pytest.approx(fmean(record)) == scores.model - scores.market
@@ -133,7 +133,7 @@ def test_long_curve_is_thinned_but_keeps_its_extremes():
     ],
 )
 def test_luck_is_judged_by_games_and_only_with_enough_of_them(rows, answer):
-    assert performance.judge(performance.record(rows))[0] == answer
+    assert performance.weigh_luck(performance.record(rows))[0] == answer
 
 
 def test_parlays_pair_bets_of_one_day_on_different_games():
