@@ -74,16 +74,14 @@ class World(ExitStack):
             game = self.league.add(*clubs, first + timedelta(hours=12 * meeting))
             listing = [contract(WINNER_SERIES, game, club, club) for club in clubs]
             for runs in range(4, 15) if ladders else ():
-                listing.append(contract(TOTAL_SERIES, game, str(runs), "", runs - _HALF))
+                listing.append(contract(TOTAL_SERIES, game, str(runs), "", runs))
             for team in (game.matchup.away, game.matchup.home) if ladders else ():
                 name = self.league.names[team.starter] = f"Alfa {team.club.title()}son"
                 code = f"{team.club}A{team.club}SON1"
                 for runs in range(2, 5):
-                    listing.append(contract(SPREAD_SERIES, game, f"{team.club}{runs}", "", runs - _HALF))
+                    listing.append(contract(SPREAD_SERIES, game, f"{team.club}{runs}", "", runs))
                 for k in range(2, 9):
-                    listing.append(
-                        contract(STRIKEOUT_SERIES, game, f"{code}-{k}", f"{name}: {k}+", k - _HALF)
-                    )
+                    listing.append(contract(STRIKEOUT_SERIES, game, f"{code}-{k}", f"{name}: {k}+", k))
             self._list(listing)
 
     def list_futures(self) -> None:

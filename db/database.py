@@ -16,8 +16,9 @@ from wire.paths import user_path
 Columns = TypeVarTuple("Columns")
 
 _TICK_LOCK, _MIGRATION_LOCK = 0x5354414B45, 0x5354414B46
-_PATIENCE = 10
+_TIMEOUT = 10
 """Seconds to wait for a connection, or for another writer."""
+_PAGE = 2000
 
 
 class DatabaseTrouble(Problem):
@@ -82,26 +83,26 @@ class Database:
         with self._transaction(self._snapshot) as connection:
             yield connection
 
-    def stream(self, query: sa.Select[*Columns], key: sa.Column[int], page: int = 2000) -> Iterator[Any]:
+    def stream(self, query: sa.Select[*Columns], key: sa.Column[int]) -> Iterator[Any]:
         """Rows in order of `key`, one of their columns, a page at a time, holding nothing in between."""
-        query = query.order_by(key).limit(page)
+        query = query.order_by(key).limit(_PAGE)
         rest = query
         while True:
             with self.reading() as connection:
                 rows = connection.execute(rest).all()
             yield from rows
-            if len(rows) < page:
+            if len(rows) < _PAGE:
                 return
             rest = query.where(key > rows[-1]._mapping[key])
 
     @contextmanager
     def lock(self, seconds: float = 3600, *, wait: float = 0) -> Iterator[None]:
-        """Be the only ticker, or raise `Busy` after waiting that many seconds for it.
+        """Be the only process that ticks, or raise `Busy` after waiting that many seconds for it.
 
         The lock dies with its process, or on PostgreSQL after `seconds` without a write.
         All work inside it goes through one connection.
         """
-        patience = tenacity.Retrying(
+        retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type(Busy),
             wait=tenacity.wait_fixed(0.2),
             stop=tenacity.stop_after_delay(wait),
@@ -109,9 +110,9 @@ class Database:
         )
         with _explained(), self.engine.connect() as connection, ExitStack() as held:
             if self._sqlite:
-                patience(lambda: held.enter_context(_file_lock(self.engine.url)))
+                retrying(lambda: held.enter_context(_file_lock(self.engine.url)))
             else:
-                self._held.advisory = patience(
+                self._held.advisory = retrying(
                     lambda: held.enter_context(_advisory_lock(self.engine, seconds))
                 )
             self._held.locked = connection
@@ -182,7 +183,7 @@ def _engine(text: str, create: bool) -> sa.Engine:
         url = sa.URL.create("unreadable")
     if url.get_backend_name() in ("postgres", "postgresql"):
         # The driver is in autocommit so that `_transaction` can choose how each one begins.
-        options = {"connect_timeout": _PATIENCE, "client_encoding": "utf8", "autocommit": True}
+        options = {"connect_timeout": _TIMEOUT, "client_encoding": "utf8", "autocommit": True}
         # Behind a pooler each transaction may get another session, which lacks our prepared statements.
         options["prepare_threshold"] = None
         # Supabase adds this to its pooled address, for another driver's sake.
@@ -201,7 +202,7 @@ def _engine(text: str, create: bool) -> sa.Engine:
         raise BadInput(f"DATABASE_URL: cannot use the folder {path.parent}: {error.strerror}") from None
     engine = sa.create_engine(
         url.set(database=str(path)),
-        connect_args={"timeout": _PATIENCE, "isolation_level": None},
+        connect_args={"timeout": _TIMEOUT, "isolation_level": None},
         hide_parameters=True,
     )
     if create:  # A reader must not write to a file that may not be ours. WAL mode outlasts a connection.
@@ -213,7 +214,7 @@ def _engine(text: str, create: bool) -> sa.Engine:
 @tenacity.retry(
     retry=tenacity.retry_if_exception_message(match="database is locked"),
     wait=tenacity.wait_random(0.01, 0.1),
-    stop=tenacity.stop_after_delay(_PATIENCE),
+    stop=tenacity.stop_after_delay(_TIMEOUT),
     reraise=True,
 )
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
@@ -239,7 +240,7 @@ def _advisory_lock(engine: sa.Engine, seconds: float) -> Iterator[_AdvisoryLock]
     """The lock and the timeouts last for a transaction, since a pooler lends a session for no longer."""
     timeouts = (
         f"SET LOCAL idle_in_transaction_session_timeout = '{seconds:.0f}s'; "
-        f"SET LOCAL lock_timeout = '{_PATIENCE}s'"
+        f"SET LOCAL lock_timeout = '{_TIMEOUT}s'"
     )
     with engine.connect() as holder:
         holder.exec_driver_sql(f"BEGIN; {timeouts}")

@@ -51,7 +51,7 @@ class Ledger(Journal):
         super().append(entry)
         self.hash = chain.digest(body)
         self._rows.append(entry_row(entry, self.hash, body.decode()))
-        # A position may change and be let go of between two commits, so note each as it changes.
+        # A position may change and be dropped between two commits, so note each as it changes.
         if isinstance(entry, PositionEntry):
             key = entry.mode.key(entry.portfolio)
             self._changed[entry.position] = key, self.portfolios[key].positions[entry.position]
@@ -135,10 +135,10 @@ def load_portfolios(database: Database) -> dict[str, Portfolio]:
     return portfolios
 
 
-def stored_chain(database: Database, last: int | None = None) -> Iterator[tuple[str, str]]:
-    """Each entry's hash and body, up to `last` or the present head."""
+def stored_chain(database: Database) -> Iterator[tuple[str, str]]:
+    """Each entry's hash and body, up to the present head."""
     query = sa.select(_LEDGER.c.seq, _LEDGER.c.hash, _LEDGER.c.body)
-    query = query.where(_LEDGER.c.seq <= (head(database)[0] if last is None else last))
+    query = query.where(_LEDGER.c.seq <= head(database)[0])
     return ((claimed, body) for _, claimed, body in database.stream(query, _LEDGER.c.seq))
 
 

@@ -12,7 +12,7 @@ from markets.money import ONE, ZERO, Count, Dollars, Price
 from markets.orders import OrderState
 
 
-class Ticket(Struct):
+class WorkingOrder(Struct):
     """An order in the engine."""
 
     id: str
@@ -45,28 +45,28 @@ class Ticket(Struct):
 class Engine(Struct):
     """Fills one account's orders against books that never saw them."""
 
-    resting: dict[str, Ticket] = {}
+    resting: dict[str, WorkingOrder] = {}
     used: dict[str, dict[Side, dict[Price, Count]]] = {}
     """Displayed size that we have already bought: by ticker, the side that bid, and its price."""
 
     def place(
         self, order_id: str, request: OrderRequest, book: Book, now: datetime
-    ) -> tuple[Ticket, list[FillReport]]:
+    ) -> tuple[WorkingOrder, list[FillReport]]:
         """Take what the book offers up to the limit price, and rest the remainder."""
-        ticket = self.resting[order_id] = Ticket(order_id, request, now)
-        return ticket, self._match(ticket, book, now, taker=True)
+        order = self.resting[order_id] = WorkingOrder(order_id, request, now)
+        return order, self._match(order, book, now, taker=True)
 
     def cancel(self, order_id: str) -> Count | None:
-        ticket = self.resting.pop(order_id, None)
-        if ticket is None:
+        order = self.resting.pop(order_id, None)
+        if order is None:
             return None
-        removed, ticket.state = ticket.remaining, OrderState.CANCELLED
+        removed, order.state = order.remaining, OrderState.CANCELLED
         return removed
 
-    def expire(self, now: datetime) -> list[Ticket]:
-        expired = [ticket for ticket in self.resting.values() if ticket.request.expires < now]
-        for ticket in expired:
-            self.cancel(ticket.id)
+    def expire(self, now: datetime) -> list[WorkingOrder]:
+        expired = [order for order in self.resting.values() if order.request.expires < now]
+        for order in expired:
+            self.cancel(order.id)
         return expired
 
     def quote(self, ticker: str, book: Book, now: datetime) -> list[FillReport]:
@@ -77,10 +77,12 @@ class Engine(Struct):
             shown = dict(book.bids(side))
             self.used[ticker][side] = {p: min(size, shown[p]) for p, size in used.items() if p in shown}
         waiting = [
-            t for t in self.resting.values() if t.request.ticker == ticker and now <= t.request.expires
+            order
+            for order in self.resting.values()
+            if order.request.ticker == ticker and now <= order.request.expires
         ]
-        waiting.sort(key=lambda ticket: -ticket.request.price)
-        fills = [fill for ticket in waiting for fill in self._match(ticket, book, now, taker=False)]
+        waiting.sort(key=lambda order: -order.request.price)
+        fills = [fill for order in waiting for fill in self._match(order, book, now, taker=False)]
         if not waiting and not any(self.used[ticker].values()):
             del self.used[ticker]
         return fills
@@ -91,31 +93,31 @@ class Engine(Struct):
             book = book.without(side, used)
         return book
 
-    def _match(self, ticket: Ticket, book: Book, now: datetime, *, taker: bool) -> list[FillReport]:
-        request, fills = ticket.request, []
+    def _match(self, order: WorkingOrder, book: Book, now: datetime, *, taker: bool) -> list[FillReport]:
+        request, fills = order.request, []
         used = self.used.setdefault(request.ticker, {}).setdefault(request.side.other, {})
         for bid, size in book.bids(request.side.other):
             ask = ONE - bid
-            if ask > request.price or (ask == request.price and not taker) or not ticket.remaining:
+            if ask > request.price or (ask == request.price and not taker) or not order.remaining:
                 break
-            count = min(ticket.remaining, size - used.get(bid, ZERO))
+            count = min(order.remaining, size - used.get(bid, ZERO))
             if count > ZERO:
                 used[bid] = used.get(bid, ZERO) + count
-                fills.append(_fill(ticket, ask if taker else request.price, count, now, taker=taker))
-        if not ticket.remaining:
-            ticket.state = OrderState.FILLED
-            del self.resting[ticket.id]
+                fills.append(_fill(order, ask if taker else request.price, count, now, taker=taker))
+        if not order.remaining:
+            order.state = OrderState.FILLED
+            del self.resting[order.id]
         return fills
 
 
-def _fill(ticket: Ticket, price: Price, count: Count, now: datetime, *, taker: bool) -> FillReport:
-    request = ticket.request
-    fee, ticket.shaved = charge(price, count, request.fees, taker=taker, shaved=ticket.shaved)
-    ticket.filled += count
-    ticket.fills += 1
+def _fill(order: WorkingOrder, price: Price, count: Count, now: datetime, *, taker: bool) -> FillReport:
+    request = order.request
+    fee, order.shaved = charge(price, count, request.fees, taker=taker, shaved=order.shaved)
+    order.filled += count
+    order.fills += 1
     return FillReport(
-        id=f"{ticket.id}-{ticket.fills}",
-        order_id=ticket.id,
+        id=f"{order.id}-{order.fills}",
+        order_id=order.id,
         ticker=request.ticker,
         side=request.side,
         price=price,

@@ -31,5 +31,5 @@ TRANSITIONS: dict[OrderState, frozenset[OrderState]] = {
 
 
 def advance(state: OrderState, seen: OrderState) -> OrderState:
-    """The state after news of `seen`. A stale read never moves an order back."""
+    """The state after the exchange reports `seen`. A stale read never moves an order back."""
     return seen if seen in TRANSITIONS[state] else state

@@ -13,7 +13,7 @@ from wire.clock import Clock
 
 
 class PaperAccount(Struct):
-    """It is stored in the same transaction as the ledger, so news is handed over once and then dropped."""
+    """It is stored in the ledger's transaction, so each change is reported once and then dropped."""
 
     engine: Engine = field(default_factory=Engine)
     orders: dict[str, OrderReport] = {}
@@ -34,11 +34,11 @@ class PaperBroker:
 
     def place(self, request: OrderRequest) -> OrderReport:
         account = self._account
-        ticket, fills = account.engine.place(
+        order, fills = account.engine.place(
             request.client_id, request, self._books[request.ticker], self._clock.now()
         )
         account.fills += fills
-        account.orders[ticket.id] = report = ticket.report()
+        account.orders[order.id] = report = order.report()
         account.lapses[request.ticker] = max(
             request.expires, account.lapses.get(request.ticker, request.expires)
         )
@@ -53,18 +53,20 @@ class PaperBroker:
     def statement(self, since: datetime) -> Statement:
         account, now = self._account, self._clock.now()
         self._expire(now)
-        news = Statement(as_of=now, orders=list(account.orders.values()), fills=account.fills, holdings=None)
+        changes = Statement(
+            as_of=now, orders=list(account.orders.values()), fills=account.fills, holdings=None
+        )
         if account.orders or account.fills:
             account.orders, account.fills = {}, []
             self._changed()
-        return news
+        return changes
 
     def settlements(self, since: datetime) -> dict[str, Payout]:
         """A paper position is paid its market's value, so there is no second record."""
         return {}
 
     def resting(self) -> list[OrderReport]:
-        return [ticket.report() for ticket in self._account.engine.resting.values()]
+        return [order.report() for order in self._account.engine.resting.values()]
 
     def balances(self) -> None:
         return None
@@ -87,12 +89,12 @@ class PaperBroker:
             return
         account = self._account
         expired = account.engine.expire(now)
-        account.orders |= {ticket.id: ticket.report() for ticket in expired}
+        account.orders |= {order.id: order.report() for order in expired}
         lapsed = [ticker for ticker, lapse in account.lapses.items() if lapse < now]
         for ticker in lapsed:
             del account.lapses[ticker]
             account.engine.used.pop(ticker, None)
-        resting = (ticket.request.expires for ticket in account.engine.resting.values())
+        resting = (order.request.expires for order in account.engine.resting.values())
         self._next_lapse = min((*account.lapses.values(), *resting), default=None)
         if expired or lapsed:
             self._changed()

@@ -24,7 +24,7 @@ Signer = Callable[[str, str], Mapping[str, str]]
 Model = TypeVar("Model", bound=pydantic.BaseModel)
 
 MEGABYTE = 2**20
-PASSING = frozenset({408, 429, 500, 502, 503, 504})
+TRANSIENT = frozenset({408, 429, 500, 502, 503, 504})
 ATTEMPTS = 4
 
 
@@ -139,9 +139,9 @@ class Service:
     """The Date header of the latest reply."""
 
     def get(self, path: str, params: Params | None = None) -> bytes:
-        """Read a resource, backing off and trying again after a passing failure."""
+        """Read a resource, backing off and trying again after a transient failure."""
         retrying = tenacity.Retrying(
-            retry=tenacity.retry_if_exception(_is_passing),
+            retry=tenacity.retry_if_exception(_is_transient),
             wait=tenacity.wait_exponential(multiplier=0.5),
             stop=tenacity.stop_after_attempt(self.attempts) | _Late(self.network),
             sleep=self.network.clock.sleep,
@@ -231,8 +231,8 @@ DISPENSABLE = pydantic.WrapValidator(_or_none)
 """Marks an optional field that is taken as absent if it cannot be read. Never a price that is traded on."""
 
 
-def _is_passing(error: BaseException) -> bool:
-    return isinstance(error, Unreachable) or (isinstance(error, Refused) and error.status in PASSING)
+def _is_transient(error: BaseException) -> bool:
+    return isinstance(error, Unreachable) or (isinstance(error, Refused) and error.status in TRANSIENT)
 
 
 @dataclass

@@ -19,7 +19,7 @@ from markets.orders import OrderState
 from wire.errors import FeedError, Malformed, OutOfTime
 from wire.http import Params
 
-Row = TypeVar("Row", bound=replies.Shape)
+Row = TypeVar("Row", bound=replies.Part)
 
 WRITES = "/portfolio/events/orders"
 STATES = {"resting": OrderState.RESTING, "canceled": OrderState.CANCELLED, "executed": OrderState.FILLED}
@@ -94,7 +94,7 @@ class KalshiBroker:
             fills += self._fills("/historical/fills", recent)
         unreadable: dict[str, str] = {}
         listed = list(self._read(replies.Order, orders, unreadable))
-        # A fill's time is optional. Dated now, it would be news in every statement.
+        # A fill's time is optional. Dated now, it would look new in every statement.
         placed = {row.order_id: row.created_time for row in listed}
         reports = {
             row.fill_id: _fill_report(row, row.created_time or placed.get(row.order_id) or since)

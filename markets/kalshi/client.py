@@ -7,7 +7,7 @@ from email.utils import parsedate_to_datetime
 from typing import TypeVar
 
 from markets.kalshi.attestation import has_lapsed
-from markets.kalshi.refusals import Cause, Refusal, complaint
+from markets.kalshi.refusals import Cause, Refusal, error_text
 from markets.kalshi.replies import Balance, Keys, Page, Reply
 from wire.errors import BadInput, Malformed, Problem, Refused
 from wire.http import Network, Pace, Params, Service, Signer
@@ -132,7 +132,7 @@ class KalshiClient:
         try:
             return self._reads.parse(model, body, path)
         except Malformed:
-            if complaint(body):
+            if error_text(body):
                 raise Refusal(path, 200, body) from None
             raise
 

@@ -5,7 +5,7 @@ from enum import StrEnum
 from pydantic import ValidationError
 
 from markets.kalshi.attestation import RENEW
-from markets.kalshi.replies import Shape
+from markets.kalshi.replies import Part
 from wire.errors import Refused
 
 FUND_SHARD = "move cash to it at kalshi.com/account/exchange-indexes"
@@ -72,8 +72,8 @@ BY_STATUS = {
 }
 
 
-class _Complaint(Shape):
-    error: "_Complaint | str | None" = None
+class _ErrorBody(Part):
+    error: "_ErrorBody | str | None" = None
     code: str | None = None
     message: str | None = None
     details: str | None = None
@@ -84,10 +84,10 @@ class _Complaint(Shape):
         return ": ".join(str(part) for part in parts if part)
 
 
-def complaint(body: bytes) -> str:
+def error_text(body: bytes) -> str:
     """The words of an error body in any of Kalshi's shapes, or nothing if it is not one."""
     try:
-        return str(_Complaint.model_validate_json(body))
+        return str(_ErrorBody.model_validate_json(body))
     except ValidationError:
         return ""
 
@@ -97,7 +97,7 @@ class Refusal(Refused):
 
     def __init__(self, path: str, status: int, body: bytes, cause: Cause | None = None) -> None:
         """`cause` is for one that the reply does not show."""
-        words = complaint(body)
+        words = error_text(body)
         plain = words.lower().replace(" ", "_")
         named = (cause for word, cause in BY_WORDS.items() if word in plain)
         self.cause = cause or next(named, BY_STATUS.get(status, Cause.OTHER))

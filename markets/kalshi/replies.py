@@ -43,7 +43,7 @@ def _short(number: Decimal) -> Decimal:
 _SHORT = AfterValidator(_short)
 _NAME = r"^[A-Za-z0-9][!-~]{0,119}$"
 Bid = Annotated[Decimal, GetPydanticSchema(lambda _, schema: schema(Annotated[str, AfterValidator(_bid)]))]
-Payout = Annotated[Decimal, Field(ge=0, le=1), _SHORT]
+UnitPrice = Annotated[Decimal, Field(ge=0, le=1), _SHORT]
 Amount = Annotated[Decimal, Field(ge=Decimal(0), lt=LARGEST), _SHORT]
 Signed = Annotated[Decimal, Field(gt=-LARGEST, lt=LARGEST), _SHORT]
 Shard = Annotated[int, Field(ge=0, lt=2**31)]
@@ -60,11 +60,13 @@ Words = Annotated[Text | None, DISPENSABLE]
 IN_TURN = Field(union_mode="left_to_right")
 
 
-class Shape(BaseModel):
+class Part(BaseModel):
+    """Of a reply."""
+
     model_config = ConfigDict(defer_build=True)
 
 
-class Unreadable(Shape):
+class Unreadable(Part):
     """Stands in for one bad part of a reply, so that the rest can be used."""
 
     raw: Any
@@ -78,7 +80,7 @@ class Unreadable(Shape):
         name = self.raw.get(key) if isinstance(self.raw, dict) else None
         return name if isinstance(name, str) and re.fullmatch(_NAME, name) else ""
 
-    def why(self, model: type[Shape]) -> str:
+    def why(self, model: type[Part]) -> str:
         try:
             model.model_validate(self.raw)
         except ValidationError as error:
@@ -86,7 +88,7 @@ class Unreadable(Shape):
         return ""
 
 
-class Reply(Shape):
+class Reply(Part):
     error: None = None
     """A reply that reports an error is not an answer, whatever else it holds."""
 
@@ -99,7 +101,7 @@ class Page(Reply):
 Multiplier = Annotated[Amount | Unreadable | None, IN_TURN]
 
 
-class Market(Shape):
+class Market(Part):
     ticker: Name
     event_ticker: Name
     status: str
@@ -108,7 +110,7 @@ class Market(Shape):
     floor_strike: Signed | None = None
     strike_type: Text | None = None
     result: str | None = None
-    settlement_value_dollars: Annotated[Payout | Unreadable | None, IN_TURN] = None
+    settlement_value_dollars: Annotated[UnitPrice | Unreadable | None, IN_TURN] = None
     settlement_ts: Stamp = None
     market_type: str | None = None
     notional_value_dollars: Decimal | None = None
@@ -128,7 +130,7 @@ class Markets(Page):
     markets: list[Annotated[Market | Unreadable, IN_TURN]]
 
 
-class Event(Shape):
+class Event(Part):
     event_ticker: Name
     series_ticker: Name
     title: Words = None
@@ -144,7 +146,7 @@ class Events(Page):
     """Five times what a page is asked to hold."""
 
 
-class Series(Shape):
+class Series(Part):
     fee_type: Text | None = None
     fee_multiplier: Multiplier = None
 
@@ -153,12 +155,12 @@ class OneSeries(Reply):
     series: Series
 
 
-class Bids(Shape):
+class Bids(Part):
     yes_dollars: list[tuple[Bid, Amount]]
     no_dollars: list[tuple[Bid, Amount]]
 
 
-class Orderbook(Shape):
+class Orderbook(Part):
     ticker: str
     orderbook_fp: Bids
 
@@ -167,7 +169,7 @@ class Orderbooks(Reply):
     orderbooks: list[Annotated[Orderbook | Unreadable, IN_TURN]]
 
 
-class Activity(Shape):
+class Activity(Part):
     exchange_active: bool
     trading_active: bool
 
@@ -193,14 +195,14 @@ class Cutoff(Reply):
     trades_created_ts: AwareDatetime
 
 
-class Purchase(Shape):
+class Purchase(Part):
     """What orders and fills share. Their `side` and `action` are deprecated, and mislead."""
 
     order_id: Name
     ticker: Name
     outcome_side: Side
     book_side: Literal["bid", "ask"] | None = None
-    yes_price_dollars: Payout
+    yes_price_dollars: UnitPrice
     created_time: Stamp = Field(None, validation_alias=AliasChoices("created_time", "ts"))
     subaccount_number: int | None = None
 
@@ -234,7 +236,7 @@ class Fills(Page):
     fills: list[Annotated[Fill | Unreadable, IN_TURN]]
 
 
-class Position(Shape):
+class Position(Part):
     ticker: Name
     position_fp: Signed
     last_updated_ts: Stamp = None
@@ -248,7 +250,7 @@ class Positions(Page):
     market_positions: list[Annotated[Position | Unreadable, IN_TURN]]
 
 
-class Settlement(Shape):
+class Settlement(Part):
     ticker: Name
     market_result: str | None = None
     yes_count_fp: Amount
@@ -265,7 +267,7 @@ class Settlements(Page):
     settlements: list[Annotated[Settlement | Unreadable, IN_TURN]]
 
 
-class ShardBalance(Shape):
+class ShardBalance(Part):
     exchange_index: int
     balance: Signed
     """In dollars, unlike the field of this name one level up."""
@@ -288,7 +290,7 @@ class Cancelled(Reply):
     reduced_by: Amount
 
 
-class Key(Shape):
+class Key(Part):
     api_key_id: str
     scopes: list[str]
     subaccount: int | None = None
@@ -308,12 +310,12 @@ class Keys(Reply):
         return next((key for key in self.api_keys if key.api_key_id == key_id), None)
 
 
-class Range(Shape):
+class Range(Part):
     # The historical tier drops the suffix.
-    close: Payout = Field(validation_alias=AliasChoices("close_dollars", "close"))
+    close: UnitPrice = Field(validation_alias=AliasChoices("close_dollars", "close"))
 
 
-class Candlestick(Shape):
+class Candlestick(Part):
     end_period_ts: AwareDatetime
     yes_bid: Range
     yes_ask: Range

@@ -20,7 +20,7 @@ from markets.kalshi.baseball_runs import TOTAL, TOTAL_SERIES, over
 from tests.promotion import enter_forward_record
 from tests.sandbox import SHARD, Opinionated, Sandbox
 from trader.risk.promotion import latest_verdicts
-from trader.simulator.exchange_state import Denial
+from trader.simulator.exchange_state import ApiError
 from wire.errors import Problem
 
 OURS = "stakebook-"
@@ -175,7 +175,7 @@ class AuditedSandbox(Sandbox):
         while self._late and self._late[0][0] <= until:
             due, sent = self._late.pop(0)
             self.clock.sleep(max(0, (due - self.clock.now()).total_seconds()))
-            with suppress(Denial):
+            with suppress(ApiError):
                 terms = {"expires": sent.expires, "cancel_on_pause": True}
                 self.exchange.place(sent.ticker, sent.side, sent.price, sent.count, sent.client_id, **terms)
         self.clock.sleep(max(0, (until - self.clock.now()).total_seconds()))

@@ -13,7 +13,7 @@ from tests.faults.audited_sandbox import AuditedSandbox
 from tests.sandbox import CANCEL, CREATE, FEES, Listed
 from tests.trader.simulator.faults import hang, lost_reply, lost_request, status
 from trader.risk.halts import REQUESTED
-from trader.simulator.exchange_state import Denial
+from trader.simulator.exchange_state import ApiError
 from wire.clock import eastern_day
 
 GAMES_AT_ONCE = 5
@@ -125,7 +125,7 @@ class Market:
         if not fixture.touched:
             try:
                 self.exchange.place(ticker, side, price, count)
-            except Denial:
+            except ApiError:
                 return
             fixture.touched = True
             self.sandbox.figures["manual orders"] += 1

@@ -23,7 +23,7 @@ from wire.http import Network
 _WITNESS = re.compile(r"([1-9][0-9]{0,14}):([0-9a-f]{64})")
 _EXPORT = "ledger.jsonl"
 _LARGEST_DOWNLOAD = 16 * 2**30
-_PATIENCE = 60
+_TIMEOUT = 60
 
 
 def read_witnesses(heads: Iterable[str]) -> dict[int, str]:
@@ -90,7 +90,7 @@ def _download(address: str, file: IO[bytes]) -> None:
         url = url.join(_EXPORT) if url.path.endswith("/") else url
         with (
             closing(Network(SystemClock())) as network,
-            network.client.stream("GET", url, follow_redirects=True, timeout=_PATIENCE) as reply,
+            network.client.stream("GET", url, follow_redirects=True, timeout=_TIMEOUT) as reply,
         ):
             if not reply.is_success:
                 raise Problem(f"{url} answered HTTP {reply.status_code}, so nothing was checked.")

@@ -30,10 +30,10 @@ def rehearse(seed: int = 1) -> None:
     exchange = Exchange(clock)
     exchange.fund(0, _CASH)
     season = Season(league, exchange, seed, eastern_day(clock.now()), _DAYS, _CLUBS)
-    router, turn = Router({PREFIX: exchange, mlb.PREFIX: league}), threading.Lock()
+    router, lock = Router({PREFIX: exchange, mlb.PREFIX: league}), threading.Lock()
 
     def answer(request: httpx.Request) -> httpx.Response:
-        with turn:
+        with lock:
             return router(request)
 
     season.advance()
@@ -53,7 +53,7 @@ def rehearse(seed: int = 1) -> None:
         )
         while True:
             time.sleep(_REQUOTE.seconds)
-            with turn:
+            with lock:
                 season.advance()
 
 

@@ -31,7 +31,7 @@ class Position(Struct, frozen=True):
     fees: Dollars = ZERO
 
     def held(self, side: Side) -> Count:
-        return max(ZERO, self.count if side is Side.YES else -self.count)
+        return max(ZERO, side.signed(self.count))
 
     def after(self, fill: FillReport) -> tuple["Position", Dollars]:
         """The new position and the change in cash. A YES and a NO net off, and pay $1 at once."""
@@ -40,7 +40,7 @@ class Position(Struct, frozen=True):
         position = Position(
             self.ticker,
             fill.at,
-            count=self.count + (fill.count if fill.side is Side.YES else -fill.count),
+            count=self.count + fill.side.signed(fill.count),
             cost=self.cost - released + (fill.count - netted) * fill.price,
             traded=self.traded + fill.count * fill.price,
             realized=self.realized + netted * (1 - fill.price) - released,
@@ -118,7 +118,7 @@ class Account:
             self._unseen.append((at, change))
 
     def deposit(self, transfer: Transfer) -> None:
-        """Seen at once, so that setting a scene does not wait on the lag."""
+        """Seen at once, so that funding does not wait on the lag."""
         self.current.enter(transfer)
         self._lagging.enter(transfer)
 

@@ -27,7 +27,7 @@ DAYS, CLUBS = 14, 8
 
 _SEED = 1
 _TICKS = (time(9), time(15), time(18, 45))
-"""US Eastern: with last night's results, after the day's news, and at the close."""
+"""US Eastern: with last night's results, after the day's scratches and rain-outs, and at the close."""
 _NOTE = "`trader demo` made demo.db, and replaces it on each run. Its games and prices are simulated.\n"
 
 

@@ -1,4 +1,4 @@
-"""Kalshi's REST API over the simulated floor. An `Exchange` is an app to mount at `PREFIX`."""
+"""Kalshi's REST API over the simulated exchange's state. An `Exchange` is an app to mount at `PREFIX`."""
 
 import re
 from bisect import bisect_right
@@ -15,11 +15,11 @@ import msgspec
 
 from markets.contract import Side
 from markets.money import ONE, ZERO, Price
-from trader.simulator import shapes
+from trader.simulator import kalshi_wire
 from trader.simulator.account import Records
-from trader.simulator.exchange_state import NEVER, SHARDS, Denial, ExchangeState, Market
+from trader.simulator.exchange_state import NEVER, SHARDS, ApiError, ExchangeState, Market
+from trader.simulator.kalshi_wire import Json
 from trader.simulator.keys import Keys
-from trader.simulator.shapes import Json
 from wire.clock import Clock
 
 Row = TypeVar("Row")
@@ -96,17 +96,17 @@ class Exchange(ExchangeState):
         self._routes = [(re.compile(key.format("(?P<name>[^/]+)")), route) for key, route in routes.items()]
 
     def __call__(self, request: httpx.Request) -> httpx.Response:
-        with self.turn() as now:
+        with self.locked() as now:
             self._take_delayed(now)
             self.requests.append(request)
             self.methods[request.method] += 1
             try:
                 status, body = 201 if request.method == "POST" else 200, self._route(request, now)
-            except Denial as denial:
-                error = {"code": denial.code, "message": denial.code.replace("_", " ")}
+            except ApiError as refusal:
+                error = {"code": refusal.code, "message": refusal.code.replace("_", " ")}
                 status, body = (
-                    denial.status,
-                    {"error": error | ({"details": denial.details} if denial.details else {})},
+                    refusal.status,
+                    {"error": error | ({"details": refusal.details} if refusal.details else {})},
                 )
             except msgspec.DecodeError as error:
                 status, body = 400, {"code": "bad_request", "message": "bad request", "details": str(error)}
@@ -117,14 +117,14 @@ class Exchange(ExchangeState):
 
     def delay(self, create: httpx.Request, by: timedelta) -> None:
         """Hold a create back. It reaches the book just ahead of the first request after that long."""
-        with self.turn() as now:
+        with self.locked() as now:
             self._delayed.append((now + by, create.content))
 
     def _take_delayed(self, now: datetime) -> None:
         due = [body for at, body in self._delayed if at <= now]
         self._delayed = [(at, body) for at, body in self._delayed if at > now]
         for body in due:
-            with suppress(Denial):
+            with suppress(ApiError):
                 self._create(Call(now, httpx.QueryParams(), body, "", archived=False))
 
     def _route(self, request: httpx.Request, now: datetime) -> Json:
@@ -132,7 +132,7 @@ class Exchange(ExchangeState):
         if SIGNED.match(path) or "KALSHI-ACCESS-KEY" in request.headers:
             self.keys.check(request, now)
         if request.method != "GET" and path.startswith("/portfolio/orders"):
-            raise Denial(410, "deprecated_v1_order_endpoint")
+            raise ApiError(410, "deprecated_v1_order_endpoint")
         line = f"{request.method} {path}"
         for pattern, route in self._routes:
             if found := pattern.fullmatch(line):
@@ -140,41 +140,41 @@ class Exchange(ExchangeState):
                 return route(
                     Call(now, request.url.params, request.content, name, path.startswith("/historical"))
                 )
-        raise Denial(404, "not_found")
+        raise ApiError(404, "not_found")
 
     def _page(
-        self, call: Call, key: str, rows: Sequence[Row], shape: Callable[[Row], object], most: int = 1000
+        self, call: Call, key: str, rows: Sequence[Row], encode: Callable[[Row], object], most: int = 1000
     ) -> Json:
         limit, start = int(call.query.get("limit", 100)), int(call.query.get("cursor") or 0)
         if not 0 < limit <= most:
             raise ValueError(f"limit must be from 1 to {most}")
         end = start + min(limit, self.page_size)
-        return {key: [shape(row) for row in rows[start:end]], "cursor": str(end) if end < len(rows) else ""}
+        return {key: [encode(row) for row in rows[start:end]], "cursor": str(end) if end < len(rows) else ""}
 
     def _events(self, call: Call) -> Json:
-        def shape(markets: list[Market]) -> Json:
+        def encode(markets: list[Market]) -> Json:
             contract = markets[0].contract
-            event = shapes.event(contract, self.event_fees.get(contract.event))
+            event = kalshi_wire.event(contract, self.event_fees.get(contract.event))
             if call.query.get("with_nested_markets") == "true":
                 event["markets"] = [self._market_row(market) for market in markets]
             return event
 
         if call.query.get("status") != "open":
-            raise Denial(400, "bad_request", "the simulator lists only open events")
+            raise ApiError(400, "bad_request", "the simulator lists only open events")
         series = call.query.get("series_ticker")
         events = (list(markets.values()) for markets in self.open_events.values())
         wanted = [markets for markets in events if series in (None, markets[0].contract.series)]
-        return self._page(call, "events", wanted, shape, most=200)
+        return self._page(call, "events", wanted, encode, most=200)
 
     def _series(self, call: Call) -> Json:
         if call.name not in self.series_fees:
-            raise Denial(404, "not_found")
-        return {"series": shapes.series(call.name, self.series_fees[call.name])}
+            raise ApiError(404, "not_found")
+        return {"series": kalshi_wire.series(call.name, self.series_fees[call.name])}
 
     def _markets(self, call: Call) -> Json:
         status, series, event = (call.query.get(key) for key in ("status", "series_ticker", "event_ticker"))
         if status and status not in MARKET_FILTERS:
-            raise Denial(400, "bad_request", "invalid status filter")
+            raise ApiError(400, "bad_request", "invalid status filter")
         tickers = call.query["tickers"].split(",") if "tickers" in call.query else self.markets
         wanted = [
             market
@@ -191,14 +191,16 @@ class Exchange(ExchangeState):
         return {"market": self._market_row(self._named(call))}
 
     def _orderbook(self, call: Call) -> Json:
-        return {"orderbook_fp": shapes.orderbook(self.shown(self._named(call).contract.ticker))}
+        return {"orderbook_fp": kalshi_wire.orderbook(self.shown(self._named(call).contract.ticker))}
 
     def _orderbooks(self, call: Call) -> Json:
         tickers = call.query.get_list("tickers")
         if not 1 <= len(tickers) <= 100:
             raise ValueError("give from 1 to 100 tickers")
         known = [ticker for ticker in tickers if ticker in self.markets]
-        return {"orderbooks": [{"ticker": t, "orderbook_fp": shapes.orderbook(self.shown(t))} for t in known]}
+        return {
+            "orderbooks": [{"ticker": t, "orderbook_fp": kalshi_wire.orderbook(self.shown(t))} for t in known]
+        }
 
     def _candles(self, call: Call) -> Json:
         first, last, minutes = (
@@ -209,7 +211,7 @@ class Exchange(ExchangeState):
             end = int(at.timestamp()) + -int(at.timestamp()) % (60 * minutes)
             if first <= end <= last:
                 periods.setdefault(end, []).append((bid or ZERO, ask or ONE))
-        rows = [shapes.candle(end, quotes, archived=call.archived) for end, quotes in periods.items()]
+        rows = [kalshi_wire.candle(end, quotes, archived=call.archived) for end, quotes in periods.items()]
         return {"ticker": call.name, "candlesticks": rows}
 
     def _status(self, call: Call) -> Json:
@@ -246,15 +248,15 @@ class Exchange(ExchangeState):
             order
             for order in orders
             if (not order.report.remaining and order.updated < cutoff) == call.archived
-            and status in (None, shapes.STATUSES[order.report.state])
+            and status in (None, kalshi_wire.STATUSES[order.report.state])
             and ticker in (None, order.report.ticker)
         ]
-        return self._page(call, "orders", wanted, lambda order: shapes.order(order, self._subaccount))
+        return self._page(call, "orders", wanted, lambda order: kalshi_wire.order(order, self._subaccount))
 
     def _one_order(self, call: Call) -> Json:
         if order := self._records(call).orders.get(call.name):
-            return {"order": shapes.order(order, self._subaccount)}
-        raise Denial(404, "not_found")
+            return {"order": kalshi_wire.order(order, self._subaccount)}
+        raise ApiError(404, "not_found")
 
     def _fills(self, call: Call) -> Json:
         cutoff = call.now - self.archive_after
@@ -267,18 +269,23 @@ class Exchange(ExchangeState):
             and order_id in (None, fill.order_id)
         ]
         return self._page(
-            call, "fills", wanted, lambda fill: shapes.fill(fill, self._shard(fill.ticker), self._subaccount)
+            call,
+            "fills",
+            wanted,
+            lambda fill: kalshi_wire.fill(fill, self._shard(fill.ticker), self._subaccount),
         )
 
     def _positions(self, call: Call) -> Json:
         held = list(self._records(call).positions.values())
-        page = self._page(call, "market_positions", held, lambda p: shapes.position(p, self._shard(p.ticker)))
+        page = self._page(
+            call, "market_positions", held, lambda p: kalshi_wire.position(p, self._shard(p.ticker))
+        )
         return page | {"event_positions": []}
 
     def _settlements(self, call: Call) -> Json:
         paid = _latest(call, self._records(call).settlements, lambda settlement: settlement.at)
         kept = [settlement for settlement in paid if settlement.at >= call.now - self.archive_after]
-        return self._page(call, "settlements", kept, shapes.settlement)
+        return self._page(call, "settlements", kept, kalshi_wire.settlement)
 
     def _balance(self, call: Call) -> Json:
         records, asked = self._records(call), call.query.get("exchange_index")
@@ -310,7 +317,7 @@ class Exchange(ExchangeState):
             cancel_on_pause=new.cancel_order_on_pause,
             cancel_crossed=new.self_trade_prevention_type == "maker",
         )
-        return shapes.created(self.account.current.orders[report.id])
+        return kalshi_wire.created(self.account.current.orders[report.id])
 
     def _delete(self, call: Call) -> Json:
         ticker = call.query.get("market_ticker")
@@ -333,7 +340,7 @@ class Exchange(ExchangeState):
         return self.markets[ticker].contract.shard
 
     def _market_row(self, market: Market) -> msgspec.Raw:
-        return shapes.market(market, self.shown(market.contract.ticker))
+        return kalshi_wire.market(market, self.shown(market.contract.ticker))
 
     def _in_tier(self, call: Call, market: Market) -> bool:
         return ((market.contract.settled_at or NEVER) < call.now - self.archive_after) == call.archived
@@ -341,7 +348,7 @@ class Exchange(ExchangeState):
     def _named(self, call: Call) -> Market:
         market = self.markets.get(call.name)
         if market is None or not self._in_tier(call, market):
-            raise Denial(404, "not_found")
+            raise ApiError(404, "not_found")
         return market
 
 

@@ -1,4 +1,4 @@
-"""The simulated exchange's trading rules, and the controls that a test or the demo sets a scene with."""
+"""The simulated exchange's trading rules, and the controls that a test or the demo steers it with."""
 
 import threading
 from collections.abc import Iterator
@@ -13,18 +13,17 @@ from markets.book import Book
 from markets.broker import FillReport, OrderReport, OrderRequest
 from markets.contract import Contract, Side
 from markets.fees import FeeTerms, charge
-from markets.matching import Engine, Ticket
-from markets.money import CASH_STEP, ONE, ZERO, Count, Dollars, Price
+from markets.matching import Engine, WorkingOrder
+from markets.money import CASH_STEP, CENT, ONE, ZERO, Count, Dollars, Price
 from trader.simulator.account import Account, Order, Position, Restatement, Settlement, Transfer
 from wire.clock import Clock
 
-CENT = Decimal("0.01")
 NEVER = datetime.max.replace(tzinfo=UTC)
 STANDARD_FEES = FeeTerms("quadratic_with_maker_fees", ONE)
 SHARDS = range(4)
 
 
-class Denial(Exception):
+class ApiError(Exception):
     """One of Kalshi's errors."""
 
     def __init__(self, status: int, code: str, details: str = "") -> None:
@@ -36,7 +35,6 @@ class Denial(Exception):
 class Market:
     contract: Contract
     listed: datetime
-    step: Price
     status: str
     book: Book = field(default_factory=Book)
     """Other people's orders."""
@@ -62,16 +60,16 @@ class ExchangeState:
         self._lock = threading.RLock()
 
     def fund(self, shard: int, amount: Dollars | int) -> None:
-        with self.turn():
+        with self.locked():
             self.account.deposit(Transfer(shard, Decimal(amount)))
 
-    def list_contract(self, contract: Contract, book: Book | None = None, step: Price = CENT) -> None:
+    def list_contract(self, contract: Contract, book: Book | None = None) -> None:
         """A series takes the fees of its first contract. Other fees become an override on the event."""
-        with self.turn() as now:
+        with self.locked() as now:
             terms = self.series_fees.setdefault(contract.series, contract.fees or STANDARD_FEES)
             if contract.fees not in (None, terms):
                 self.event_fees[contract.event] = contract.fees or terms
-            market = Market(contract, now, step, "active" if contract.active else "inactive")
+            market = Market(contract, now, "active" if contract.active else "inactive")
             self.markets[contract.ticker] = market
             self.open_events.setdefault(contract.event, {})[contract.ticker] = market
             if book:
@@ -79,7 +77,7 @@ class ExchangeState:
 
     def set_book(self, ticker: str, book: Book) -> None:
         """Other people's orders. A resting order fills if they now go through its price."""
-        with self.turn() as now:
+        with self.locked() as now:
             market = self.markets[ticker]
             market.book = book
             if self.keeps_candles:
@@ -91,24 +89,24 @@ class ExchangeState:
 
     def fill(self, order_id: str, count: Count | None = None) -> None:
         """Somebody trades `count` with a resting order, or all that is left of it."""
-        with self.turn() as now:
-            ticket = self._engine.resting[order_id]
-            request = ticket.request
-            through = ((ONE - request.price + CASH_STEP, count or ticket.remaining),)
+        with self.locked() as now:
+            working = self._engine.resting[order_id]
+            request = working.request
+            through = ((ONE - request.price + CASH_STEP, count or working.remaining),)
             book = Book(no=through) if request.side is Side.YES else Book(yes=through)
-            alone = Engine({order_id: ticket}, {request.ticker: {}})
-            self._record(ticket, now, *alone.quote(request.ticker, book, now))
-            if not ticket.remaining:
+            alone = Engine({order_id: working}, {request.ticker: {}})
+            self._record(working, now, *alone.quote(request.ticker, book, now))
+            if not working.remaining:
                 del self._engine.resting[order_id]
 
     def set_status(self, ticker: str, status: str) -> None:
         """In Kalshi's words: `inactive`, `active`, `closed`, `determined`. Only a halt spares orders."""
-        with self.turn() as now:
+        with self.locked() as now:
             market = self.markets[ticker]
             market.status = status
             if status != "inactive":
-                for ticket in self._resting(ticker):
-                    self._cancel(ticket, now)
+                for working in self._resting(ticker):
+                    self._cancel(working, now)
             if status not in ("active", "inactive"):
                 market.book = Book()
                 self._engine.quote(ticker, market.book, now)
@@ -124,7 +122,7 @@ class ExchangeState:
         Settling it again corrects it, and pays the difference. `paid` is what the account gets, if not
         what it is owed. `hide` names fields to leave out of the market, such as `settlement_value_dollars`.
         """
-        with self.turn() as now:
+        with self.locked() as now:
             market, value, records = self.markets[ticker], Decimal(value), self.account.current
             self.set_status(ticker, "finalized")
             at = market.contract.settled_at or now
@@ -139,14 +137,14 @@ class ExchangeState:
 
     def restate(self, fill: FillReport, *, price: Price | None = None, fee: Dollars | None = None) -> None:
         """Change the price or the fee of a purchase, and charge the difference."""
-        with self.turn() as now:
+        with self.locked() as now:
             new = replace(fill, price=price or fill.price, fee=fill.fee if fee is None else fee)
             self.account.record(now, Restatement(new))
             self.adjust(fill.ticker, cost=(new.price - fill.price) * fill.count, fee=new.fee - fill.fee)
 
     def adjust(self, ticker: str, count: Count | int = 0, cost: Dollars = ZERO, fee: Dollars = ZERO) -> None:
         """Add to a position's count, cost or fees with no trade, before or after it has settled."""
-        with self.turn() as now:
+        with self.locked() as now:
             records = self.account.current
             settled = records.settled.get(ticker)
             held = settled.position if settled else records.positions[ticker]
@@ -155,14 +153,14 @@ class ExchangeState:
             self.account.record(now, replace(settled, position=held) if settled else held, transfer)
 
     def pause(self, shard: int | None = None, *, cancels_too: bool = False) -> None:
-        with self.turn() as now:
+        with self.locked() as now:
             self.paused.update(dict.fromkeys(SHARDS if shard is None else [shard], cancels_too))
             for order in list(self.account.current.resting.values()):
                 if order.cancel_on_pause and order.report.shard in self.paused:
                     self._cancel(self._engine.resting[order.report.id], now)
 
     def resume(self) -> None:
-        with self.turn():
+        with self.locked():
             self.paused.clear()
 
     def place(
@@ -180,9 +178,9 @@ class ExchangeState:
         cancel_crossed: bool = False,
     ) -> OrderReport:
         """Buy `side` at its own price. Called directly, this is an operator's manual order."""
-        with self.turn() as now:
+        with self.locked() as now:
             if ticker not in self.markets:
-                raise Denial(404, "market_not_found")
+                raise ApiError(404, "market_not_found")
             market = self.markets[ticker]
             contract = market.contract
             fees = self.event_fees.get(contract.event, self.series_fees[contract.series])
@@ -198,33 +196,33 @@ class ExchangeState:
             self._admit(market, request, now)
             offered = sum(size for ask, size in self.shown(ticker).asks(side) if ask <= price)
             if post_only and offered:
-                raise Denial(400, "invalid_order", "post only cross")
+                raise ApiError(400, "invalid_order", "post only cross")
             if time_in_force == "fill_or_kill" and offered < count:
-                raise Denial(409, "fill_or_kill_insufficient_resting_volume")
+                raise ApiError(409, "fill_or_kill_insufficient_resting_volume")
             book, stopped = self._short_of_own_orders(market, request, now, cancel_crossed)
             order_id = f"00000000-0000-4000-8000-{len(self.account.current.orders) + 1:012d}"
-            ticket, fills = self._engine.place(order_id, request, book, now)
+            working, fills = self._engine.place(order_id, request, book, now)
             if stopped or time_in_force != "good_till_canceled":
                 self._engine.cancel(order_id)
-            report = replace(ticket.report(), shard=contract.shard)
+            report = replace(working.report(), shard=contract.shard)
             self.account.record(now, Order(report, request.count, now, cancel_on_pause))
-            self._record(ticket, now, *fills)
+            self._record(working, now, *fills)
             return report
 
     def cancel(self, order_id: str, shard: int | None = None) -> Count:
-        with self.turn() as now:
+        with self.locked() as now:
             order = self.account.current.resting.get(order_id)
             if order is None or shard not in (None, order.report.shard):
-                raise Denial(404, "not_found")
+                raise ApiError(404, "not_found")
             if self.paused.get(order.report.shard or 0):
-                raise Denial(409, "exchange_is_paused")
+                raise ApiError(409, "exchange_is_paused")
             self._cancel(self._engine.resting[order_id], now)
             return order.report.remaining
 
     @property
     def orders(self) -> list[OrderReport]:
         """Every order, oldest first. Like the other inspections, it is not subject to the read lag."""
-        with self.turn():
+        with self.locked():
             return [order.report for order in self.account.current.orders.values()]
 
     @property
@@ -234,7 +232,7 @@ class ExchangeState:
     @property
     def positions(self) -> dict[str, Count]:
         """What is held in unsettled markets, negative for NO."""
-        with self.turn():
+        with self.locked():
             return {
                 ticker: held.count for ticker, held in self.account.current.positions.items() if held.count
             }
@@ -250,42 +248,42 @@ class ExchangeState:
             return book
         book = self._engine.remainder(ticker, book)
         sizes = {side: dict(book.bids(side)) for side in Side}
-        for ticket in self._resting(ticker):
-            levels, price = sizes[ticket.request.side], ticket.request.price
-            levels[price] = levels.get(price, ZERO) + ticket.remaining
+        for working in self._resting(ticker):
+            levels, price = sizes[working.request.side], working.request.price
+            levels[price] = levels.get(price, ZERO) + working.remaining
         return Book.of(sizes[Side.YES].items(), sizes[Side.NO].items())
 
     @contextmanager
-    def turn(self) -> Iterator[datetime]:
+    def locked(self) -> Iterator[datetime]:
         """Sole use of the exchange, with the orders that have run out by now expired."""
         with self._lock:
             now = self.clock.now()
-            for ticket in sorted(self._engine.expire(now), key=lambda ticket: ticket.request.expires):
-                self._record(ticket, ticket.request.expires)
+            for working in sorted(self._engine.expire(now), key=lambda working: working.request.expires):
+                self._record(working, working.request.expires)
             yield now
 
     def _admit(self, market: Market, request: OrderRequest, now: datetime) -> None:
         shard, records = market.contract.shard, self.account.current
         if shard in self.paused:
-            raise Denial(409, "exchange_is_paused" if self.paused[shard] else "trading_is_paused")
+            raise ApiError(409, "exchange_is_paused" if self.paused[shard] else "trading_is_paused")
         if market.status != "active":
-            raise Denial(409, "market_inactive")
-        if not ZERO < request.price < ONE or request.price % market.step:
-            raise Denial(400, "invalid_price")
+            raise ApiError(409, "market_inactive")
+        if not ZERO < request.price < ONE or request.price % CENT:
+            raise ApiError(400, "invalid_price")
         if request.count <= ZERO or request.count % CENT:
-            raise Denial(400, "invalid_order_size")
+            raise ApiError(400, "invalid_order_size")
         if request.expires <= now:
-            raise Denial(400, "EXPIRED_TIMESTAMP")
+            raise ApiError(400, "EXPIRED_TIMESTAMP")
         resting = [order.report for order in records.resting.values() if order.report.shard == shard]
         if request.client_id and any(order.client_id == request.client_id for order in resting):
-            raise Denial(409, "order_already_exists")
+            raise ApiError(409, "order_already_exists")
         if shard not in records.cash:
-            raise Denial(404, "insufficient_shard_balance")
+            raise ApiError(404, "insufficient_shard_balance")
         position = records.positions.get(request.ticker)
         opening = max(ZERO, request.count - (position.held(request.side.other) if position else ZERO))
         needed = opening * request.price + charge(request.price, opening, request.fees)[0]
         if opening and needed + sum(order.price * order.remaining for order in resting) > records.cash[shard]:
-            raise Denial(400, "insufficient_balance")
+            raise ApiError(400, "insufficient_balance")
 
     def _short_of_own_orders(
         self, market: Market, request: OrderRequest, now: datetime, cancel_crossed: bool
@@ -293,30 +291,30 @@ class ExchangeState:
         """The book that an order can reach before meeting its own account's, and whether it meets one."""
         other = request.side.other
         crossed = [
-            ticket
-            for ticket in self._resting(request.ticker)
-            if ticket.request.side is other and ticket.request.price + request.price >= ONE
+            working
+            for working in self._resting(request.ticker)
+            if working.request.side is other and working.request.price + request.price >= ONE
         ]
         if cancel_crossed or not crossed:
-            for ticket in crossed:
-                self._cancel(ticket, now)
+            for working in crossed:
+                self._cancel(working, now)
             return market.book, False
-        best = max(ticket.request.price for ticket in crossed)
+        best = max(working.request.price for working in crossed)
         return market.book.without(
             other, {bid: size for bid, size in market.book.bids(other) if bid < best}
         ), True
 
-    def _resting(self, ticker: str) -> list[Ticket]:
-        return [ticket for ticket in self._engine.resting.values() if ticket.request.ticker == ticker]
+    def _resting(self, ticker: str) -> list[WorkingOrder]:
+        return [working for working in self._engine.resting.values() if working.request.ticker == ticker]
 
-    def _cancel(self, ticket: Ticket, now: datetime) -> None:
-        self._engine.cancel(ticket.id)
-        self._record(ticket, now)
+    def _cancel(self, working: WorkingOrder, now: datetime) -> None:
+        self._engine.cancel(working.id)
+        self._record(working, now)
 
-    def _record(self, ticket: Ticket, at: datetime, *fills: FillReport) -> None:
-        records, ticker = self.account.current, ticket.request.ticker
-        shard, order = self.markets[ticker].contract.shard, records.orders[ticket.id]
-        report = replace(ticket.report(), shard=shard)
+    def _record(self, working: WorkingOrder, at: datetime, *fills: FillReport) -> None:
+        records, ticker = self.account.current, working.request.ticker
+        shard, order = self.markets[ticker].contract.shard, records.orders[working.id]
+        report = replace(working.report(), shard=shard)
         self.account.record(at, replace(order, report=report, updated=at, fills=order.fills + fills))
         for fill in fills:
             position, cash = records.positions.get(ticker, Position(ticker, at)).after(fill)

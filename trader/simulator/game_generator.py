@@ -41,7 +41,7 @@ class Player:
 
 
 @dataclass(frozen=True)
-class Nine:
+class Roster:
     """A club as it takes the field."""
 
     batters: Sequence[Player]
@@ -49,7 +49,7 @@ class Nine:
     bullpen: Sequence[Player]
 
 
-def play(away: Nine, home: Nine, random: Random) -> tuple[Batting, Batting]:
+def play(away: Roster, home: Roster, random: Random) -> tuple[Batting, Batting]:
     visitors, hosts = _Offence(away, home, -_HOME_EDGE, random), _Offence(home, away, _HOME_EDGE, random)
     inning = 0
     while inning < 9 or visitors.runs == hosts.runs:
@@ -59,12 +59,12 @@ def play(away: Nine, home: Nine, random: Random) -> tuple[Batting, Batting]:
     return Batting(visitors.runs, tuple(visitors.turns)), Batting(hosts.runs, tuple(hosts.turns))
 
 
-def run_chances(away: Nine, home: Nine) -> tuple[list[float], list[float]]:
+def run_chances(away: Roster, home: Roster) -> tuple[list[float], list[float]]:
     """Each side's runs in nine full innings, from 0, taking its batters and the relievers at their means."""
     return _run_chances(away, home, -_HOME_EDGE), _run_chances(home, away, _HOME_EDGE)
 
 
-def home_chance(away: Nine, home: Nine) -> float:
+def home_chance(away: Roster, home: Roster) -> float:
     """Extra innings are split as the games that nine innings decide."""
     away_runs, home_runs = run_chances(away, home)
     wins = sum(chance * sum(away_runs[:runs]) for runs, chance in enumerate(home_runs))
@@ -73,7 +73,7 @@ def home_chance(away: Nine, home: Nine) -> float:
 
 
 class _Offence:
-    def __init__(self, batting: Nine, fielding: Nine, edge: float, random: Random) -> None:
+    def __init__(self, batting: Roster, fielding: Roster, edge: float, random: Random) -> None:
         self.runs = 0
         self.turns: list[PlateAppearance] = []
         self._order: Iterator[Player] = cycle(batting.batters)
@@ -120,7 +120,7 @@ def _advance(bases: int, result: Result) -> tuple[int, int]:
     return moved & 0b111, (moved >> 3).bit_count()
 
 
-def _run_chances(batting: Nine, fielding: Nine, edge: float) -> list[float]:
+def _run_chances(batting: Roster, fielding: Roster, edge: float) -> list[float]:
     offence = fmean(batter.talent for batter in batting.batters) + edge
     relief = fmean(pitcher.talent for pitcher in fielding.bullpen)
     total = [1.0]

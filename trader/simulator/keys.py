@@ -9,7 +9,7 @@ from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ed25519, padding, rsa
 
-from trader.simulator.exchange_state import Denial
+from trader.simulator.exchange_state import ApiError
 
 TOLERATED_SKEW_MS = 10_000
 OPEN_TO_LOCKED_KEYS = re.compile(r"/portfolio/|/historical/(orders|fills)")
@@ -41,24 +41,24 @@ class Keys:
         self._check_signature(request, now)
         if self.subaccount is not None:
             if not OPEN_TO_LOCKED_KEYS.search(request.url.path):
-                raise Denial(
+                raise ApiError(
                     403, "this_API_key_is_restricted_to_a_single_sub-account_and_cannot_access_this_endpoint"
                 )
             if request.url.params.get("subaccount") not in (None, str(self.subaccount)):
-                raise Denial(403, "subaccount_is_restricted_by_API_key")
+                raise ApiError(403, "subaccount_is_restricted_by_API_key")
         if request.method == "POST" and self.attested_until and self.attested_until <= now:
-            raise Denial(403, "This_market_is_not_available_from_your_location")
+            raise ApiError(403, "This_market_is_not_available_from_your_location")
 
     def _check_signature(self, request: httpx.Request, now: datetime) -> None:
         key_id, timestamp, signature = (
             request.headers.get(f"KALSHI-ACCESS-{name}") for name in ("KEY", "TIMESTAMP", "SIGNATURE")
         )
         if not (key_id and timestamp and signature):
-            raise Denial(401, "signature_is_missing_from_headers")
+            raise ApiError(401, "signature_is_missing_from_headers")
         if not timestamp.isdecimal() or abs(int(timestamp) - now.timestamp() * 1000) > TOLERATED_SKEW_MS:
-            raise Denial(401, "header_timestamp_expired")
+            raise ApiError(401, "header_timestamp_expired")
         if key_id not in self.public:
-            raise Denial(401, "authentication_error", "NOT_FOUND")
+            raise ApiError(401, "authentication_error", "NOT_FOUND")
         key, message = self.public[key_id], (timestamp + request.method + request.url.path).encode()
         try:
             signed = base64.b64decode(signature, validate=True)
@@ -67,4 +67,4 @@ class Keys:
             else:
                 key.verify(signed, message)
         except (InvalidSignature, ValueError):
-            raise Denial(401, "authentication_error", "INCORRECT_API_KEY_SIGNATURE") from None
+            raise ApiError(401, "authentication_error", "INCORRECT_API_KEY_SIGNATURE") from None

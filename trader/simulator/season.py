@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from sports.baseball.clubs import CLUBS
 from trader.simulator.exchange_state import ExchangeState
-from trader.simulator.game_generator import Nine, Player, play
+from trader.simulator.game_generator import Player, Roster, play
 from trader.simulator.listings import LISTERS, Listed, quote
 from trader.simulator.mlb import League, LeagueGame
 from wire.clock import EASTERN
@@ -18,7 +18,7 @@ FIRST_PITCH = time(19, 5)
 """US Eastern, for every game."""
 
 _HOUR = timedelta(hours=1)
-_LISTED, _NEWS, _LINEUPS, _OVER = -36 * _HOUR, -5 * _HOUR, -3 * _HOUR, 3 * _HOUR
+_LISTED, _CHANGES, _LINEUPS, _OVER = -36 * _HOUR, -5 * _HOUR, -3 * _HOUR, 3 * _HOUR
 _RAIN_OUTS, _SCRATCHES = 0.03, 0.06
 _CALL_SIGNS = "Alfa Bravo Charlie Delta Echo Foxtrot Golf Hotel India Juliett Kilo Lima Mike November Oscar"
 
@@ -36,7 +36,7 @@ class _Plan:
     away: str
     home: str
     start: datetime
-    nines: dict[str, Nine]
+    rosters: dict[str, Roster]
     rained_out: bool
     scratched: str | None
     """The club whose starter will be."""
@@ -64,9 +64,9 @@ class Season:
                 random.shuffle(order)
             start = datetime.combine(opening + timedelta(days=day), FIRST_PITCH, EASTERN)
             for pair in zip(order[::2], order[1::2], strict=True):
-                nines = {club: self._nine(club, day) for club in pair}
+                rosters = {club: self._roster(club, day) for club in pair}
                 scratched = random.choice(pair) if random.random() < _SCRATCHES else None
-                self._coming.append(_Plan(*pair, start, nines, random.random() < _RAIN_OUTS, scratched))
+                self._coming.append(_Plan(*pair, start, rosters, random.random() < _RAIN_OUTS, scratched))
 
     def advance(self) -> None:
         """Bring the league and the exchange up to the exchange's clock."""
@@ -82,20 +82,20 @@ class Season:
         return {ticker: listed.chance for _, plan in self._open for ticker, listed in plan.listed.items()}
 
     def _advance(self, game: LeagueGame, plan: _Plan, since_start: timedelta) -> None:
-        if since_start >= _NEWS and plan.rained_out:
+        if since_start >= _CHANGES and plan.rained_out:
             game.postpone()
             self._relist(plan, [])
             return
-        if since_start >= _NEWS and (club := plan.scratched):
-            plan.nines[club] = replace(plan.nines[club], starter=self._squads[club].rotation[-1])
+        if since_start >= _CHANGES and (club := plan.scratched):
+            plan.rosters[club] = replace(plan.rosters[club], starter=self._squads[club].rotation[-1])
             plan.scratched = None
             self._name_starters(game, plan)
         if since_start >= _LINEUPS:
-            for club, nine in plan.nines.items():
-                game.post_lineup(club, [batter.id for batter in nine.batters])
+            for club, roster in plan.rosters.items():
+                game.post_lineup(club, [batter.id for batter in roster.batters])
         if since_start >= _OVER:
             game.finish(
-                *play(plan.nines[plan.away], plan.nines[plan.home], Random(f"{self._seed}/{game.pk}"))
+                *play(plan.rosters[plan.away], plan.rosters[plan.home], Random(f"{self._seed}/{game.pk}"))
             )
             assert game.result
             for ticker, listed in plan.listed.items():
@@ -111,9 +111,9 @@ class Season:
         self._open.append((game, plan))
 
     def _name_starters(self, game: LeagueGame, plan: _Plan) -> None:
-        for club, nine in plan.nines.items():
-            game.name_starter(club, nine.starter.id)
-        away, home = plan.nines[plan.away], plan.nines[plan.home]
+        for club, roster in plan.rosters.items():
+            game.name_starter(club, roster.starter.id)
+        away, home = plan.rosters[plan.away], plan.rosters[plan.home]
         self._relist(plan, [listed for lister in LISTERS for listed in lister(game, away, home)])
 
     def _relist(self, plan: _Plan, listing: list[Listed]) -> None:
@@ -132,9 +132,9 @@ class Season:
         for ticker, listed in plan.listed.items():
             self._exchange.set_book(ticker, quote(listed, plan.errors[listed.contract.series], hours, random))
 
-    def _nine(self, club: str, day: int) -> Nine:
+    def _roster(self, club: str, day: int) -> Roster:
         squad = self._squads[club]
-        return Nine(squad.batters, squad.rotation[day % 5], squad.bullpen)
+        return Roster(squad.batters, squad.rotation[day % 5], squad.bullpen)
 
     def _squad(self, random: Random) -> _Squad:
         """The sixth starter is the spare. Clubs differ, and so do the players of one club."""

@@ -10,7 +10,7 @@ from markets.contract import Side
 from markets.fees import FeeTerms
 from markets.kalshi import replies
 from markets.kalshi.history import candles
-from markets.kalshi.refusals import Refusal, complaint
+from markets.kalshi.refusals import Refusal, error_text
 from markets.orders import OrderState
 from tests.markets.kalshi.sandbox import HOME, START, contract, order
 from tests.trader.simulator.faults import status
@@ -132,7 +132,7 @@ def test_every_error_body_has_words_and_the_telling_ones_have_causes(captures):
     errors = {
         name[7:]: json.dumps(body).encode() for name, body in captures.items() if name.startswith("errors/")
     }
-    assert all(complaint(body) for body in errors.values())
+    assert all(error_text(body) for body in errors.values())
     for name, code, cause in [
         ("timestamp_expired", 401, "clock_skew"),
         ("bad_signature", 401, "bad_key"),

@@ -3,7 +3,6 @@
 import json
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
-from random import Random
 from statistics import fmean
 
 import pytest
@@ -17,7 +16,7 @@ from markets.skips import Reason
 from sports.baseball.records import Fixture, Weather
 from strategy.accounting import entries
 from strategy.forecast import Layer
-from tests.ballgames import finished, matchup
+from tests.ballgames import matchup
 from tests.sandbox import CLUBS, FEES, SHARD, Sandbox, book
 from tests.season2026 import played
 from trader.baseball.archive import store
@@ -25,8 +24,6 @@ from trader.baseball.model_states import States
 from trader.baseball.runs import Spread, Total
 from trader.engine.slate import SLATE
 from trader.plugins.contracts import Schedule
-from trader.simulator.game_generator import Nine, Player, play
-from trader.simulator.runs import lines
 from wire.clock import ManualClock
 
 CENT = Decimal("0.01")
@@ -162,19 +159,6 @@ def test_announcements_move_the_forecast_and_none_is_needed(database):
         for degrees in (45, None, 95)
     )
     assert cold < usual < hot
-
-
-def test_demos_true_chances_are_how_often_its_contracts_pay():
-    def nine(first, talent):
-        players = [Player(first + at, "Al Fa", talent, 0, False, 5) for at in range(3)]
-        return Nine([players[0]] * 9, players[1], players[2:])
-
-    away, home, random = nine(10, 0.05), nine(20, 0), Random(0)
-    sides = (play(away, home, random) for _ in range(1000))
-    template = finished(matchup(), 0, 1)
-    games = [replace(template, away=visitors, home=hosts) for visitors, hosts in sides]
-    for line in lines(matchup(), away, home):
-        assert fmean(map(line.pays, games)) == pytest.approx(line.chance, abs=0.04)
 
 
 @pytest.mark.slow

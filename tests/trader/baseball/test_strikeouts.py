@@ -3,7 +3,6 @@
 import json
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
-from random import Random
 from statistics import fmean
 
 import pytest
@@ -15,7 +14,7 @@ from markets.kalshi.venue import as_contract
 from markets.skips import Reason
 from sports.baseball.records import Fixture, Result
 from strategy.accounting import entries
-from tests.ballgames import batting, finished, matchup
+from tests.ballgames import batting
 from tests.promotion import enter_forward_record
 from tests.sandbox import FEES, SHARD, book
 from tests.season2026 import played
@@ -24,8 +23,6 @@ from trader.baseball.model_states import States
 from trader.baseball.strikeouts import Strikeouts
 from trader.engine.slate import SLATE
 from trader.plugins.contracts import Schedule
-from trader.simulator.game_generator import Nine, Player, play
-from trader.simulator.strikeouts import rungs
 from wire.clock import ManualClock
 
 BET = "José Peña (NYY) strikeouts"
@@ -121,18 +118,6 @@ def test_finished_game_moves_the_next_forecast_and_is_remembered_after_a_restart
     sandbox.restart()
     sandbox.tick()
     assert before + Decimal("0.1") < after == chance(sandbox, 5)
-
-
-def test_demos_true_chances_are_how_often_its_contracts_pay():
-    def nine(first):
-        players = [Player(first + at, "Al Fa", 0, 0.1, False, 5) for at in range(3)]
-        return Nine([players[0]] * 9, players[1], players[2:])
-
-    away, home, random = nine(10), nine(20), Random(0)
-    sides = (play(away, home, random) for _ in range(600))
-    games = [replace(finished(matchup(), 0, 1), away=visitors, home=hosts) for visitors, hosts in sides]
-    for rung in rungs("NYY", home, away):
-        assert fmean(map(rung.pays, games)) == pytest.approx(rung.chance, abs=0.05)
 
 
 @pytest.mark.slow

@@ -12,7 +12,7 @@ from markets.kalshi.auth import load_signer
 from markets.orders import OrderState
 from tests.markets.kalshi.sandbox import AWAY, EVENT, HOME, SERIES, START, URL, KalshiSandbox, book, order
 from trader.simulator.exchange import PREFIX
-from trader.simulator.exchange_state import Denial
+from trader.simulator.exchange_state import ApiError
 
 WRITES = "/portfolio/events/orders"
 BID = {
@@ -96,7 +96,7 @@ def test_client_id_is_refused_again_only_while_its_order_is_open(kalshi):
 
 def test_resting_orders_hold_back_cash_without_moving_the_balance(kalshi):
     kalshi.exchange.place(HOME, Side.YES, D("0.40"), 2000)
-    with pytest.raises(Denial, match="insufficient_balance"):
+    with pytest.raises(ApiError, match="insufficient_balance"):
         kalshi.exchange.place(AWAY, Side.YES, D("0.40"), 600)
     assert kalshi.exchange.cash(3) == 1000
 
@@ -151,7 +151,7 @@ def test_pause_pulls_only_the_orders_that_asked_and_a_full_one_blocks_cancels(ka
     assert [report.state for report in kalshi.exchange.orders] == ["cancelled", "resting"]
     assert refusal(send(kalshi, "POST", WRITES, BID)) == (409, "trading_is_paused")
     kalshi.exchange.pause(cancels_too=True)
-    with pytest.raises(Denial, match="exchange_is_paused"):
+    with pytest.raises(ApiError, match="exchange_is_paused"):
         kalshi.exchange.cancel(manual.id)
     kalshi.exchange.resume()
     assert kalshi.exchange.cancel(manual.id) == 1

@@ -9,7 +9,7 @@ from strategy.baseball.ratings import Ratings, update
 from strategy.baseball.winner import WinnerModel, p_home
 from strategy.modelfile import thaw
 from trader.simulator.exchange import Exchange
-from trader.simulator.game_generator import Nine, Player, home_chance, play
+from trader.simulator.game_generator import Player, Roster, home_chance, play
 from trader.simulator.mlb import League
 from trader.simulator.season import Season
 from wire.clock import ManualClock
@@ -27,11 +27,11 @@ def seasons(hours, days=12, clubs=30):
 
 
 def test_worked_out_chance_is_how_often_the_side_wins():
-    def nine(talent):
+    def roster(talent):
         player = Player(1, "", talent, 0, False, 5)
-        return Nine([player] * 9, player, [player])
+        return Roster([player] * 9, player, [player])
 
-    away, home, random = nine(0), nine(0.08), Random(0)
+    away, home, random = roster(0), roster(0.08), Random(0)
     games = [play(away, home, random) for _ in range(1500)]
     assert home_chance(away, home) > 0.65
     assert fmean(h.runs > a.runs for a, h in games) == pytest.approx(home_chance(away, home), abs=0.03)

@@ -1,7 +1,6 @@
 """The simulated exchange's records as Kalshi's JSON. Rows that are read on every tick are encoded once."""
 
 from datetime import datetime, timedelta
-from decimal import Decimal
 from functools import lru_cache
 
 from msgspec import Raw, json
@@ -53,18 +52,12 @@ def event(contract: Contract, override: FeeTerms | None) -> Json:
 
 def market(listed: Market, book: Book) -> Raw:
     yes, no = (book.yes or NOBODY)[0], (book.no or NOBODY)[0]
-    return _market(listed.contract, listed.status, listed.listed, listed.step, yes, no, listed.hidden)
+    return _market(listed.contract, listed.status, listed.listed, yes, no, listed.hidden)
 
 
 @lru_cache(maxsize=4096)
 def _market(
-    contract: Contract,
-    status: str,
-    listed: datetime,
-    step: Price,
-    yes: Level,
-    no: Level,
-    hidden: tuple[str, ...],
+    contract: Contract, status: str, listed: datetime, yes: Level, no: Level, hidden: tuple[str, ...]
 ) -> Raw:
     # As on Kalshi, no field gives the start of the game, and the close lies well after it.
     close = contract.settled_at or listed + timedelta(days=6)
@@ -85,8 +78,8 @@ def _market(
         "can_close_early": True,
         "settlement_timer_seconds": 120,
         "settlement_bounds_type": "default",
-        "price_level_structure": "linear_cent" if step == Decimal("0.01") else "deci_cent",
-        "price_ranges": [{"start": "0.0000", "end": "1.0000", "step": f"{step:.4f}"}],
+        "price_level_structure": "linear_cent",
+        "price_ranges": [{"start": "0.0000", "end": "1.0000", "step": "0.0100"}],
         **dict.fromkeys(("yes_sub_title", "no_sub_title"), contract.label),
         **dict.fromkeys(("created_time", "updated_time", "open_time"), listed),
         **dict.fromkeys(("close_time", "latest_expiration_time"), close),
