@@ -10,7 +10,7 @@ from trader.alerts.delivery import Alert, AlertSender, Tone
 from trader.alerts.rules import AlertHistory, AlertRules
 from trader.engine.daemon import Daemon
 from trader.engine.tick_report import Report
-from trader.ops.doctor.findings import Finding, Health
+from trader.findings import Finding, Health
 
 CAPACITY = 500
 

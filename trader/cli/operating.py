@@ -12,10 +12,10 @@ def doctor(
     capture: CaptureFile = None,
 ) -> None:
     """Check everything that live trading needs, and say how to fix it. Places no order."""
+    from trader.findings import Finding, Health, failed
     from trader.logs import redact
     from trader.ops.doctor.capture import Recorder
     from trader.ops.doctor.diagnosis import diagnose
-    from trader.ops.doctor.findings import Finding, Health, failed
     from trader.ops.doctor.local import try_alerts
     from trader.settings import load_settings
     from wire.clock import SystemClock

@@ -16,9 +16,9 @@ from trader.container import require_lasting_database
 from trader.engine.daemon import Daemon
 from trader.engine.deadline import ABANDON, hard_deadline, stop_on_signal
 from trader.engine.tick_report import Report
+from trader.findings import Finding, Health
 from trader.logs import as_problem
 from trader.ops.doctor.checkup import CHECKED, checkup, checkup_due
-from trader.ops.doctor.findings import Finding, Health
 from trader.ops.site_process import SiteProcess
 from trader.settings import Settings, alert_addresses, load_settings
 from wire.clock import SystemClock

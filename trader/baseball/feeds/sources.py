@@ -11,7 +11,7 @@ from sports.baseball.statsapi import StatsApi
 from sports.game import GameStatus
 from trader.baseball.feeds.retrosheet_download import last_complete_season
 from trader.baseball.futures import coming_season, whole_season
-from trader.ops.doctor.findings import Check, Health, Outcome, counted
+from trader.findings import Check, Health, Outcome, counted
 from trader.plugins.contracts import Schedule
 from trader.settings import Settings
 from wire.clock import eastern_day

@@ -9,8 +9,8 @@ from sports.football import espn
 from sports.football.competitions import COMPETITIONS, POOLS
 from sports.football.records import Fixture
 from sports.game import GameStatus
+from trader.findings import Check, Health, Outcome
 from trader.football.feeds.sync import Downloads
-from trader.ops.doctor.findings import Check, Health, Outcome
 from trader.plugins.contracts import Schedule
 from trader.settings import Settings
 from wire.http import Network, Service

@@ -15,7 +15,7 @@ from strategy.accounting.position import Position
 from trader.engine.daemon import Daemon
 from trader.execution.external_activity import EVER
 from trader.execution.payouts import extra_payout
-from trader.ops.doctor.findings import Finding, Health, Outcome, Timed, counted
+from trader.findings import Finding, Health, Outcome, Timed, counted
 from trader.ops.doctor.limits import bankrolls
 from trader.plugins.contracts import models_of
 from trader.risk.promotion import live_families

@@ -10,8 +10,8 @@ import msgspec
 from msgspec import Struct
 
 from markets.kalshi.client import PRIVATE
+from trader.findings import Finding, Health
 from trader.logs import redact
-from trader.ops.doctor.findings import Finding, Health
 from trader.settings import Settings
 from wire.http import Heard, Params
 

@@ -9,8 +9,8 @@ from db.state import Document
 from trader.alerts.delivery import digest
 from trader.engine.daemon import Daemon
 from trader.engine.tick_report import Report
+from trader.findings import Finding, Health, Timed
 from trader.ops.doctor.account import AccountChecks
-from trader.ops.doctor.findings import Finding, Health, Timed
 from trader.ops.doctor.limits import standing
 
 # A cron and a command typed beside it may differ in these, and share a ledger.

@@ -8,10 +8,10 @@ import httpx
 from pydantic import SecretStr
 
 from trader.engine.daemon import Daemon
+from trader.findings import Finding, Health, Timed, attempt, failed
 from trader.ops.doctor import local
 from trader.ops.doctor.account import KEY_SETTINGS, AccountChecks
 from trader.ops.doctor.feeds import Feeds
-from trader.ops.doctor.findings import Finding, Health, Timed, attempt, failed
 from trader.ops.doctor.limits import standing
 from trader.plugins.contracts import Sport
 from trader.settings import Settings

@@ -12,7 +12,7 @@ from sports.game import Game, GameStatus
 from trader.engine.coverage import MissingGames, check_listing, check_schedule
 from trader.engine.daemon import Daemon
 from trader.engine.display_data import polymarket_prices
-from trader.ops.doctor.findings import Finding, Health, Outcome, Timed, counted
+from trader.findings import Finding, Health, Outcome, Timed, counted
 from trader.plugins import registry
 from trader.plugins.contracts import Family, Schedule, Sport
 from wire.errors import Refused

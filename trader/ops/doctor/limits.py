@@ -9,7 +9,7 @@ from strategy.accounting.portfolio import Portfolio, apply
 from strategy.rule.statement import state_live_caps, state_live_rule
 from trader.engine.daemon import Daemon
 from trader.engine.session import allotment
-from trader.ops.doctor.findings import Finding, Health
+from trader.findings import Finding, Health
 from trader.risk.halts import ACTIVE
 from wire.clock import eastern_day
 

@@ -10,7 +10,7 @@ from strategy.rule.config import load_rule
 from trader.alerts.delivery import Alert, AlertSender, open_address, split_addresses
 from trader.container import require_lasting_database
 from trader.engine.daemon import Daemon
-from trader.ops.doctor.findings import PATIENCE, Finding, Health, Outcome
+from trader.findings import PATIENCE, Finding, Health, Outcome
 from trader.ops.verify import verify_database
 from trader.plugins.contracts import Schedule, models_of
 from trader.settings import Settings

@@ -7,8 +7,8 @@ import pytest
 
 from tests.trader.football.conftest import FootballSandbox
 from tests.trader.simulator.faults import rewrite, status
+from trader.findings import Health
 from trader.ops.doctor.diagnosis import diagnose
-from trader.ops.doctor.findings import Health
 from trader.settings import Settings
 
 
