@@ -1,6 +1,6 @@
-"""Keep a small database of this schema for later releases: `python -m tests.db.releases.make`.
+"""Keep a small database of this schema and format for later releases: `python -m tests.db.releases.make`.
 
-Once a schema is released, its folder here is never made again, and `scenario` is never changed.
+Once released, a folder here is never made again, and what `scenario` does in its format never changes.
 """
 
 import json
@@ -26,8 +26,10 @@ from trader.risk.halts import REQUESTED
 HERE = Path(__file__).parent
 
 
-def scenario(sandbox):
+def scenario(sandbox, ledger_format):
     """Synthetic games. It yields wherever the daemon ticks, and leaves one position open, with an order."""
+    if ledger_format >= 2:
+        yield from _corrections(sandbox)
     played, scratched = sandbox.game(hours=0.4), sandbox.game(size=2)
     sandbox.kalshi.inject(lost_reply, *CREATE)
     yield
@@ -48,6 +50,25 @@ def scenario(sandbox):
     yield
 
 
+def _corrections(sandbox):
+    """One result is reversed, and one position is written off until its payout is listed."""
+    reversed_game, unreadable = sandbox.game(hours=0.4), sandbox.game(hours=0.4)
+    yield
+    sandbox.clock.sleep(4 * 3600)
+    sandbox.finish(reversed_game)
+    yield
+    sandbox.exchange.settle(reversed_game.home, 0)
+    sandbox.exchange.settle(reversed_game.away, 1)
+    yield
+    sandbox.lag_records(30)
+    sandbox.exchange.settle(unreadable.home, Decimal("0.47"), hide=("settlement_value_dollars",))
+    yield
+    sandbox.lag_records(0)
+    sandbox.finish(unreadable, Decimal("0.47"))
+    sandbox.clock.sleep(24 * 3600)
+    yield
+
+
 def make(scratch, folder):
     with Sandbox(f"sqlite:///{scratch}/made.db", over_http=False) as sandbox:
         writes = []
@@ -58,12 +79,13 @@ def make(scratch, folder):
             return sandbox.exchange(request)
 
         sandbox.kalshi.app = noting
-        for _ in scenario(sandbox):
+        for _ in scenario(sandbox, entries.FORMAT):
             writes.append([])
             sandbox.tick(minutes=6)
         enter_forward_record(sandbox.daemon, "total", "synthetic", beats_the_close=False)
         kinds = get_args(entries.AnyEntry)
-        missing = set(kinds) - set(map(type, sandbox.entries(*kinds)))
+        # Only a ledger that opened in an earlier format has an upgrade.
+        missing = set(kinds) - {entries.Upgrade} - set(map(type, sandbox.entries(*kinds)))
         assert not missing, f"The scenario makes no {missing}"
 
         folder.mkdir(exist_ok=True)
@@ -80,4 +102,4 @@ def make(scratch, folder):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        make(scratch, HERE / REVISION)
+        make(scratch, HERE / f"{REVISION}-format-{entries.FORMAT}")
