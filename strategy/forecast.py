@@ -21,6 +21,8 @@ class Distribution(Struct, frozen=True):
     title: str
     pmf: tuple[float, ...]
     """From 0."""
+    subject: str = ""
+    """Whose count it is, where outcomes of other bets go by that name."""
 
 
 class Forecast(Struct, frozen=True, kw_only=True):
@@ -30,5 +32,5 @@ class Forecast(Struct, frozen=True, kw_only=True):
     stake: Decimal = ONE
     """Share of the usual size to bet, where the model knows that it knows less."""
     yes_margin: Decimal = Decimal(0)
-    """Edge that buying YES needs on top of the portfolio's gate, where the model leans that way."""
+    """Edge that buying YES needs on top of the portfolio's `min_edge`, where the model leans that way."""
     distributions: tuple[Distribution, ...] = ()

@@ -181,12 +181,12 @@ def _record(games: Sequence[FinishedGame], notes: Notes) -> Floats:
         yield notes(game.away, matchup.away, matchup.home, matchup)
         yield notes(game.home, matchup.home, matchup.away, matchup)
 
-    def fold(game: FinishedGame) -> None:
+    def learn(game: FinishedGame) -> None:
         for key, value in noted(game):
             league.add(value, 1000)
             means[key].add(value - league.value, 200)
 
-    known = {game.id: [means[key].value for key, _ in noted(game)] for game in before_each(games, fold)}
+    known = {game.id: [means[key].value for key, _ in noted(game)] for game in before_each(games, learn)}
     return np.array([known[game.id] for game in games]).ravel()
 
 

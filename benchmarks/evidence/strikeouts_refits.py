@@ -1,4 +1,4 @@
-"""Would the strikeout model gain from a whole refit each month, on top of its fold?
+"""Would the strikeout model gain from a whole refit each month, on top of its update?
 
     python -m benchmarks.evidence.strikeouts_refits sqlite:///research.db
 

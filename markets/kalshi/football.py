@@ -14,9 +14,10 @@ from markets.kalshi.series import our_name
 from markets.kalshi.tickers import DAY, game_day
 from markets.skips import Reason, Skip
 from sports.football.competitions import COMPETITIONS, Competition
-from sports.football.names import is_listed, plain, standard
+from sports.football.names import is_listed, standard
 from sports.football.outcomes import BOTH_SCORE, DRAW, over
 from sports.football.records import INTERNATIONAL
+from sports.spelling import plain
 
 _EVENT = re.compile(rf"[A-Z0-9]+-(?P<code>{DAY}[A-Z0-9]+)", re.ASCII)
 _TITLE = re.compile(r"(.+?) (?:vs\.?|at) (.+?)(?: Winner\?|:.*)?")

@@ -5,11 +5,10 @@ those that the operator adds.
 A club of the second tier is listed so that, once promoted, it can be told from a misspelling.
 """
 
-import unicodedata
 from collections.abc import Mapping
-from functools import lru_cache
 
 from sports.football.records import INTERNATIONAL
+from sports.spelling import plain
 
 _ENGLAND = """
 Arsenal
@@ -129,19 +128,6 @@ Turkey | Türkiye
 United States | USA
 United States Virgin Islands | US Virgin Islands
 """
-
-
-def tidy(name: str) -> str:
-    """With the spaces that word processors substitute put back."""
-    return " ".join(unicodedata.normalize("NFKC", name).split())
-
-
-@lru_cache(maxsize=4096)
-def plain(name: str) -> str:
-    """Without case, accents or curly apostrophes."""
-    straight = tidy(name).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
-    letters = unicodedata.normalize("NFKD", straight.casefold())
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 def _spellings(table: str, *forms: str) -> dict[str, str]:

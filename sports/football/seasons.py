@@ -10,8 +10,9 @@ from typing import Annotated, Any, NamedTuple
 import msgspec
 from pydantic import AfterValidator, Field
 
-from sports.football.names import standard, tidy
+from sports.football.names import standard
 from sports.football.records import AVERAGE, BET365, PINNACLE, WILLIAM_HILL, Market, Match, Odds, Pair
+from sports.spelling import tidy
 from wire.errors import BadInput
 from wire.http import DISPENSABLE
 from wire.omissions import LeaveOut

@@ -11,21 +11,21 @@ from strategy.forecast import Layer
 
 
 def before_each(
-    games: Iterable[FinishedGame], fold: Callable[[FinishedGame], None], lag: int = 0
+    games: Iterable[FinishedGame], learn: Callable[[FinishedGame], None], lag: int = 0
 ) -> Iterator[FinishedGame]:
-    """Yield games in order of day, having folded just those that ended over `lag` days before that day.
+    """Yield games in order of day, once `learn` has had just those that ended over `lag` days earlier.
 
     So neither game of a doubleheader sees the other, and a suspended game is unknown until it is over.
-    Once exhausted, it has folded them all.
+    Once exhausted, `learn` has had them all.
     """
-    unfolded = deque(sorted(games, key=lambda game: (game.ended, game.id)))
-    for game in sorted(unfolded, key=lambda game: game.matchup.day):
+    waiting = deque(sorted(games, key=lambda game: (game.ended, game.id)))
+    for game in sorted(waiting, key=lambda game: game.matchup.day):
         unknown = game.matchup.day - timedelta(lag)
-        while unfolded[0].ended < unknown:
-            fold(unfolded.popleft())
+        while waiting[0].ended < unknown:
+            learn(waiting.popleft())
         yield game
-    for game in unfolded:
-        fold(game)
+    for game in waiting:
+        learn(game)
 
 
 def known_at(layer: Layer, matchup: Matchup) -> Matchup:

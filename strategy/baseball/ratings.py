@@ -1,7 +1,7 @@
-"""The ratings of players, clubs and parks, and the one fold that advances them.
+"""The ratings of players, clubs and parks, and the one update that advances them.
 
 A rating is a running mean of how far results beat what was expected of them, given the opponent, the
-hands and the park. `Outlook` reads them for a coming game.
+hands and the park. `Features` reads them for a coming game.
 """
 
 from datetime import date
@@ -50,7 +50,7 @@ class League(Struct):
 
 class Ratings(Struct, kw_only=True):
     through: date = date.min
-    """The latest day on which a folded game ended."""
+    """The latest day on which an applied game ended."""
     method: Method = Method()
     league: League = field(default_factory=League)
     batters: dict[int, Batter] = {}
@@ -73,7 +73,7 @@ class Ratings(Struct, kw_only=True):
 
 
 def update(state: Ratings, game: FinishedGame) -> None:
-    """Fold in one game, in place. Any part of it but the score may be missing."""
+    """Apply one game, in place. Any part of it but the score may be missing."""
     if game.ended.year > state.through.year:
         _winter(state, game.ended.year)
     state.through = max(state.through, game.ended)

@@ -32,7 +32,7 @@ class Examples:
         self._rows = np.empty((0, 3 + 2 * len(Attack._fields)))
 
     def add(self, game: FinishedGame, features: Features) -> tuple[Attack, Attack]:
-        """`outlook` is from before the game. Gives the two attacks, which are slow to work out again."""
+        """`features` are from before the game. Gives the two attacks, which are slow to work out again."""
         self._games.append(game)
         self._attacks.append(features.attacks(game.matchup))
         self._usual.append(features.level(game.matchup.park) * game.matchup.innings / 9)

@@ -81,7 +81,7 @@ class _Filter:
 
 
 class League:
-    """Fold a league's matches in order of day with `update`, and read `strengths` before a match."""
+    """Give a league's matches in order of day to `update`, and read `strengths` before a match."""
 
     def __init__(self, method: Clubs, *, lower: bool = False) -> None:
         """In a `lower` division a new club is as likely to have come down as up."""

@@ -35,7 +35,7 @@ class Preview:
     """All that any family needs to forecast a match. Sides have our own names."""
 
     method: Method
-    outlook: Features
+    features: Features
     home: str
     away: str
     rates: Rates
@@ -54,19 +54,19 @@ class Preview:
 
 def preview(
     method: Method,
-    outlook: Features,
+    features: Features,
     home: str,
     away: str,
     host: Host,
     elevens: tuple[Sequence[str], Sequence[str]] | None = None,
 ) -> Preview | None:
     """None if a side has no strength. It is confirmed only if both elevens are posted and known."""
-    rates = outlook.strengths.rates(home, away, host)
+    rates = features.strengths.rates(home, away, host)
     if rates is None:
         return None
     if elevens:
-        first, second = outlook.squad(home).selection(elevens[0]), outlook.squad(away).selection(elevens[1])
+        first, second = features.squad(home).selection(elevens[0]), features.squad(away).selection(elevens[1])
         if first and second:
             rates = rescale(rates, first, second, method.elevens)
-            return Preview(method, outlook, home, away, rates, Layer.CONFIRMED, elevens)
-    return Preview(method, outlook, home, away, rates, Layer.EARLY, ((), ()))
+            return Preview(method, features, home, away, rates, Layer.CONFIRMED, elevens)
+    return Preview(method, features, home, away, rates, Layer.EARLY, ((), ()))

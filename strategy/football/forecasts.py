@@ -50,7 +50,7 @@ def _first_half(match: Preview, home: str, away: str) -> Forecast:
 def scorer_rates(match: Preview) -> list[dict[str, float]]:
     """For each side, its players' expected goals by name: the side's rate, thinned."""
     return [
-        {name: rate * share for name, share in match.outlook.squad(club).goal_shares(eleven).items()}
+        {name: rate * share for name, share in match.features.squad(club).goal_shares(eleven).items()}
         for club, rate, eleven in zip((match.home, match.away), match.rates[:2], match.elevens, strict=True)
     ]
 
@@ -66,7 +66,7 @@ def _scorers(match: Preview, home: str, away: str) -> Forecast | None:
 
 
 def corner_counts(match: Preview) -> list[float] | None:
-    tally = match.outlook.corners
+    tally = match.features.corners
     return (
         tallies.corners(tally, match.home, match.away, match.rates, match.method.corners)
         if tally.total
@@ -75,7 +75,7 @@ def corner_counts(match: Preview) -> list[float] | None:
 
 
 def card_counts(match: Preview) -> list[float] | None:
-    return tallies.cards(match.outlook.cards, match.home, match.away) if match.outlook.cards.total else None
+    return tallies.cards(match.features.cards, match.home, match.away) if match.features.cards.total else None
 
 
 def _corners(match: Preview, home: str, away: str) -> Forecast | None:

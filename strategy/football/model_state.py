@@ -51,7 +51,7 @@ class History:
         return (home, away) if len(home) == len(away) == 11 else None
 
 
-def outlooks(method: Method, history: History, days: Iterable[date]) -> Iterator[Features]:
+def features_before(method: Method, history: History, days: Iterable[date]) -> Iterator[Features]:
     """For each day in rising order, from the matches before it. Each is spoilt by asking for the next."""
     if history.pool == INTERNATIONAL:
         yield from (Features(nations(method.nations, history.matches, day)) for day in days)

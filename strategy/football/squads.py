@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from sports.football.names import plain
 from sports.football.records import Appearance
+from sports.spelling import plain
 from strategy.football.grid import Rates
 from strategy.football.model import Elevens
 
@@ -89,7 +89,7 @@ class Squad(Struct):
 
 
 def update(squads: dict[str, Squad], side: Sequence[Appearance]) -> None:
-    """Fold in one club's appearances in one match."""
+    """Apply one club's appearances in one match."""
     squad = squads.setdefault(side[0].club, Squad())
     squad.last = side[0].day
     duty_kept = _DUTY_KEPT ** sum(row.penalties for row in side)

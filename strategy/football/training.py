@@ -17,7 +17,7 @@ from strategy.football.dixoncoles import Vector
 from strategy.football.features import Features, preview
 from strategy.football.grid import Grid, Rates, outcome
 from strategy.football.model import Axis, Clubs, Corners, Elevens, HeldOut, Method, Nations
-from strategy.football.model_state import History, nations, outlooks
+from strategy.football.model_state import History, features_before, nations
 from strategy.football.tallies import corner_terms
 from wire.errors import BadInput
 
@@ -63,10 +63,10 @@ def held_out(method: Method, league: History, after: date) -> HeldOut | None:
         for odds in match.odds
         if match.day > after and (odds.market, odds.bookmaker, odds.closing) == (Market.MATCH, PINNACLE, True)
     ]
-    known = outlooks(method, league, (match.day for match, _ in closes))
+    known = features_before(method, league, (match.day for match, _ in closes))
     days, ours, theirs = [], [], []
-    for (match, close), outlook in zip(closes, known, strict=True):
-        if found := preview(method, outlook, match.home, match.away, match.host, None):
+    for (match, close), features in zip(closes, known, strict=True):
+        if found := preview(method, features, match.home, match.away, match.host, None):
             days.append(match.day)
             ours.append(score(found.grid.outcomes(), outcome(*match.goals)))
             theirs.append(score(close, outcome(*match.goals)))
@@ -120,21 +120,23 @@ def _foreseen(method: Method, leagues: Sequence[History]) -> Iterator[tuple[Hist
     """Each match after the warm-up, by its place in its history, with what was known before it."""
     for history in leagues:
         first = history.matches[0].day + WARM_UP
-        for at, outlook in enumerate(outlooks(method, history, (match.day for match in history.matches))):
+        for at, features in enumerate(
+            features_before(method, history, (match.day for match in history.matches))
+        ):
             match = history.matches[at]
-            if match.day >= first and (rates := outlook.strengths.rates(match.home, match.away)):
-                yield history, at, outlook, rates
+            if match.day >= first and (rates := features.strengths.rates(match.home, match.away)):
+                yield history, at, features, rates
 
 
 def _elevens(method: Method, leagues: Sequence[History]) -> Elevens:
     """Closing odds know the elevens, so their distance from the early rates is what the elevens are worth."""
     terms, gaps = [], []
-    for history, at, outlook, rates in _foreseen(method, leagues):
+    for history, at, features, rates in _foreseen(method, leagues):
         match, implied = history.matches[at], history.implied[at]
         if implied and (elevens := history.elevens(match)):
             home, away = (
-                outlook.squad(match.home).selection(elevens[0]),
-                outlook.squad(match.away).selection(elevens[1]),
+                features.squad(match.home).selection(elevens[0]),
+                features.squad(match.away).selection(elevens[1]),
             )
             if home and away:
                 terms += [(*home, away.settled), (*away, home.settled)]
@@ -148,11 +150,11 @@ def _elevens(method: Method, leagues: Sequence[History]) -> Elevens:
 
 def _corners(method: Method, leagues: Sequence[History]) -> Corners:
     counts, terms, averages = [], [], []
-    for history, at, outlook, rates in _foreseen(method, leagues):
+    for history, at, features, rates in _foreseen(method, leagues):
         match = history.matches[at]
-        if match.corners and outlook.corners.total:
+        if match.corners and features.corners.total:
             counts.append(sum(match.corners))
-            terms.append(corner_terms(outlook.corners, match.home, match.away, rates))
-            averages.append(outlook.corners.average)
+            terms.append(corner_terms(features.corners, match.home, match.away, rates))
+            averages.append(features.corners.average)
     *coefficients, dispersion = NegativeBinomial(counts, terms, exposure=averages).fit(disp=0).params.tolist()
     return Corners(tuple(coefficients), dispersion)

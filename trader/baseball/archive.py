@@ -14,7 +14,7 @@ BIRTHS = Document("baseball/births", dict[int, int])
 """Years of birth by MLBAM id, for fitting. It is stored with each season from Retrosheet."""
 
 REVISIONS = Document("baseball/revisions", int)
-"""How often stored games have been changed. States that were folded before the last time are stale."""
+"""How often stored games have been changed. States that were applied before the last time are stale."""
 
 
 def revise(database: Database, old: Iterable[FinishedGame], new: Iterable[FinishedGame]) -> Revision:

@@ -133,6 +133,6 @@ def forecasts(odds: Mapping[str, Odds]) -> dict[str, Forecast]:
         fewer = accumulate(own.wins, initial=0.0)
         ladders[kalshi.win_total(name)] = Forecast(
             chances={kalshi.at_least(name, wins): max(0.0, 1 - share) for wins, share in enumerate(fewer)},
-            distributions=(Distribution(kalshi.win_total(name), own.wins),),
+            distributions=(Distribution(kalshi.win_total(name), own.wins, subject=name),),
         )
     return {bet: Forecast(chances=chances) for bet, chances in races.items()} | ladders

@@ -1,4 +1,4 @@
-"""The states that finished games advance: each is its shipped file, with the archive folded in, in order."""
+"""The states that finished games advance: each is its shipped file, updated with the archive in order."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ State = TypeVar("State")
 
 _DAY = timedelta(days=1)
 _BATCH = timedelta(days=60)
-"""How much of the archive is read, folded and saved at a time."""
+"""How much of the archive is read, applied and saved at a time."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class ModelState(Generic[State]):
     update: Callable[Concatenate[State, FinishedGame, ...], None]
     """Works in place."""
     reads: Sequence["ModelState[Any]"] = ()
-    """States that `update` is given too, as they stood before the game. They come later in `FOLDS`."""
+    """States that `update` is given too, as they stood before the game. They come later in `MODEL_STATES`."""
 
     @property
     def stored(self) -> Document[State]:
@@ -56,7 +56,7 @@ class _Dated(Struct):
     through: date
 
 
-class _Folded(Struct, frozen=True):
+class _Applied(Struct, frozen=True):
     """What the stored states are made of. It is far smaller than they are, and is saved with them."""
 
     checksums: tuple[str, ...]
@@ -66,21 +66,21 @@ class _Folded(Struct, frozen=True):
     revisions: int = 0
 
 
-_FOLDED = Document("baseball/folded", _Folded)
+_APPLIED = Document("baseball/folded", _Applied)
 
 
 class States:
-    def __init__(self, database: Database, folds: Sequence[ModelState[Any]] = MODEL_STATES) -> None:
+    def __init__(self, database: Database, model_states: Sequence[ModelState[Any]] = MODEL_STATES) -> None:
         self.database = database
-        self._folds = folds
-        self._loaded: _Folded | None = None
+        self._model_states = model_states
+        self._loaded: _Applied | None = None
         self._states: dict[str, Any] = {}
 
-    def __getitem__(self, fold: ModelState[State]) -> State:
+    def __getitem__(self, model_state: ModelState[State]) -> State:
         """As of the last `load` or `advance`."""
         if self._loaded is None:
             self.load()
-        return cast(State, self._states[fold.file])
+        return cast(State, self._states[model_state.file])
 
     @property
     def cutoff(self) -> date:
@@ -90,87 +90,84 @@ class States:
     def name_model(self, checksum: str, modules: Sequence[str], *reads: ModelState[Any]) -> str:
         """The name of a model that has this file, is priced by these modules, and reads these states."""
         return model_name(
-            checksum, model_fingerprint(*modules), *(self._origins[fold.file] for fold in reads)
+            checksum, model_fingerprint(*modules), *(self._origins[each.file] for each in reads)
         )
 
     def load(self) -> tuple[str, ...]:
-        """Gives the ids of the games that are folded in. It decodes a state only if that has changed."""
+        """Gives the ids of the games that have been applied. It decodes a state only if that has changed."""
         return self._load().games
 
     def advance(self, archived: set[str], clock: Clock, until: datetime) -> tuple[str, ...]:
-        """Like `load`, after folding what is new among the `archived` games: some, however late it is."""
-        folded = self._load()
-        pending = archived.difference(folded.games)
-        if pending and not pending <= GAMES.keys(self.database, folded.day):
-            # A game has turned up after later ones were folded, and order matters.
-            folded = self._start_again()
-            pending = archived & GAMES.keys(self.database, folded.day)
-        first = folded.day
+        """Like `load`, after applying what is new among the `archived` games: some, however late it is."""
+        applied = self._load()
+        pending = archived.difference(applied.games)
+        if pending and not pending <= GAMES.keys(self.database, applied.day):
+            # A game has turned up after later ones were applied, and order matters.
+            applied = self._start_again()
+            pending = archived & GAMES.keys(self.database, applied.day)
+        first = applied.day
         while pending:
             batch = [game for game in GAMES.read(self.database, first, first + _BATCH) if game.id in pending]
             first += _BATCH + _DAY
             if batch:
-                folded = self._fold(folded, batch)
+                applied = self._apply(applied, batch)
                 pending -= {game.id for game in batch}
                 if clock.now() >= until:
                     break
-        return folded.games
+        return applied.games
 
     @cached_property
     def _shipped(self) -> dict[str, Frozen[_Dated]]:
-        return {fold.file: thaw(fold.file, _Dated) for fold in self._folds}
+        return {each.file: thaw(each.file, _Dated) for each in self._model_states}
 
     @cached_property
     def _origins(self) -> dict[str, str]:
         """What each state is made by: its shipped file, and the code that advances it."""
-        return {
-            fold.file: model_name(
-                self._shipped[fold.file].checksum, model_fingerprint(fold.update.__module__)
-            )
-            for fold in self._folds
-        }
+        code = {each.file: model_fingerprint(each.update.__module__) for each in self._model_states}
+        return {file: model_name(shipped.checksum, code[file]) for file, shipped in self._shipped.items()}
 
     @property
-    def _unfolded(self) -> _Folded:
+    def _as_shipped(self) -> _Applied:
         checksums = tuple(self._origins.values())
-        return _Folded(checksums, self.cutoff + _DAY, revisions=REVISIONS.get(self.database) or 0)
+        return _Applied(checksums, self.cutoff + _DAY, revisions=REVISIONS.get(self.database) or 0)
 
-    def _load(self) -> _Folded:
+    def _load(self) -> _Applied:
         with self.database.reading():
-            folded, fresh = _FOLDED.get(self.database), self._unfolded
-            if folded is None or (folded.checksums, folded.revisions) != (fresh.checksums, fresh.revisions):
+            applied, fresh = _APPLIED.get(self.database), self._as_shipped
+            origin = fresh.checksums, fresh.revisions
+            if applied is None or (applied.checksums, applied.revisions) != origin:
                 return self._start_again()
-            if folded != self._loaded:
-                self._states = {fold.file: fold.stored.get(self.database) for fold in self._folds}
-                self._loaded = folded
-            return folded
+            if applied != self._loaded:
+                self._states = {each.file: each.stored.get(self.database) for each in self._model_states}
+                self._loaded = applied
+            return applied
 
-    def _start_again(self) -> _Folded:
-        fresh = self._unfolded
+    def _start_again(self) -> _Applied:
+        fresh = self._as_shipped
         if self._loaded != fresh:
-            self._states = {fold.file: self._thaw(fold) for fold in self._folds}
+            self._states = {each.file: self._thaw(each) for each in self._model_states}
             self._loaded = fresh
         return fresh
 
-    def _thaw(self, fold: ModelState[State]) -> State:
-        state, checksum = thaw(fold.file, fold.kind)
-        if checksum != self._shipped[fold.file].checksum:
+    def _thaw(self, model_state: ModelState[State]) -> State:
+        state, checksum = thaw(model_state.file, model_state.kind)
+        if checksum != self._shipped[model_state.file].checksum:
             raise DamagedModel(
-                f"The model file {fold.file}.json has changed since start-up. Restart Stakebook."
+                f"The model file {model_state.file}.json has changed since start-up. Restart Stakebook."
             )
         return state
 
-    def _fold(self, before: _Folded, games: Sequence[FinishedGame]) -> _Folded:
+    def _apply(self, before: _Applied, games: Sequence[FinishedGame]) -> _Applied:
         self._loaded = None  # Should this fail, what is in memory is ahead of what is stored.
         for game in games:
-            for fold in self._folds:
-                if game.ended > self._shipped[fold.file].model.through:
-                    read = (self._states[other.file] for other in fold.reads)
-                    fold.update(self._states[fold.file], game, *read)
+            for model_state in self._model_states:
+                if game.ended > self._shipped[model_state.file].model.through:
+                    read = (self._states[other.file] for other in model_state.reads)
+                    model_state.update(self._states[model_state.file], game, *read)
         after = replace(before, day=games[-1].ended, games=(*before.games, *(game.id for game in games)))
         with self.database.writing():
-            for fold in self._folds:
-                fold.stored.put(self.database, self._states[fold.file])
-            _FOLDED.put(self.database, after)
+            for model_state in self._model_states:
+                model_state.stored.put(self.database, self._states[model_state.file])
+            _APPLIED.put(self.database, after)
         self._loaded = after
         return after

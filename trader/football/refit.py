@@ -6,9 +6,9 @@ from db.database import Database
 from db.state import Document
 from sports.football.names import is_listed
 from sports.football.records import INTERNATIONAL
-from strategy.football.model_state import NATIONS_SPAN, History, outlooks
+from strategy.football.model_state import NATIONS_SPAN, History, features_before
 from trader.football import archive
-from trader.football.standing import Standing, load_method, stored
+from trader.football.pool_state import PoolState, load_method, stored
 
 DOWNLOADED = Document("football/downloaded", dict[str, date])
 """When each pool, and each file by its address, was last fetched whole."""
@@ -49,5 +49,6 @@ def refit(database: Database, pool: str, today: date) -> None:
     if not lagging:
         complete = max(complete, downloaded(database, today).get(pool, complete))
     method, model = load_method()
-    (outlook,) = outlooks(method, read_history(database, pool, today, first), [today + timedelta(days=1)])
-    stored(pool).put(database, Standing(outlook, complete, model))
+    history = read_history(database, pool, today, first)
+    (features,) = features_before(method, history, [today + timedelta(days=1)])
+    stored(pool).put(database, PoolState(features, complete, model))

@@ -17,7 +17,7 @@ from strategy.modelfile import thaw
 from trader.football import archive
 from trader.football.archive import BACK
 from trader.football.coverage import FootballSchedule
-from trader.football.standing import NATIONS, Standing, load_method, stored
+from trader.football.pool_state import NATIONS, PoolState, load_method, stored
 from trader.plugins.contracts import Progress, Schedule
 from trader.plugins.registry import load_families
 from trader.settings import Settings
@@ -38,15 +38,11 @@ class Football:
     name = "football"
 
     def __init__(self, settings: Settings, network: Network, database: Database) -> None:
-        self._settings, self._network, self._database, self._clock = (
-            settings,
-            network,
-            database,
-            network.clock,
-        )
+        self._settings, self._network, self._database = settings, network, database
+        self._clock = network.clock
         self._espn = Service(network, "ESPN", settings.espn_base_url, attempts=2, timeout=8)
         self._method, self._model = load_method()
-        self._standings: dict[str, Standing] = {}
+        self._pools: dict[str, PoolState] = {}
         self._fitted: set[str] = set()
         self._previews: dict[Fixture, Preview | Skip] = {}
         self._finished: list[Fixture] = []
@@ -62,7 +58,7 @@ class Football:
         errors: list[FeedError] = []
         for competition in COMPETITIONS.values():
             try:
-                board = espn.scoreboard(self._espn, competition, today - BACK, today + AHEAD)
+                listed = espn.scoreboard(self._espn, competition, today - BACK, today + AHEAD)
             except FeedError as error:
                 errors.append(error)
                 # With no answer twice, ESPN itself is down. Waiting for the rest would starve the tick.
@@ -73,8 +69,8 @@ class Football:
                 )
                 unreadable[competition.name] = Skip(Reason.NO_SCHEDULE, str(error))
                 continue
-            games |= {game.id: self._with_elevens(game) for game in board.fixtures if game.id not in games}
-            unreadable |= {game: Skip(Reason.UNREADABLE_GAME, why) for game, why in board.unreadable.items()}
+            games |= {game.id: self._with_elevens(game) for game in listed.fixtures if game.id not in games}
+            unreadable |= {game: Skip(Reason.UNREADABLE_GAME, why) for game, why in listed.unreadable.items()}
         if len(errors) == len(COMPETITIONS):
             raise errors[0]
         return FootballSchedule(list(games.values()), unreadable, first=today - BACK, last=today + AHEAD)
@@ -98,10 +94,10 @@ class Football:
         if self._clock.now() < until:
             self._archive_results(schedule)
         self._previews = {}
-        self._standings = {pool: found for pool in POOLS if (found := stored(pool).get(self._database))}
-        self._fitted = set(self._standings)
-        if INTERNATIONAL not in self._standings:
-            self._standings[INTERNATIONAL] = replace(thaw(NATIONS, Standing).model, model=self._model)
+        self._pools = {pool: found for pool in POOLS if (found := stored(pool).get(self._database))}
+        self._fitted = set(self._pools)
+        if INTERNATIONAL not in self._pools:
+            self._pools[INTERNATIONAL] = replace(thaw(NATIONS, PoolState).model, model=self._model)
         return Progress(lacking=self._lacking(schedule))
 
     def _lacking(self, schedule: Schedule) -> str:
@@ -110,7 +106,7 @@ class Football:
         for game in schedule.games:
             if isinstance(game, Fixture) and game.status is GameStatus.SCHEDULED:
                 pool = COMPETITIONS[game.competition].pool
-                if pool in self._fitted and (complete := self._standings[pool].complete) < today - BACK:
+                if pool in self._fitted and (complete := self._pools[pool].complete) < today - BACK:
                     return f"{game.competition} results are known only to {complete}, so it is not traded."
         return ""
 
@@ -144,28 +140,28 @@ class Football:
         if game.status in (GameStatus.STARTED, GameStatus.FINAL):
             return Skip(Reason.STARTED)
         pool = COMPETITIONS[game.competition].pool
-        if pool not in self._standings:
+        if pool not in self._pools:
             return Skip(Reason.NO_HISTORY, f"the daily refresh has not downloaded {game.competition} yet")
-        outlook = self._standings[pool].outlook
+        features = self._pools[pool].features
         home, away = standard(pool, game.home), standard(pool, game.away)
         for name in (home, away):
-            if name not in outlook.strengths.teams and not is_listed(pool, name):
+            if name not in features.strengths.teams and not is_listed(pool, name):
                 return Skip(Reason.UNKNOWN_CLUB, name)
-        match = preview(self._method, outlook, home, away, game.host or Host.NEITHER, game.elevens)
+        match = preview(self._method, features, home, away, game.host or Host.NEITHER, game.elevens)
         return match or Skip(Reason.NO_HISTORY, f"{home} or {away}")
 
     def objection(self, game: Game) -> Skip | None:
         if not isinstance(game, Fixture):
             return None
         pool, now = COMPETITIONS[game.competition].pool, self._clock.now()
-        if (standing := self._standings.get(pool)) is None:
+        if (state := self._pools.get(pool)) is None:
             return Skip(Reason.NO_HISTORY, game.competition)
-        if standing.model != self._model:
+        if state.model != self._model:
             return Skip(Reason.STALE_RATINGS, "the strengths were fitted by another release")
         # What was played since then is out of the schedule's sight.
-        if standing.complete < eastern_day(now) - BACK:
+        if state.complete < eastern_day(now) - BACK:
             return Skip(
-                Reason.STALE_RATINGS, f"{game.competition} results are known only to {standing.complete}"
+                Reason.STALE_RATINGS, f"{game.competition} results are known only to {state.complete}"
             )
         if game.host is None:
             return Skip(Reason.NO_FORECAST, "the ground is not given")
@@ -173,7 +169,7 @@ class Football:
         for played in self._finished:
             if played.result and now - played.start > MISSING_FROM:
                 for side in sides & {played.result.home, played.result.away}:
-                    team = standing.outlook.strengths.teams.get(side)
+                    team = state.features.strengths.teams.get(side)
                     # Sources may date one match a day apart.
                     if team is None or (played.day - team.last).days > 1:
                         return Skip(Reason.STALE_RATINGS, f"{played.home} v {played.away}")

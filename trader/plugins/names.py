@@ -6,6 +6,7 @@ from collections import defaultdict
 from markets.kalshi import series
 from sports.baseball import clubs
 from sports.football import names
+from sports.spelling import tidy
 from wire.errors import BadInput
 
 _ENTRY = re.compile(r"(?P<scope>[A-Za-z][A-Za-z\d]{1,5})\s*:\s*(?P<given>[^=]+?)(\s*=\s*(?P<ours>[^=]+))?")
@@ -15,7 +16,7 @@ def add_names(setting: str) -> None:
     """Names are the same for the whole process. These replace any that were added before."""
     added: dict[str, dict[str, str]] = defaultdict(dict)
     try:
-        for entry in filter(None, map(names.tidy, re.split(r"[;\n]", setting))):
+        for entry in filter(None, map(tidy, re.split(r"[;\n]", setting))):
             if not (parts := _ENTRY.fullmatch(entry)):
                 raise ValueError(f"write {entry!r} like 'SP1: Atleti = Ath Madrid' or 'E0: Barnsley'")
             ours = parts["ours"] or parts["given"]

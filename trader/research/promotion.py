@@ -1,4 +1,4 @@
-"""The gates in words: each family's forward record, and the same test on imported closes."""
+"""The promotion test in words: each family's forward record, and the same test on imported closes."""
 
 from collections.abc import Sequence
 from contextlib import closing
@@ -27,13 +27,13 @@ def forward(settings: Settings, database: Database) -> list[Row]:
             load(SPORTS, name)(settings, network, database) for name in settings.trader_sports
         ]
         models = models_of(sports)
-    standing = dict.fromkeys(live_families(database, models), "allowed") | {
+    real_money = dict.fromkeys(live_families(database, models), "allowed") | {
         family: "allowed: it needs no gate"
         for family, model in models.items()
         if needs_no_promotion(family, model)
     }
     return [
-        (family, len(record), describe(record), standing.get(family, "no: paper only"))
+        (family, len(record), describe(record), real_money.get(family, "no: paper only"))
         for family, record in forward_records(database, models).items()
     ]
 

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import msgspec
 from pydantic import BeforeValidator
 
-from sports.football.names import plain
+from sports.spelling import plain
 from strategy.evaluation.prediction import Key, Opinion, Prediction
 from trader.plugins.study import AnyStudy
 from trader.research.importing import Chance, distinct, rows_of

@@ -1,4 +1,4 @@
-"""Weather and plate umpires, and the fold that learns what is usual.
+"""Weather and plate umpires, and the update that learns what is usual.
 
 The run levels have already soaked up each park's climate and the last few weeks' heat, so a game is measured
 against those. Whatever is not announced yet counts as usual.
@@ -49,7 +49,7 @@ class Setting(NamedTuple):
 
 class Conditions(Struct, kw_only=True):
     through: date = date.min
-    """The latest day on which a folded game ended."""
+    """The latest day on which an applied game ended."""
     level: Level = field(default_factory=Level)
     venues: dict[int, Venue] = {}
     umpires: dict[str, Mean] = {}
@@ -73,7 +73,7 @@ class Conditions(Struct, kw_only=True):
 
 
 def update(state: Conditions, game: FinishedGame, ratings: Ratings) -> None:
-    """Fold in one game, in place, before the ratings do. Any part of it but the score may be missing."""
+    """Apply one game, in place, before the ratings do. Any part of it but the score may be missing."""
     state.through = max(state.through, game.ended)
     matchup = game.matchup
     venue = state.venues.get(matchup.park) or state.venues.setdefault(matchup.park, Venue())

@@ -26,7 +26,7 @@ class Vantage(NamedTuple):
 
 
 class Hindsight:
-    """Folds the past, and notes each season's view from opening day and from half-way."""
+    """Goes through the past, and notes each season's view from opening day and from half-way."""
 
     def __init__(self, ratings: Ratings) -> None:
         self.ratings, self.standings = ratings, Standings()
@@ -39,7 +39,7 @@ class Hindsight:
         for game in sorted(games, key=lambda game: game.matchup.day):
             if not game.matchup.postseason and game.matchup.day.year > games[0].ended.year:
                 seasons[game.matchup.day.year].append(game)
-        for game in before_each(games, self._fold):
+        for game in before_each(games, self._learn):
             year = game.matchup.day.year
             season = seasons.get(year, [])
             if season and game is season[0]:
@@ -65,7 +65,7 @@ class Hindsight:
             spring=spring, summer=summer, home=math.log(home / (1 - home)), first=first, last=last
         )
 
-    def _fold(self, game: FinishedGame) -> None:
+    def _learn(self, game: FinishedGame) -> None:
         player_ratings.update(self.ratings, game)
         table.update(self.standings, game)
 

@@ -1,4 +1,4 @@
-"""Each pitcher's, batter's, park's and umpire's effect on strikeouts, and the fold that advances them.
+"""Each pitcher's, batter's, park's and umpire's effect on strikeouts, and the update that advances them.
 
 An effect is a normal posterior on the log-odds. A game moves it by one Laplace step, and talent drifts in
 between, so old evidence fades.
@@ -37,7 +37,7 @@ class Kind(Struct, frozen=True):
 
 
 class Pace(Struct, frozen=True):
-    """The constants of the fold, chosen on seasons up to 2024."""
+    """The constants of the update, chosen on seasons up to 2024."""
 
     pitcher: Kind = Kind(0.00025, 0.07, 0.9, -0.02, -0.05)
     batter: Kind = Kind(0.0002, 0.08, 0.92, 0.0, 0.15)
@@ -111,7 +111,7 @@ class Effects(Struct, kw_only=True):
 
 
 def update(state: Effects, game: FinishedGame) -> None:
-    """Fold in one game, in place. Any part of it may be missing."""
+    """Apply one game, in place. Any part of it may be missing."""
     if game.ended.year > state.through.year:
         _winter(state, game.ended.year)
     state.through = max(state.through, game.ended)

@@ -48,7 +48,7 @@ def fit(
 ) -> Fitted:
     """`games` are in order, `LEAST_GAMES` or more, and have plate appearances. `rated` has seen none of them.
 
-    The last season's worth gives the slopes and scales. With those the fold runs through four seasons' worth,
+    The last season's worth gives the slopes and scales. With those it updates through four seasons' worth,
     and the starts of the last three, as they looked beforehand, give the rest.
     """
     games = games[-4 * SEASON :]
@@ -56,14 +56,14 @@ def fit(
     slopes = Slopes(*_rounded(posterior.means[: len(Slopes._fields)]))
     state = Effects(slopes=slopes, scales=Scales(*_rounded(posterior.scales)), pace=pace)
 
-    def fold(game: FinishedGame) -> None:
+    def learn(game: FinishedGame) -> None:
         effects.update(state, game)
         ratings.update(rated, game)
 
     first, last = games[len(games) // 4].matchup.day, games[-1].ended
     seen = [
         (foresee(state, rated, game.matchup, fielding), turns[:MOST_BATTERS])
-        for game in before_each(games, fold)
+        for game in before_each(games, learn)
         if game.matchup.day >= first
         for fielding, turns in starts(game)
     ]

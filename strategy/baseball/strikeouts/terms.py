@@ -67,6 +67,6 @@ def dot(weights: tuple[float, ...], terms: tuple[float, ...]) -> float:
 
 @lru_cache(maxsize=1)
 def meeting_shifts(slopes: Slopes) -> dict[Meeting, float]:
-    """The log-odds of every meeting, because a fold looks up millions."""
+    """The log-odds of every meeting, because an update looks up millions."""
     own = slopes[Slopes._fields.index("both_right") :]
     return {terms: dot(own, terms) for terms in product((False, True), repeat=len(own))}

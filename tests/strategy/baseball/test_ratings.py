@@ -1,4 +1,4 @@
-"""The fold and the winner's scorer, on synthetic games."""
+"""The ratings' update and the winner's scorer, on synthetic games."""
 
 import copy
 import subprocess
@@ -25,7 +25,7 @@ MODEL = thaw("winner", WinnerModel).model
 JUDGE, SKENES = 592450, 694973
 
 
-def folded(games, **start):
+def rated(games, **start):
     state = Ratings(**start)
     for game in games:
         update(state, game)
@@ -34,13 +34,13 @@ def folded(games, **start):
 
 @pytest.fixture
 def state():
-    return folded(seasons([YEAR], 40))
+    return rated(seasons([YEAR], 40))
 
 
 def test_first_plate_appearance_moves_a_batter_by_its_surprise_over_his_weight():
     meeting = matchup()
     homer = batting(meeting.away, meeting.home, [Result.HOME_RUN], 1)
-    state = folded([replace(finished(meeting, 0, 0), away=homer)])
+    state = rated([replace(finished(meeting, 0, 0), away=homer)])
     # A home run, leading off, less the league's level, a newcomer on the mound, the road and the hands.
     made = 1.16 + 0.008 - 0.12 - (0.02 - 0.004 - 0.02)
     assert state.batters[101].runs == pytest.approx(-0.039 + (made + 0.039) / (166 - 165 / 1600))
@@ -66,8 +66,8 @@ def test_park_where_both_sides_score_is_rated_above_the_league():
         for day in range(30)
         for clubs, runs in ((("BOS", "NYY"), 7), (("NYY", "BOS"), 2))
     ]
-    outlook = Features(folded(games), YEAR)
-    assert outlook.level(200) > outlook.level(999) > outlook.level(100)
+    features = Features(rated(games), YEAR)
+    assert features.level(200) > features.level(999) > features.level(100)
 
 
 def test_reliever_who_pitches_for_another_club_leaves_his_old_bullpen(state):
@@ -90,9 +90,7 @@ def test_lineup_does_better_against_a_starter_of_the_other_hand(state):
 
 def test_older_player_loses_more_over_a_winter():
     game = finished(matchup(), 3, 2)
-    young, old = (
-        Features(folded([game], births={101: YEAR - age}), YEAR + 1).batter(101) for age in (22, 36)
-    )
+    young, old = (Features(rated([game], births={101: YEAR - age}), YEAR + 1).batter(101) for age in (22, 36))
     assert young.runs - old.runs == pytest.approx(14 * 0.0011)
 
 
@@ -143,7 +141,7 @@ def test_order_of_one_days_games_hardly_matters(state):
     assert p_home(MODEL, state, matchup()) == pytest.approx(p_home(MODEL, other, matchup()), abs=1e-4)
 
 
-def test_game_from_last_season_folded_late_neither_ages_anyone_nor_turns_the_clock_back(state):
+def test_game_from_last_season_applied_late_neither_ages_anyone_nor_turns_the_clock_back(state):
     through, idle = state.through, copy.copy(state.batters[301])
     update(state, finished(matchup(day=date(YEAR - 1, 9, 1)), 1, 2))
     update(state, finished(matchup(day=through), 1, 2))
@@ -161,7 +159,7 @@ def test_score_alone_moves_only_the_clubs(state):
 @given(st.lists(st.tuples(st.integers(0, 36), st.integers(0, 36), st.integers(-400, 800)), max_size=8))
 def test_any_games_in_any_order_leave_a_probability(results):
     games = [finished(matchup(day=OPENING_DAY + timedelta(days)), away, home) for away, home, days in results]
-    assert 0 <= p_home(MODEL, folded(games), matchup()) <= 1
+    assert 0 <= p_home(MODEL, rated(games), matchup()) <= 1
 
 
 def test_frozen_ratings_carry_on_as_if_never_stored(state, tmp_path):

@@ -141,7 +141,7 @@ def test_before_any_game_every_side_is_average():
     assert (sides.usual, any(sides.away[1:])) == (sides.league, False)
 
 
-def test_game_with_only_a_score_is_folded():
+def test_game_with_only_a_score_is_applied():
     state, game = Conditions(), finished(matchup(umpire="someone", postseason=True), 1, 2)
     update(state, replace(game, away=Batting(1, ()), home=Batting(2, ())), Ratings())
     assert (state.through, state.umpires) == (OPENING_DAY, {})

@@ -51,10 +51,10 @@ class Past:
         results = [
             Result.STRIKEOUT if at * strikeouts % faced < strikeouts else Result.OUT for at in range(faced)
         ]
-        self.fold(replace(game, away=batting(game.matchup.away, game.matchup.home, results, 0)))
+        self.learn(replace(game, away=batting(game.matchup.away, game.matchup.home, results, 0)))
         self.day += timedelta(5)
 
-    def fold(self, game):
+    def learn(self, game):
         update(self.effects, game)
         ratings.update(self.ratings, game)
 
@@ -116,7 +116,7 @@ def test_umpire_is_learnt_and_an_unknown_one_counts_for_nothing():
 
 def test_last_confirmed_line_up_stands_in_until_one_is_posted():
     past, bench = Past(5, 5), Team(club="BOS", starter=110, lineup=tuple(range(901, 910)))
-    past.fold(finished(replace(matchup(day=past.day), away=bench), 1, 2))
+    past.learn(finished(replace(matchup(day=past.day), away=bench), 1, 2))
     coming = matchup(day=past.day + timedelta(5))
     usual, last, unposted = (
         foresee(past.effects, past.ratings, game, game.home)
@@ -126,12 +126,12 @@ def test_last_confirmed_line_up_stands_in_until_one_is_posted():
     assert last.layer is Layer.CONFIRMED and last.logits != usual.logits
 
 
-def test_forecast_after_a_winter_ages_the_pitcher_as_the_fold_will():
+def test_forecast_after_a_winter_ages_the_pitcher_as_the_update_will():
     past = Past(*[10] * 5)
     spring = matchup(day=OPENING_DAY + timedelta(366))
     before = past.start(day=spring.day).tilt.pitcher_effect
     assert before < past.start().tilt.pitcher_effect
-    past.fold(replace(finished(spring, 0, 1), away=Batting(0, ()), home=Batting(1, ())))
+    past.learn(replace(finished(spring, 0, 1), away=Batting(0, ()), home=Batting(1, ())))
     assert past.start(day=spring.day).tilt.pitcher_effect == pytest.approx(before)
 
 

@@ -16,7 +16,7 @@ from strategy.football import dixoncoles, squads, tallies
 from strategy.football.grid import Grid, Rates, handicap
 from strategy.football.implied import implied_rates
 from strategy.football.model import Corners, Method
-from strategy.football.model_state import History, outlooks
+from strategy.football.model_state import History, features_before
 from strategy.modelfile import thaw
 
 METHOD = thaw("football", Method).model
@@ -55,8 +55,10 @@ def league(rounds, *, priced=True):
 
 
 def strengths(matches, pool="X1", day=None):
-    (outlook,) = outlooks(METHOD, History(pool, matches), [day or matches[-1].day + timedelta(days=1)])
-    return outlook.strengths
+    (features,) = features_before(
+        METHOD, History(pool, matches), [day or matches[-1].day + timedelta(days=1)]
+    )
+    return features.strengths
 
 
 def test_low_scores_carry_dixon_and_coless_factors():

@@ -163,7 +163,7 @@ def test_announcements_move_the_forecast_and_none_is_needed(database):
 
 @pytest.mark.slow
 def test_captured_ladders_link_and_are_priced_near_the_market(shared, database):
-    """With the PARTIAL records of 2026 folded in, up to the day of each capture."""
+    """With the PARTIAL records of 2026 applied, up to the day of each capture."""
     season, states, gaps = played(shared), States(database), {Total: [], Spread: []}
     for day, suffix in ((date(2026, 8, 7), "_aug07"), (date(2026, 8, 20), "")):
         past = [each.game for each in season if each.game.ended < day]

@@ -90,7 +90,7 @@ class FaultySeason:
         skip = self.sport.objection(next(each for each in self.schedule.games if each.id == game.id))
         return skip and skip.reason
 
-    def assert_ratings_are_the_archive_folded_once(self):
+    def assert_ratings_are_the_archive_applied_once(self):
         expected = model_states.thaw("ratings", Ratings).model
         for game in GAMES.read(self.database, expected.through + DAY):
             update(expected, game)
@@ -109,7 +109,7 @@ def test_long_backlog_takes_several_ticks_in_order_and_fetches_no_game_twice(wor
     world.restart()
     assert world.tick() == Progress(60, 60)
     assert world.feeds_asked() == [game.id for game in games]
-    world.assert_ratings_are_the_archive_folded_once()
+    world.assert_ratings_are_the_archive_applied_once()
 
 
 def test_crash_in_the_middle_of_a_pass_loses_and_repeats_nothing(world):
@@ -123,7 +123,7 @@ def test_crash_in_the_middle_of_a_pass_loses_and_repeats_nothing(world):
     world.restart()
     assert world.tick() == Progress(3, 3)
     assert world.feeds_asked() == [game.id for game in games]
-    world.assert_ratings_are_the_archive_folded_once()
+    world.assert_ratings_are_the_archive_applied_once()
 
 
 def test_routine_tick_makes_one_request_and_neither_writes_nor_decodes_the_ratings(world, monkeypatch):
@@ -137,7 +137,7 @@ def test_routine_tick_makes_one_request_and_neither_writes_nor_decodes_the_ratin
     assert world.sport._states[RATINGS] is ratings
 
 
-def test_result_folded_by_another_process_moves_the_forecast(world):
+def test_result_applied_by_another_process_moves_the_forecast(world):
     coming = world.league.add("BOS", "NYY", NOON + 7 * HOUR)
 
     def forecast():
@@ -189,14 +189,14 @@ def test_one_failing_feed_blocks_its_clubs_at_once_and_for_two_weeks_at_most(wor
     assert blocked == [(True, False), (True, True), (True, True), (False, False)]
 
 
-def test_game_that_turns_up_late_is_folded_in_its_place(world):
+def test_game_that_turns_up_late_is_applied_in_its_place(world):
     late = world.played(20)
     late.feed_status = 404
     world.played(2).finish(12, 0)
     assert world.tick() == Progress(1, 1)
     late.feed_status = 200
     assert world.tick() == Progress(2, 2)
-    world.assert_ratings_are_the_archive_folded_once()
+    world.assert_ratings_are_the_archive_applied_once()
 
 
 def test_past_days_that_were_listed_as_empty_are_asked_for_once_more(world):
@@ -249,7 +249,7 @@ def test_406_on_a_feed_stops_the_pass(world):
     assert refusal.hits == 1
 
 
-def test_postponed_game_is_not_folded_and_a_resumed_one_is_folded_once(world):
+def test_postponed_game_is_not_applied_and_a_resumed_one_is_applied_once(world):
     world.league.add("SD", "SF", NOON - DAY).postpone(to=NOON + DAY)
     resumed = world.league.add("BOS", "NYY", NOON - 9 * DAY)
     resumed.suspend(until=NOON + HOUR)
@@ -290,7 +290,7 @@ def test_published_season_comes_from_retrosheet_but_for_its_postseason(world):
     assert world.tick() == Progress(3, 3)
     assert world.feeds_asked() == [held.id, postseason.id]
     assert GAMES.read(world.database)[0].home.runs == 0 != held.result.home.runs
-    world.assert_ratings_are_the_archive_folded_once()
+    world.assert_ratings_are_the_archive_applied_once()
 
 
 def test_unreachable_retrosheet_leaves_the_season_to_mlb(world):
@@ -300,7 +300,7 @@ def test_unreachable_retrosheet_leaves_the_season_to_mlb(world):
     assert world.tick() == Progress(1, 1)
 
 
-def test_new_shipped_ratings_are_refolded_from_the_archive(world, monkeypatch, tmp_path):
+def test_new_shipped_ratings_are_rebuilt_from_the_archive(world, monkeypatch, tmp_path):
     covered, _ = world.played(9), world.played(2)
     world.tick()
     release = modelfile.thaw("ratings", Ratings).model
@@ -311,7 +311,7 @@ def test_new_shipped_ratings_are_refolded_from_the_archive(world, monkeypatch, t
     world.restart()
     assert world.tick() == Progress(2, 2)
     assert len(world.feeds_asked()) == 2
-    world.assert_ratings_are_the_archive_folded_once()
+    world.assert_ratings_are_the_archive_applied_once()
 
 
 def test_sync_asks_mlb_for_no_old_season_and_spares_the_tick_its_work(world):

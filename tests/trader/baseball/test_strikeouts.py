@@ -122,7 +122,7 @@ def test_finished_game_moves_the_next_forecast_and_is_remembered_after_a_restart
 
 @pytest.mark.slow
 def test_captured_ladders_link_and_are_priced_near_the_market(shared, database):
-    """With the PARTIAL records of 2026 folded in."""
+    """With the PARTIAL records of 2026 applied."""
     day = date(2026, 8, 15)
     capture = json.loads((shared / "kalshi" / "captures" / "mlb" / "ks_events_open.json").read_bytes())
     markets = [market for event in capture["events"] for market in event["markets"]]

@@ -249,15 +249,15 @@ def test_world_cup_has_96_closes_and_the_final_was_a_draw(archived):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("competition", ["SP1", "WC"])
-def test_look_ahead_check_passes_and_catches_a_fold_that_sees_the_day_itself(
+def test_look_ahead_check_passes_and_catches_an_update_that_sees_the_day_itself(
     archived, monkeypatch, competition
 ):
     history = MATCH.history(archived, date(2023, 6, 1), competition)
     trial = Trial(date(2022, 11, 8), date(2022, 11, 22), Layer.EARLY)
     assert not any(each.leaked for each in probe(MATCH, history, trial, 1))
     monkeypatch.setattr(
-        "trader.football.research.history.outlooks",
-        lambda method, past, days: model_state.outlooks(
+        "trader.football.research.history.features_before",
+        lambda method, past, days: model_state.features_before(
             method, past, (day + timedelta(days=1) for day in days)
         ),
     )

@@ -16,8 +16,8 @@ from tests.trader.web.visitor import Visitor
 from trader.football import archive
 from trader.football.feeds.imports import read_players, read_seasons
 from trader.football.feeds.sync import sync
+from trader.football.pool_state import stored
 from trader.football.refit import DOWNLOADED
-from trader.football.standing import stored
 
 
 def test_new_user_gets_a_named_skip_then_forecasts_then_a_paper_bet_that_settles(football):

@@ -29,7 +29,7 @@ def rewrite(games: Iterable[FinishedGame], target: Prediction, trial: Trial) -> 
 
 
 def pitfalls(games: Sequence[FinishedGame]) -> dict[str, list[str]]:
-    """The games that a fold in order of day is most likely to get wrong."""
+    """The games that an update in order of day is most likely to get wrong."""
     suspended = [game for game in games if game.ended > game.matchup.day]
     meanwhile = [
         game.id

@@ -15,10 +15,10 @@ from strategy.baseball import ratings
 from strategy.baseball.pregame import before_each, known_at
 from strategy.baseball.ratings import Ratings
 from strategy.baseball.runs import conditions
+from strategy.baseball.runs.baselines import Rolling
 from strategy.baseball.runs.conditions import Conditions
 from strategy.baseball.runs.fit import LEAST_GAMES, Examples
 from strategy.baseball.runs.model import TERMS, Chances, RunsModel, Season, read_sides
-from strategy.baseball.runs.yardsticks import Rolling
 from strategy.evaluation.prediction import Key, Opinion, Prediction
 from strategy.evaluation.scoring import score
 from strategy.forecast import Layer
@@ -56,7 +56,7 @@ class Walk:
     def forecasts(self, trial: Trial) -> Iterator[tuple[FinishedGame, Matchup, Chances]]:
         """Each game with what was known of it. The rare one that was called off level is left out."""
         model, fitted_for = self._model, None
-        for game in before_each(self._history.games, self._fold, trial.lag):
+        for game in before_each(self._history.games, self._learn, trial.lag):
             day, sides = game.matchup.day, None
             if day > trial.last:
                 break
@@ -72,7 +72,7 @@ class Walk:
                 sides = read_sides(self.ratings, self.conditions, matchup)
             yield game, matchup, model.chances(sides, matchup)
 
-    def _fold(self, game: FinishedGame) -> None:
+    def _learn(self, game: FinishedGame) -> None:
         self.rolling.update(game)
         if game.ended > self._starts[1]:
             conditions.update(self.conditions, game, self.ratings)

@@ -13,13 +13,13 @@ from strategy.baseball import ratings
 from strategy.baseball.pregame import before_each, known_at
 from strategy.baseball.ratings import Ratings
 from strategy.baseball.strikeouts import effects
+from strategy.baseball.strikeouts.baselines import RecentStarts
 from strategy.baseball.strikeouts.effects import Effects, Pace
 from strategy.baseball.strikeouts.fit import LEAST_GAMES, Fitted, fit, starts
 from strategy.baseball.strikeouts.laplace import Posterior, Trials, laplace
 from strategy.baseball.strikeouts.model import LINES, HeldOut, StrikeoutModel, distribution
 from strategy.baseball.strikeouts.nuts import nuts
 from strategy.baseball.strikeouts.start import foresee
-from strategy.baseball.strikeouts.yardstick import RecentStarts
 from strategy.evaluation.prediction import Prediction
 from strategy.evaluation.scoring import at_line, misses
 from strategy.modelfile import thaw
@@ -113,7 +113,7 @@ def go_on(fitted: Fitted, games: Sequence[FinishedGame], trial: Trial) -> Iterat
     model, state, rated = fitted
     effects_end, ratings_end, recent = state.through, rated.through, RecentStarts()
 
-    def fold(game: FinishedGame) -> None:
+    def learn(game: FinishedGame) -> None:
         for fielding, turns in starts(game):
             recent.note(fielding.starter, sum(turns))
         if game.ended > effects_end:
@@ -122,7 +122,7 @@ def go_on(fitted: Fitted, games: Sequence[FinishedGame], trial: Trial) -> Iterat
             ratings.update(rated, game)
 
     since = min(effects_end.year, ratings_end.year)
-    for game in before_each((game for game in games if game.ended.year >= since), fold, trial.lag):
+    for game in before_each((game for game in games if game.ended.year >= since), learn, trial.lag):
         if game.matchup.day > trial.last:
             break
         matchup = known_at(trial.layer, game.matchup)

@@ -11,12 +11,12 @@ from db.database import Database
 from markets.kalshi.baseball import WINNER
 from sports.baseball.records import FinishedGame
 from strategy.baseball import winner
+from strategy.baseball.baselines import Baselines
 from strategy.baseball.features import Features
 from strategy.baseball.pregame import before_each, known_at
 from strategy.baseball.ratings import Ratings, update
 from strategy.baseball.winner import WinnerModel
 from strategy.baseball.winner_fit import LEAST_GAMES, Examples
-from strategy.baseball.yardsticks import Yardsticks
 from strategy.evaluation.prediction import Key, Opinion, Prediction
 from strategy.forecast import Forecast, Layer
 from strategy.modelfile import thaw
@@ -49,15 +49,15 @@ class WinnerStudy(GameStudy):
         refit = trial.first - lag <= max(state.through, model.last) or state.method != model.method
         if refit:
             state = Ratings(method=model.method, births=history.births)
-        start, yardsticks, examples = state.through, Yardsticks(), Examples(model.method)
+        start, baselines, examples = state.through, Baselines(), Examples(model.method)
 
-        def fold(game: FinishedGame) -> None:
-            yardsticks.update(game)
+        def learn(game: FinishedGame) -> None:
+            baselines.update(game)
             if game.ended > start:
                 update(state, game)
 
         predictions, fitted_for = [], None
-        for game in before_each(history.games, fold, trial.lag):
+        for game in before_each(history.games, learn, trial.lag):
             day = game.matchup.day
             if day > trial.last:
                 break
@@ -70,9 +70,9 @@ class WinnerStudy(GameStudy):
             matchup = known_at(trial.layer, game.matchup)
             if attacks is None or trial.layer is Layer.EARLY:
                 attacks = features.attacks(matchup)
-            chance, baselines = model.chance(*attacks), yardsticks.chances(matchup)
+            chance, theirs = model.chance(*attacks), baselines.chances(matchup)
             predictions.append(
-                _prediction(game, chance, baselines, winner.layer(matchup) if trial.trading else None)
+                _prediction(game, chance, theirs, winner.layer(matchup) if trial.trading else None)
             )
         return predictions
 

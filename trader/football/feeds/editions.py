@@ -7,8 +7,9 @@ from statistics import median
 
 from msgspec.structs import replace
 
-from sports.football.names import is_listed, lists_every_club, plain, standard
+from sports.football.names import is_listed, lists_every_club, standard
 from sports.football.records import INTERNATIONAL, Match
+from sports.spelling import plain
 
 _DAY = timedelta(days=1)
 _MONTH = timedelta(days=30)

@@ -15,13 +15,13 @@ from sports.football.records import INTERNATIONAL, Match, Pair
 from strategy.evaluation.prediction import Prediction
 from strategy.football.features import Features, Preview, preview
 from strategy.football.model import Method
-from strategy.football.model_state import History, nations, outlooks
+from strategy.football.model_state import History, features_before, nations
 from strategy.forecast import Layer
 from strategy.modelfile import thaw
 from trader.football import archive
+from trader.football.pool_state import METHOD, NATIONS, PoolState
 from trader.football.refit import read_history
 from trader.football.research import card
-from trader.football.standing import METHOD, NATIONS, Standing
 from trader.plugins.card import Card
 from trader.plugins.study import Study, Timetable, Trial
 from wire.errors import BadInput
@@ -84,11 +84,11 @@ class FootballStudy(Study[Past]):
             if trial.first <= m.day <= trial.last and past.tournament in ("", m.tournament)
         )
         days = {day: list(matches) for day, matches in groupby(chosen, lambda match: match.day)}
-        known = outlooks(method, history, (day - timedelta(days=trial.lag) for day in days))
-        for matches, outlook in zip(days.values(), known, strict=True):
+        known = features_before(method, history, (day - timedelta(days=trial.lag) for day in days))
+        for matches, features in zip(days.values(), known, strict=True):
             for match in matches:
                 elevens = history.elevens(match) if trial.layer is Layer.CONFIRMED else None
-                if found := preview(method, outlook, match.home, match.away, match.host, elevens):
+                if found := preview(method, features, match.home, match.away, match.host, elevens):
                     yield match, found
 
     def rewrite(self, history: Past, target: Prediction, trial: Trial) -> Past:
@@ -120,7 +120,7 @@ class FootballStudy(Study[Past]):
         if not leagues:
             day = internationals[-1].day
             strengths = nations(thaw(METHOD, Method).model.nations, internationals, day + timedelta(days=1))
-            return {NATIONS: Standing(Features(strengths), day)}
+            return {NATIONS: PoolState(Features(strengths), day)}
         method = train(leagues, internationals)
         scores = (held_out(method, history.whole(league.pool), history.last) for league in leagues)
         return {METHOD: replace(method, held_out=tuple(filter(None, scores)))}

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from msgspec import Raw, Struct
+from msgspec import Raw, Struct, field
 
 from db.state import Document
 from strategy.football.features import Features
@@ -14,20 +14,20 @@ METHOD, NATIONS = "football", "football-nations"
 """The model files: the frozen method, and the nations' strengths that a new database starts from."""
 
 
-class Standing(Struct, frozen=True):
-    outlook: Features
+class PoolState(Struct, frozen=True):
+    features: Features = field(name="outlook")
     complete: date
     """No result up to this day is known to be missing from it."""
     model: str = ""
     """The method that fitted it."""
 
 
-def stored(pool: str) -> Document[Standing]:
-    return Document(f"football/standing/{pool}", Standing)
+def stored(pool: str) -> Document[PoolState]:
+    return Document(f"football/standing/{pool}", PoolState)
 
 
 def load_method() -> tuple[Method, str]:
-    """The frozen method, and its name in a protocol."""
+    """The frozen method, and its name in the ledger."""
     method, checksum = thaw(METHOD, Method)
     source = model_fingerprint("trader.football.sport", "trader.football.pricing", "trader.football.refit")
     return method, model_name(checksum, source, thaw(NATIONS, Raw).checksum)

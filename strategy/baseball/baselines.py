@@ -1,4 +1,4 @@
-"""Two yardsticks for the winner model that know nothing of players."""
+"""Two baselines for the winner model that know nothing of players."""
 
 import math
 from collections import defaultdict
@@ -10,7 +10,7 @@ _HOME_POINTS = 24
 _WINTER_KEEP = 2 / 3
 
 
-class Yardsticks:
+class Baselines:
     """The home side's share of wins so far, and Elo with a margin of victory."""
 
     def __init__(self) -> None:
