@@ -2,11 +2,10 @@
 
 import re
 from collections import defaultdict
+from pkgutil import resolve_name
 
-from markets.kalshi import series
-from sports.baseball import clubs
-from sports.football import names
 from sports.spelling import tidy
+from trader.plugins.registry import NAMES, OTHER_NAMES, load
 from wire.errors import BadInput
 
 _ENTRY = re.compile(r"(?P<scope>[A-Za-z][A-Za-z\d]{1,5})\s*:\s*(?P<given>[^=]+?)(\s*=\s*(?P<ours>[^=]+))?")
@@ -22,8 +21,8 @@ def add_names(setting: str) -> None:
             ours = parts["ours"] or parts["given"]
             if added[parts["scope"].upper()].setdefault(parts["given"], ours) != ours:
                 raise ValueError(f"{parts['given']} is given two meanings")
-        series.rename(added.pop("KALSHI", {}))
-        clubs.add(added.pop("MLB", {}))
-        names.add(added)
+        for scope in NAMES:
+            load(NAMES, scope)(added.pop(scope, {}))
+        resolve_name(OTHER_NAMES)(added)
     except ValueError as error:
         raise BadInput(f"TRADER_NAMES: {error}") from None

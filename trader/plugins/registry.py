@@ -22,6 +22,11 @@ SOURCES = {
     "football": "trader.football.feeds.sources:sources",
 }
 
+# Each is `add(names)`: it takes the entries of TRADER_NAMES that have this scope.
+NAMES = {"KALSHI": "markets.kalshi.series:rename", "MLB": "sports.baseball.clubs:add"}
+OTHER_NAMES = "sports.football.names:add"
+"""It takes the rest, by scope: football has one for each league."""
+
 # Each is `read(database, paths) -> str`: it stores the files' rows and says what it stored.
 IMPORTS = {
     "sportsbook": "trader.baseball.research.lines:read",
