@@ -32,11 +32,11 @@ from strategy.accounting.position import Position
 from strategy.evaluation.promotion import EXEMPT_FAMILY
 from strategy.forecast import Distribution, Layer
 from strategy.rule.config import load_rule
+from strategy.rule.entry_writer import EntryWriter
 from strategy.rule.signal import Decision, passes
 from trader.engine.session import ADOPTED, EXCHANGE
 from trader.engine.slate import SLATE, Slate, SlateBet, SlateGame, SlateLine
 from trader.engine.tick_report import REPORT, Report
-from trader.execution.executor import EntryWriter
 from wire.clock import ManualClock, eastern_day
 from wire.errors import BadInput
 

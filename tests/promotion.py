@@ -6,7 +6,7 @@ from decimal import Decimal
 from strategy.accounting import entries
 from strategy.evaluation.promotion import LOOKS
 from strategy.forecast import Layer
-from trader.engine.market_data import Failures
+from trader.engine.failures import Failures
 from trader.risk.promotion import judge_promotions
 
 

@@ -1,8 +1,8 @@
-"""The one choke point between a signal and an order: the target, then every cap."""
+"""Sizes an order: to its target, and then down to what every cap has room for."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
-from datetime import date, datetime, timedelta
+from collections.abc import Collection, Iterable, Mapping
+from datetime import date, datetime
 from decimal import Decimal
 from functools import cached_property
 
@@ -21,9 +21,6 @@ from strategy.rule.signal import Signal
 from strategy.rule.sizing import kelly_count, walk
 from wire.clock import eastern_day
 
-REJECTIONS, REJECTIONS_WITHIN = 3, timedelta(hours=1)
-"""After this many refusals of one bet in this long, stop asking for a while."""
-
 UNRESOLVED = (OrderState.INTENDED, OrderState.UNKNOWN, OrderState.ABSENT)
 """Absent is among them because it rests on the exchange's clock, and a create can arrive late."""
 
@@ -36,9 +33,11 @@ GameDays = Mapping[str, Collection[date]]
 class Plan(Struct, frozen=True, gc=False):
     price: Price
     count: Count
+    """Zero if there is room for none."""
     target: Count
     bankroll: Dollars
     bound: Reason | None
+    """What cut it down."""
 
 
 def at_stake(order: Order) -> Dollars:
@@ -56,7 +55,9 @@ class Exposure:
 
         `elsewhere` is what another ledger, such as one that was lost, has used of the same caps.
         """
-        self.portfolio, self.days, self.elsewhere = portfolio, days or {}, elsewhere or {}
+        self.portfolio = portfolio
+        self.days = days or {}
+        self.elsewhere = elsewhere or {}
 
     @cached_property
     def bets(self) -> Mapping[str, list[Position]]:
@@ -150,17 +151,16 @@ class Exposure:
 
 def plan_order(
     signal: Signal,
+    positions: Iterable[Position],
     exposure: Exposure,
     config: PortfolioConfig,
     rule: RuleConfig,
     now: datetime,
-) -> Plan | Reason:
-    opportunity, today = signal.opportunity, eastern_day(now)
-    positions = exposure.on_bet(opportunity)
-    if block := _block(positions, signal.route.outcome, now):
-        return block
+) -> Plan:
+    """`positions` are those that the portfolio has on the signal's bet."""
+    opportunity = signal.opportunity
     orders = [order for position in positions for order in position.orders]
-    bankroll = exposure.portfolio.bankroll(today)
+    bankroll = exposure.portfolio.bankroll(eastern_day(now))
 
     def cost(price: Price) -> Price:
         return unit_cost(price, signal.route.fees.multiplier)
@@ -174,7 +174,7 @@ def plan_order(
     limit, target = walk(signal.levels, target_at)
     wanted = (target - sum(order.standing for order in orders)) // ONE
     if wanted < ONE:
-        return Reason.AT_TARGET if target >= ONE else Reason.TOO_SMALL
+        return Plan(limit, ZERO, target, bankroll, Reason.AT_TARGET if target >= ONE else Reason.TOO_SMALL)
 
     if config.flat_stake is None:
         rooms = exposure.rooms(opportunity, now, rule)
@@ -186,9 +186,7 @@ def plan_order(
     tightest = min(rooms, key=rooms.__getitem__)
     levels = [level for level in signal.levels if level[0] <= limit]
     price, count = walk(levels, lambda price: min(wanted, rooms[tightest] // cost(price)))
-    if count < ONE:
-        return tightest
-    return Plan(price, count, target, bankroll, tightest if count < wanted else None)
+    return Plan(price, max(ZERO, count), target, bankroll, tightest if count < wanted else None)
 
 
 def passed_cap(
@@ -206,19 +204,3 @@ def passed_cap(
     if eastern_day(order.at) != eastern_day(now):
         del rooms[Reason.DAY_CAP]
     return next((cap for cap, room in rooms.items() if room < -CENT), None)
-
-
-def _block(positions: list[Position], outcome: str, now: datetime) -> Reason | None:
-    rejections = 0
-    for position in positions:
-        if position.exited:
-            return Reason.SOLD_BY_HAND
-        if position.value is not None:
-            return Reason.INACTIVE
-        if position.outcome != outcome and position.status is not PositionStatus.UNFILLED:
-            return Reason.OTHER_SIDE
-        for order in position.orders:
-            if order.state in UNRESOLVED:
-                return Reason.UNKNOWN_ORDER
-            rejections += order.refused and now - order.at < REJECTIONS_WITHIN
-    return Reason.RECENTLY_REJECTED if rejections >= REJECTIONS else None

@@ -11,7 +11,7 @@ from strategy.accounting import entries
 from strategy.evaluation.promotion import LOOKS
 from tests.db.test_forgery import assert_last_is_refused, verify
 from tests.promotion import enter_forward_record
-from trader.engine.market_data import Failures
+from trader.engine.failures import Failures
 from trader.risk.promotion import judge_promotions
 
 MODELS = {"total": "synthetic"}

@@ -1,39 +1,35 @@
 """The daemon: settings made into clients, sports and a database, and what can be asked of them."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from datetime import datetime, timedelta
-from functools import cached_property, partial
+from functools import cached_property
 
 import httpx
 import structlog
 
-from db.database import Busy, Database
-from db.ledger import Ledger, head, load_portfolios
+from db.database import Database
+from db.ledger import Ledger
 from markets.kalshi.auth import load_signer
 from markets.kalshi.broker import KalshiBroker
 from markets.kalshi.client import KalshiClient
 from markets.kalshi.venue import KalshiVenue
-from markets.paper import PaperAccount, PaperBroker
-from markets.skips import Reason
 from strategy.accounting.entries import HaltReason, Mode
-from strategy.accounting.journal import Journal
 from strategy.rule.config import load_rule
-from strategy.rule.opportunity import Opportunity
-from trader.engine.display_data import refresh_extras
-from trader.engine.market_data import Failures, MarketData
-from trader.engine.session import Modes, Session, allotment
-from trader.engine.slate import Slate, make_slate
+from trader.engine.budget import ACTING, Budget
+from trader.engine.failures import Failures, only_shown
+from trader.engine.fetching import Fetcher
+from trader.engine.interruptions import note_interruption
+from trader.engine.other_prices import refresh_other_prices
+from trader.engine.preview import preview_slate
+from trader.engine.session import Modes, Session
+from trader.engine.slate import Slate
 from trader.engine.tick import Tick
 from trader.engine.tick_report import Report
-from trader.execution.executor import EntryWriter, Executor
-from trader.execution.orders import trade
+from trader.engine.wallet import refresh_wallet
 from trader.plugins import registry
-from trader.plugins.contracts import Sport, models_of
-from trader.risk.breaks import note_break
-from trader.risk.halts import Halt, is_halted
-from trader.risk.promoted import promotion_flaw
-from trader.risk.promotion import live_families
+from trader.plugins.contracts import Sport
+from trader.risk.halts import Halt
 from trader.settings import Settings
 from wire.clock import Clock, SystemClock
 from wire.errors import BadInput
@@ -77,36 +73,34 @@ class Daemon:
 
     def tick(self) -> Report:
         """Raises `Busy` if another tick holds the lock. Failures are in the report, if there is one."""
-        settings, failures = self.settings, Failures()
+        settings = self.settings
+        failures = Failures()
         with self._session(failures) as session:
             session.fund()
-            session.halts.follow_settings(settings.trader_halt, settings.trader_resume)
+            session.follow_halt_settings()
             sports: list[Sport] = []
             with failures.isolate("models"):  # Without them, orders are still cancelled and settled.
                 sports = self.sports
-            tick = Tick(session, sports, self.venue, self.network, failures, settings.trader_deadline)
-            report = tick.run()
+            fetcher = Fetcher(sports, self.venue, self.database, self.clock, failures)
+            budget = Budget(self.network, self.clock.now(), timedelta(seconds=settings.trader_deadline))
+            report, schedules = Tick(session, fetcher, budget).run()
             self._last_tick = report.at
-            refresh_extras(
-                settings, self.network, self.database, self.broker, tick.market_data.games.values()
-            )
+            with budget.within(ACTING):
+                with only_shown("wallet"):
+                    refresh_wallet(settings, self.database, self.broker, self.clock.now())
+                with only_shown("Polymarket"):
+                    refresh_other_prices(settings, self.network, self.database, schedules.games.values())
             for warning in (*report.warnings, *(halt.explain() for halt in session.halts.active)):
                 log.warning(warning)
         return report
 
     def halt(self) -> list[str]:
         """Enter the halt and cancel every resting order. Returns what could not be done."""
-        failures = Failures()
-        with self._session(failures, wait=True) as session:
+        with self._session(Failures(), wait=True) as session:
             session.halts.halt(HaltReason.OPERATOR)
-            session.cancel()
-            session.reconcile()
-            session.cancel()
-            problems = [
-                *failures,
-                *(problem for executor in session.executors for problem in executor.problems),
-            ]
-            return [str(problem) for _, problem in problems] + [
+            session.cancel(None)
+            session.cancel(session.reconcile())
+            return [str(problem) for _, problem in session.problems] + [
                 f"An order in {position.ticker} is not confirmed dead."
                 for position, order in (session.real.exposure.unfinished if session.real else ())
                 if order.pending
@@ -119,55 +113,25 @@ class Daemon:
         with self._session(Failures(), wait=True) as session:
             cleared = list(session.halts.active)
             for halt in cleared:
-                session.halts.resume(halt)
+                session.resume(halt)
             if any(halt.orders for halt in cleared):
                 session.reconcile()  # It cancels the other ledger's orders. If it fails, the next tick does.
             return cleared
 
     def slate(self) -> tuple[Slate, Failures]:
-        """Price the board and run the paper portfolios over it, in a journal that is thrown away."""
-        failures, journal = Failures(), Journal()
-        market_data = MarketData(self.sports, self.venue, self.database, self.clock, failures)
-        market_data.fetch_schedules()
-        try:
-            with self.database.lock():
-                market_data.advance_ratings(
-                    self.clock.now() + timedelta(seconds=self.settings.trader_deadline / 8)
-                )
-        except Busy:
-            market_data.advance_ratings(self.clock.now())
-        market_data.fetch_markets(())
-        opportunities, decisions = market_data.opportunities(self.rule), {}
-        journal.portfolios = load_portfolios(self.database)
-        journal.seq = head(self.database)[0]
-        allotted = allotment(self.settings, journal.portfolios)
-        halted = Reason.HALTED if self.settings.trader_halt or is_halted(self.database) else None
-        promoted = live_families(self.database, models_of(self.sports))
-
-        def veto(executor: Executor, opportunity: Opportunity) -> Reason | None:
-            return halted or promotion_flaw(opportunity, executor.config, promoted)
-
-        for name in self.rule.portfolios:
-            executor = Executor(
-                EntryWriter(journal, self.clock, self.modes.paper, self.rule),
-                name,
-                PaperBroker(self.clock, PaperAccount()),
-            )
-            executor.tried_cancelling = {order.id for _, order in executor.exposure.resting}
-            executor.fund(allotted)
-            executor.follow(market_data.game_days())
-            executor.broker.observe(market_data.good_books())
-            decisions[executor.key] = trade(executor, opportunities, partial(veto, executor))
-        return make_slate(market_data, opportunities, decisions), failures
+        """What a tick would make of each game now. It places and enters nothing."""
+        fetcher = Fetcher(self.sports, self.venue, self.database, self.clock, Failures())
+        return preview_slate(fetcher, self.settings, self.rule, self.modes.paper), fetcher.failures
 
     @contextmanager
     def _session(self, failures: Failures, *, wait: bool = False) -> Iterator[Session]:
         deadline = self.settings.trader_deadline
-        with self.database.lock(deadline + 60, wait=deadline if wait else 0), ExitStack() as held:
-            held.callback(setattr, self.network, "deadline", None)
+        with self.database.lock(deadline + 60, wait=deadline if wait else 0):
             ledger = Ledger(self.database)
-            note_break(self.database, self._last_tick, self.clock.now())
-            yield Session(ledger, self.settings, self.rule, self.clock, self.modes, self.broker, failures)
+            note_interruption(self.database, self._last_tick, self.clock.now())
+            session = Session(ledger, self.settings, self.rule, self.clock, self.modes, self.broker, failures)
+            session.begin()
+            yield session
             ledger.commit()
 
 

@@ -9,16 +9,18 @@ from db.ledger import Ledger
 from db.quotes import store_quotes, store_sightings, thin_quotes
 from db.state import Document
 from markets.book import Book
-from markets.contract import Contract, Side
+from markets.broker import Venue
+from markets.contract import Side
 from markets.money import Price, Probability, probability
 from sports.game import GameStatus
 from strategy.accounting import entries
 from strategy.accounting.position import PositionStatus
 from strategy.forecast import Forecast, Layer
+from strategy.rule.entry_writer import EntryWriter
 from strategy.rule.opportunity import CLOSING, GIVE_UP, good_mid
 from strategy.rule.signal import Decision
-from trader.engine.market_data import ListedBet, MarketData
-from trader.execution.executor import EntryWriter, Executor
+from trader.engine.market_data import ListedBet, MarketData, Schedules
+from trader.execution.executor import Executor
 from trader.execution.review import Review
 
 
@@ -51,52 +53,45 @@ RECORDER_STATE = Document("watch", RecorderState)
 
 
 class Recorder:
-    def __init__(self, ledger: Ledger, writer: EntryWriter, market_data: MarketData) -> None:
-        self._ledger, self._writer, self._market_data = ledger, writer, market_data
+    def __init__(self, ledger: Ledger, writer: EntryWriter) -> None:
+        self._ledger = ledger
+        self._writer = writer
         self._memory = RECORDER_STATE.get(ledger.database) or RecorderState()
 
-    def record_forecasts(self) -> None:
+    def record_forecasts(self, market: MarketData) -> None:
         """Before any order, so that the ledger shows what each was placed on."""
-        now, seq = self._writer.clock.now(), self._ledger.seq
-        for key, bet in self._market_data.bets.items():
+        now = self._writer.clock.now()
+        seq = self._ledger.seq
+        for key, bet in market.bets.items():
             if bet.links and isinstance(bet.forecast, Forecast) and now <= bet.game.start:
-                self._record_forecast(key, bet, bet.forecast, now)
+                self._record_forecast(key, bet, bet.forecast, market, now)
         if self._ledger.seq != seq:
             self._ledger.keep(RECORDER_STATE, self._memory)
 
-    def record_closes(self, executors: Iterable[Executor]) -> None:
+    def record_closes(self, schedules: Schedules, executors: Iterable[Executor]) -> None:
         """A start is final only once the game is under way, or has gone from the schedule."""
         now = self._writer.clock.now()
         for key, recorded in self._memory.bets.items():
             if recorded.closed:
                 continue
-            if game := self._market_data.games.get(recorded.game):
+            if game := schedules.games.get(recorded.game):
                 recorded.closed = game.status in (GameStatus.STARTED, GameStatus.FINAL)
                 if game.start_known:
                     recorded.start = game.start
             else:
-                recorded.closed = self._market_data.has_every_schedule and now > recorded.start + timedelta(
-                    days=1
-                )
+                recorded.closed = schedules.complete and now > recorded.start + timedelta(days=1)
             for executor in executors if recorded.closed else ():
                 for position in executor.exposure.bets.get(key, ()):
                     mid = recorded.close(position.ticker)
                     if mid and position.close is None and position.status is not PositionStatus.UNFILLED:
                         executor.book(entries.Close, position, price=position.side.price(mid))
 
-    def awaiting_results(self) -> list[str]:
-        return [
-            ticker
-            for recorded in self._memory.bets.values()
-            if self._is_over(recorded)
-            for ticker in recorded.outcomes
-        ]
-
-    def record_grades(self, contracts: Mapping[str, Contract], review: Review) -> None:
+    def record_grades(self, schedules: Schedules, venue: Venue, review: Review) -> None:
+        over = {key: recorded for key, recorded in self._memory.bets.items() if _is_over(recorded, schedules)}
+        tickers = [ticker for recorded in over.values() for ticker in recorded.outcomes]
+        contracts = venue.lookup(sorted(tickers)) if tickers else {}
         now = self._writer.clock.now()
-        for key, recorded in list(self._memory.bets.items()):
-            if not self._is_over(recorded):
-                continue
+        for key, recorded in over.items():
             found = {
                 ticker: contracts[ticker].settlement for ticker in recorded.outcomes if ticker in contracts
             }
@@ -107,12 +102,14 @@ class Recorder:
                     grade = self._writer.record(_grade(key, recorded, values), under=recorded.protocol)
                     review.follow(grade, {ticker: recorded.outcomes[ticker] for ticker in values})
 
-    def store(self, decisions: Iterable[Mapping[str, Decision]]) -> None:
+    def store(self, market: MarketData, decisions: Iterable[Mapping[str, Decision]]) -> None:
         """Commit the tick's entries together with its changed quotes and new announcements."""
-        memory, now, books = self._memory, self._writer.clock.now(), self._market_data.good_books()
+        memory = self._memory
+        now = self._writer.clock.now()
+        books = market.good_books
         tops = {ticker: (book.bid(Side.YES), book.ask(Side.YES)) for ticker, book in books.items()}
         bets = {key for made in decisions for key, decision in made.items() if decision.reason is None}
-        ordered = {contract.ticker for key in bets for contract, _ in self._market_data.bets[key].links}
+        ordered = {contract.ticker for key in bets for contract, _ in market.bets[key].links}
         changed = {
             ticker: books[ticker]
             for ticker, top in tops.items()
@@ -120,7 +117,7 @@ class Recorder:
         }
         notes = {
             game.id: dict(game.notes())
-            for game in self._market_data.games.values()
+            for game in market.schedules.games.values()
             if game.status is GameStatus.SCHEDULED
         }
         announced = {
@@ -130,7 +127,7 @@ class Recorder:
             if memory.notes.get(game, {}).get(what) != value
         }
         memory.quotes = tops or memory.quotes
-        memory.notes = notes if self._market_data.has_every_schedule else memory.notes | notes
+        memory.notes = notes if market.schedules.complete else memory.notes | notes
         self._ledger.keep(RECORDER_STATE, memory)
         with self._ledger.database.writing():
             store_quotes(self._ledger.database, now, changed, ordered)
@@ -138,13 +135,9 @@ class Recorder:
             store_sightings(self._ledger.database, now, announced)
             self._ledger.commit()
 
-    def _is_over(self, recorded: RecordedBet) -> bool:
-        game = self._market_data.games.get(recorded.game)
-        if game is None:
-            return recorded.closed
-        return game.status in (GameStatus.FINAL, GameStatus.CALLED_OFF)
-
-    def _record_forecast(self, key: str, bet: ListedBet, forecast: Forecast, now: datetime) -> None:
+    def _record_forecast(
+        self, key: str, bet: ListedBet, forecast: Forecast, market: MarketData, now: datetime
+    ) -> None:
         family, game = bet.family.name, bet.game
         outcomes = {
             contract.ticker: link.yes
@@ -176,9 +169,14 @@ class Recorder:
             recorded.layer = forecast.layer
         if now >= game.start - CLOSING:
             for ticker in outcomes:
-                book = self._market_data.books.get(ticker)
+                book = market.books.get(ticker)
                 if isinstance(book, Book) and (mid := good_mid(book, self._writer.rule)):
                     recorded.mids[ticker] = now, mid
+
+
+def _is_over(recorded: RecordedBet, schedules: Schedules) -> bool:
+    game = schedules.games.get(recorded.game)
+    return game.status in (GameStatus.FINAL, GameStatus.CALLED_OFF) if game else recorded.closed
 
 
 def _grade(key: str, recorded: RecordedBet, values: Mapping[str, Price]) -> entries.Grade:

@@ -1,6 +1,6 @@
 """The open ledger, its executors and its halts, while the lock is held. The one place that picks a broker."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
@@ -8,9 +8,9 @@ from functools import partial
 
 from db.ledger import Ledger, read_entries
 from db.state import Document
-from markets.broker import Broker
+from markets.broker import Broker, Venue
 from markets.contract import Contract
-from markets.money import Dollars
+from markets.money import ZERO, Dollars
 from markets.paper import PaperAccount, PaperBroker
 from markets.skips import Reason
 from strategy.accounting import entries
@@ -18,17 +18,21 @@ from strategy.accounting.entries import HaltReason, Mode
 from strategy.accounting.portfolio import Portfolio
 from strategy.accounting.position import Order, Position
 from strategy.rule.config import RuleConfig
-from trader.engine.market_data import Failures
-from trader.execution.executor import EntryWriter, Executor
-from trader.execution.external_activity import PRIVATE, Account, Private
-from trader.execution.orders import Why, cancel
-from trader.execution.reconcile import LOOK_BACK, find_resting, reconcile
+from strategy.rule.entry_writer import EntryWriter
+from trader.engine.failures import Failures
+from trader.execution.account import Account, reconcile_account
+from trader.execution.account_state import PRIVATE, Private
+from trader.execution.executor import Executor
+from trader.execution.position_breaks import accept_breaks, differing, track_breaks
+from trader.execution.reconcile import find_resting, reconcile
 from trader.execution.review import Review
 from trader.execution.settlement import settle
-from trader.risk.halts import Halts
+from trader.execution.trading import Why, cancel
+from trader.risk.halts import REQUESTED, Halt, Halts
+from trader.risk.read_lag import LOOK_BACK
 from trader.settings import Settings
 from wire.clock import Clock
-from wire.errors import BadInput, FeedError, OutOfTime
+from wire.errors import BadInput, FeedError, OutOfTime, Problem
 
 FIRST_BANKROLL = Decimal(100)
 
@@ -40,6 +44,13 @@ ADOPTED = Document("protocols", dict[str, str])
 class Modes:
     paper: Mode
     real: Mode
+
+
+@dataclass(frozen=True)
+class Settled:
+    complete: bool
+    unreviewed: Collection[Executor]
+    """Portfolios that must not trade until their old positions have had their last comparison."""
 
 
 def allotment(settings: Settings, portfolios: Mapping[str, Portfolio]) -> Dollars:
@@ -61,12 +72,13 @@ class Session:
         broker: Broker,
         failures: Failures,
     ) -> None:
-        self.ledger, self._settings, self._failures = ledger, settings, failures
+        self.ledger = ledger
+        self.failures = failures
+        self._settings = settings
         self._allotted = allotment(settings, ledger.portfolios)
         fingerprints: dict[str, str] = {}
         self.writer = EntryWriter(ledger, clock, modes.paper, rule, fingerprints)
         real_writer = EntryWriter(ledger, clock, modes.real, rule, fingerprints)
-        self._bind_to_exchange()
 
         self.real: Executor | None = None
         """The portfolio that trades on the exchange, from the first live tick on."""
@@ -79,13 +91,34 @@ class Session:
             if not self.real or modes.paper.key(name) != real_key
         ]
         self.executors = [self.real, *self.paper] if self.real else self.paper
-        self.account: Account | None = None
-        """None unless the exchange account has been read whole in this tick."""
         self._private = PRIVATE.get(ledger.database) or Private()
-        self.halts = Halts(ledger, real_writer if self.real else self.writer, self._private, self.real)
+        self.halts = Halts(ledger, real_writer if self.real else self.writer)
         self.review = Review(ledger, self.writer, self.executors)
-        self.unreviewed = {executor for executor in self.executors if self.review.overdue(executor)}
-        """Portfolios that must not trade until their old positions have had their last comparison."""
+
+    def begin(self) -> None:
+        """Refuse another exchange's ledger, upgrade an older format, and enter a halt that was asked for."""
+        database = self.ledger.database
+        exchange = "simulator" if self.writer.mode is Mode.SIMULATED else self._settings.kalshi_env
+        bound = EXCHANGE.get(database)
+        if bound is None:
+            self.writer.record(entries.Opening(format=entries.FORMAT, exchange=exchange))
+            self.ledger.keep(EXCHANGE, exchange)
+        elif bound != exchange:
+            raise BadInput(
+                f"KALSHI_ENV is {exchange}, but this ledger is {bound}'s. Give each its own DATABASE_URL."
+            )
+        else:
+            stated = [entry.format for entry in read_entries(database, entries.Opening)]
+            stated += [entry.format for entry in read_entries(database, entries.Upgrade)]
+            if max(stated, default=0) < entries.FORMAT:
+                self.writer.record(entries.Upgrade(format=entries.FORMAT))
+        if REQUESTED.get(database):
+            self.halts.halt(HaltReason.OPERATOR)
+
+    @property
+    def problems(self) -> list[tuple[str, Problem]]:
+        """All that has gone wrong so far, each with the step that met it."""
+        return [*self.failures, *(problem for executor in self.executors for problem in executor.problems)]
 
     @property
     def headline(self) -> Executor:
@@ -105,8 +138,9 @@ class Session:
                 executor.fund(self._allotted)
 
     def adopt(self, models: Mapping[str, str]) -> None:
-        """Enter each family's protocol, if it has changed."""
-        adopted, rule = ADOPTED.get(self.ledger.database) or {}, self.writer.rule
+        """Enter each family's fingerprint, if it has changed."""
+        adopted = ADOPTED.get(self.ledger.database) or {}
+        rule = self.writer.rule
         for family, model in models.items():
             fingerprint = self.writer.fingerprints[family] = rule.fingerprint(model)
             if adopted.get(family) != fingerprint:
@@ -114,91 +148,121 @@ class Session:
                 self.writer.record(entries.Adoption(family=family, model=model, rules=rule.rules), family)
                 self.ledger.keep(ADOPTED, adopted)
 
-    def reconcile(self) -> None:
+    def follow_halt_settings(self) -> None:
+        if self._settings.trader_halt:
+            self.halts.halt(HaltReason.SETTING)
+        for halt in list(self.halts.active):
+            if halt.reason is HaltReason.SETTING:
+                lifted = not self._settings.trader_halt
+            else:
+                lifted = halt.id == self._settings.trader_resume
+            if lifted:
+                self.resume(halt)
+
+    def resume(self, halt: Halt) -> None:
+        """Clear a halt. Its strange orders become inherited ones, and the exchange's counts become ours."""
+        resumed = self.halts.clear(halt)
+        self._private.unseen.prove(resumed.at)
+        if halt.reason is HaltReason.BRAKE:
+            self._private.inherited.loss = ZERO
+        for client_id in halt.orders:
+            self.ledger.file(f"accepted:{client_id}", resumed.seq)
+        accept_breaks(self.real, self._private, halt.differences)
+        self.ledger.keep(PRIVATE, self._private)
+
+    def is_halted(self, executor: Executor) -> bool:
+        return self.halts.stop_money() if executor is self.real else self.halts.stop_paper()
+
+    def live_is_off(self, executor: Executor) -> bool:
+        return executor is self.real and not self._settings.trader_live
+
+    def reconcile(self) -> Account | None:
+        """Book what each broker shows. Returns the exchange account, if it was read whole."""
         for executor in self.paper:
             reconcile(executor)
+        account = None
         if self.real and self._must_read_account(self.real):
-            with self._failures.isolate("reconcile"):
-                self.account = Account(
+            with self.failures.isolate("reconcile"):
+                account = reconcile_account(
                     self.real, self.ledger, self._private, self.review.positions(self.real)
                 )
-                if strange := self.account.strange_orders():
-                    self.halts.halt(HaltReason.STRANGE_ORDER, orders=strange)
-                self.account.cancel_unwanted()
-            if self.account is None:
+                if account.strange:
+                    self.halts.halt(HaltReason.STRANGE_ORDER, orders=account.strange)
+                account.cancel_unwanted()
+            if account is None:
                 with suppress(FeedError, OutOfTime, BadInput):  # The failure above has said why.
                     find_resting(self.real)
         self.ledger.commit()
+        return account
 
-    def held_tickers(self) -> set[str]:
-        held = {position.ticker for executor in self.executors for position in executor.portfolio.open}
-        if self.account:
-            held |= self.account.differing().keys() | self._private.inherited.tickers
-        return held | self.review.tickers(self.real)
-
-    def settle(self, contracts: Mapping[str, Contract]) -> None:
-        self.review.revalue(contracts)
-        for executor in self.executors:
-            if executor is self.real and self.account:
-                self._settle_account(executor, self.account, contracts)
-            elif executor is self.real and self._must_read_account(executor):
-                continue
-            else:
-                settle(executor, contracts)
-                self._close_review(executor, contracts)
-            executor.fund(self._allotted)
-        for ticker in sorted(
-            {p.ticker for executor in self.executors for p in executor.portfolio.open} - contracts.keys()
-        ):
-            self.headline.warnings.append(f"The exchange gave no record of {ticker}, so it stays open.")
-        if self.account:
-            self.halts.note_differences(self.account.differences(contracts))
-            self._private.inherited.settle(contracts, self.ledger, self.writer.clock.now())
-            self.ledger.keep(PRIVATE, self._private)
-        if self.real and self._private.inherited.drawdown(self.real.portfolio) >= self.writer.rule.brake:
-            self.halts.halt(HaltReason.BRAKE)
-        self.halts.note_inherited_loss()
-        self.ledger.commit()
-
-    def stop(self, executor: Executor) -> Reason | None:
-        """Why this portfolio must have no order at all."""
-        if executor is not self.real:
-            return Reason.HALTED if self.halts.stop_paper() else None
-        if self.halts.stop_money():
-            return Reason.HALTED
-        return None if self._settings.trader_live else Reason.LIVE_OFF
-
-    def cancel(self, why: Why = lambda position, order: None) -> None:
-        """Cancel every order of a stopped portfolio, and any other that `why` gives a reason for."""
+    def cancel(self, account: Account | None, why: Why = lambda position, order: None) -> None:
+        """Cancel a stopped portfolio's orders, those on the operator's games, and any that `why` names."""
         for executor in self.executors:
             if executor.exposure.resting:
-                self._cancel(executor, self.stop(executor), why)
+                cancel(executor, partial(self._why_cancel, executor, account, why))
         self.ledger.commit()
 
-    def _settle_account(
-        self, executor: Executor, account: Account, contracts: Mapping[str, Contract]
-    ) -> None:
+    def settle(self, account: Account | None, venue: Venue) -> Settled:
+        """Pay out what has been decided, compare it with the exchange, and apply the halts that follow."""
+        unreviewed = {executor for executor in self.executors if self.review.overdue(executor)}
+        with self.failures.isolate("settlements"):
+            reviewed = self.review.tickers(self.real)
+            tickers = self._held() | reviewed
+            if account:
+                tickers |= differing(account).keys() | self._private.inherited.tickers
+            contracts = venue.lookup(sorted(tickers)) if tickers else {}
+            self.review.revalue(reviewed, contracts)
+            for executor in self.executors:
+                if executor is self.real and account is None and self._must_read_account(executor):
+                    continue
+                if self._settle(executor, account if executor is self.real else None, contracts):
+                    self.review.close(executor, contracts)
+                    unreviewed.discard(executor)
+                executor.fund(self._allotted)
+            for ticker in sorted(self._held() - contracts.keys()):
+                self.headline.warnings.append(f"The exchange gave no record of {ticker}, so it stays open.")
+            self._halt_on_breaks_or_losses(account, contracts)
+            self.ledger.commit()
+            return Settled(complete=True, unreviewed=unreviewed)
+        return Settled(complete=False, unreviewed=unreviewed)
+
+    def _held(self) -> set[str]:
+        return {position.ticker for executor in self.executors for position in executor.portfolio.open}
+
+    def _settle(self, executor: Executor, account: Account | None, contracts: Mapping[str, Contract]) -> bool:
+        """Whether its settled positions have now been compared with all that the exchange has on them."""
+        if account is None:
+            settle(executor, contracts)
+            return True
         over = [p for p in executor.portfolio.open if p.ticker in contracts and contracts[p.ticker].finalized]
         paid = None
-        with self._failures.isolate("payouts"):
+        with self.failures.isolate("payouts"):
             paid = account.payouts(over + self.review.positions(executor))
         settle(executor, contracts, paid)
         if paid is not None:
             account.compare_payouts(self.review.positions(executor), paid)
-            self._close_review(executor, contracts)
+        return paid is not None
 
-    def _close_review(self, executor: Executor, contracts: Mapping[str, Contract]) -> None:
-        self.review.close(executor, contracts)
-        self.unreviewed.discard(executor)
+    def _halt_on_breaks_or_losses(self, account: Account | None, contracts: Mapping[str, Contract]) -> None:
+        inherited = self._private.inherited
+        if account:
+            self.halts.note_differences(track_breaks(account, contracts))
+            inherited.settle(contracts, self.ledger, self.writer.clock.now())
+            self.ledger.keep(PRIVATE, self._private)
+        if self.real and inherited.drawdown(self.real.portfolio) >= self.writer.rule.brake:
+            self.halts.halt(HaltReason.BRAKE)
+        self.halts.note_inherited_loss(inherited.loss)
 
-    def _cancel(self, executor: Executor, stop: Reason | None, why: Why) -> None:
-        def reason(position: Position, order: Order) -> Reason | None:
-            theirs = (
-                self.follows_account(executor) and self.account and self.account.is_operators(position.ticker)
-            )
-            return stop or (Reason.ACCOUNT if theirs else why(position, order))
-
-        cancel(executor, reason)
+    def _why_cancel(
+        self, executor: Executor, account: Account | None, why: Why, position: Position, order: Order
+    ) -> Reason | None:
+        if self.is_halted(executor):
+            return Reason.HALTED
+        if self.live_is_off(executor):
+            return Reason.LIVE_OFF
+        if account and self.follows_account(executor) and account.is_operators(position.ticker):
+            return Reason.ACCOUNT
+        return why(position, order)
 
     def _must_read_account(self, executor: Executor) -> bool:
         if self._settings.trader_live or executor.exposure.unfinished:
@@ -214,23 +278,3 @@ class Session:
         account = stored.get(self.ledger.database) or PaperAccount()
         broker = PaperBroker(self.writer.clock, account, partial(self.ledger.keep, stored, account))
         return Executor(self.writer, name, broker)
-
-    def _bind_to_exchange(self) -> None:
-        exchange = "simulator" if self.writer.mode is Mode.SIMULATED else self._settings.kalshi_env
-        bound = EXCHANGE.get(self.ledger.database)
-        if bound is None:
-            self.writer.record(entries.Opening(format=entries.FORMAT, exchange=exchange))
-            self.ledger.keep(EXCHANGE, exchange)
-        elif bound != exchange:
-            raise BadInput(
-                f"KALSHI_ENV is {exchange}, but this ledger is {bound}'s. Give each its own DATABASE_URL."
-            )
-        else:
-            self._upgrade_format()
-
-    def _upgrade_format(self) -> None:
-        database = self.ledger.database
-        stated = [entry.format for entry in read_entries(database, entries.Opening)]
-        stated += [entry.format for entry in read_entries(database, entries.Upgrade)]
-        if max(stated, default=0) < entries.FORMAT:
-            self.writer.record(entries.Upgrade(format=entries.FORMAT))

@@ -9,9 +9,10 @@ from db.ledger import Ledger
 from db.state import Document
 from markets.skips import Reason, Skip
 from strategy.accounting import entries
+from strategy.rule.entry_writer import EntryWriter
 from strategy.rule.opportunity import Opportunity
 from strategy.rule.signal import Decision
-from trader.execution.executor import EntryWriter, Executor
+from trader.execution.executor import Executor
 from trader.risk.privacy import PRIVATE_REASONS
 from wire.clock import eastern_day
 

@@ -89,12 +89,15 @@ def make_slate(
     decisions: Mapping[str, Mapping[str, Decision]],
 ) -> Slate:
     """`decisions` are by portfolio key, then by bet."""
+    by_start = sorted(
+        market_data.schedules.games.values(), key=lambda game: (game.start, game.number, game.id)
+    )
     games = {
         game.id: SlateGame(
             game.id, game.sport, game.title, game.start, game.start_known, game.away, game.home,
             game.whole_season, dict(game.notes()), [],
         )
-        for game in sorted(market_data.games.values(), key=lambda game: (game.start, game.number, game.id))
+        for game in by_start
         if game.status is GameStatus.SCHEDULED
     }  # fmt: skip
     for key, bet in market_data.bets.items():

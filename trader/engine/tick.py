@@ -1,260 +1,197 @@
 """One tick, from reconciling to the daily refresh. It knows no sport, and runs with the lock held."""
 
-from collections.abc import Collection, Mapping, Sequence
-from datetime import date, datetime, timedelta
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from datetime import datetime
 from functools import partial
 
-from db.state import Document
-from markets.broker import Venue
-from markets.contract import Contract
 from markets.skips import Reason
-from strategy.accounting import entries
 from strategy.accounting.position import Order, Position
 from strategy.rule.opportunity import Opportunity, game_flaw
 from strategy.rule.signal import Decision
-from trader.engine.market_data import Failures, MarketData
+from trader.engine.budget import ACTING, CATCH_UP, QUICK_CATCH_UP, READING, Budget
+from trader.engine.daily_refresh import refresh_daily
+from trader.engine.fetching import Fetcher
+from trader.engine.market_data import MarketData, Schedules
 from trader.engine.recorder import Recorder
-from trader.engine.session import Session
+from trader.engine.reporter import TickResult, make_report, publish
+from trader.engine.session import Session, Settled
 from trader.engine.skip_recorder import record_skips
 from trader.engine.slate import SLATE, make_slate
-from trader.engine.tick_report import REPORT, Failure, Report, count_skips, explain
+from trader.engine.tick_report import REPORT, Report
+from trader.execution.account import Account
 from trader.execution.executor import Executor
-from trader.execution.orders import Why, trade
 from trader.execution.reconcile import reconcile
-from trader.plugins.contracts import Sport, models_of
+from trader.execution.trading import trade
+from trader.plugins.contracts import Progress, models_of
 from trader.risk.privacy import PRIVATE_REASONS
-from trader.risk.promoted import promotion_flaw
-from trader.risk.promotion import judge_promotions, live_families
-from wire.clock import eastern_day, is_recent
-from wire.http import Network
-
-# Shares of the deadline. Reading stops early so that a feed that hangs leaves time to cancel.
-QUICK_CATCH_UP, CATCH_UP, READING, ACTING = 0.1, 0.5, 0.7, 0.85
-RETRY_REFRESH = timedelta(hours=1)
-
-_REFRESHES = Document("refreshes", dict[str, tuple[date | None, datetime]])
-"""By sport: the last day that its refresh was finished, and when one last began."""
+from trader.risk.promotion import live_families
+from trader.risk.proposal import Conditions
 
 
+@dataclass(frozen=True)
+class Priced:
+    market: MarketData
+    models: Mapping[str, str]
+    """By family."""
+    promoted_families: Collection[str]
+    opportunities: Mapping[str, Opportunity]
+
+
+@dataclass(frozen=True)
 class Tick:
-    def __init__(
-        self,
-        session: Session,
-        sports: Sequence[Sport],
-        venue: Venue,
-        network: Network,
-        failures: Failures,
-        seconds: float,
-    ) -> None:
-        self._session, self._sports, self._venue = session, sports, venue
-        self._network, self._failures, self._seconds = network, failures, seconds
-        self._clock, self._ledger, self._database = network.clock, session.ledger, session.ledger.database
-        self._began = self._clock.now()
-        self._last = REPORT.get(self._database)
-        self._noted = (
-            {(failure.step, failure.code) for failure in self._last.failures} if self._last else set()
-        )
-        self.market_data = MarketData(sports, venue, self._database, self._clock, failures)
-        self._recorder = Recorder(self._ledger, session.writer, self.market_data)
-        self._opportunities: dict[str, Opportunity] = {}
-        self._decisions: dict[Executor, dict[str, Decision]] = {}
-        self._models: dict[str, str] = {}
-        self._live_families: set[str] = set()
-        self._settled = False
+    session: Session
+    fetcher: Fetcher
+    budget: Budget
 
-    def run(self) -> Report:
-        session, market_data = self._session, self.market_data
-        self._allow(READING)
-        session.reconcile()
-        self._cancel()
-        self._settle()
-        market_data.fetch_schedules()
-        self._cancel(self._why_game_is_off)
-        market_data.remember_begun()
-        self._advance_ratings()
-        self._price()
-        self._cancel(self._why_unpriced)
-        self._allow(ACTING)
-        self._trade()
-        self._record()
-        if session.account:
-            session.headline.warnings += session.headline.broker.notices()
-        self._report()
-        self._catch_up()
-        self._refresh()
-        return self._report()
+    def run(self) -> tuple[Report, Schedules]:
+        session = self.session
+        budget = self.budget
+        last = REPORT.get(session.ledger.database)
+        recorder = Recorder(session.ledger, session.writer)
+        with budget.within(ACTING):
+            with budget.within(READING):
+                account = session.reconcile()
+            session.cancel(account)
 
-    def _by(self, share: float) -> datetime:
-        return self._began + timedelta(seconds=share * self._seconds)
+            with budget.within(READING):
+                settled = session.settle(account, self.fetcher.venue)
+                schedules = self.fetcher.schedules()
+            session.cancel(account, lambda *order: _why_game_is_off(schedules, self._now(), *order))
+            self.fetcher.remember_begun(schedules)
 
-    def _allow(self, share: float) -> None:
-        self._network.deadline = self._by(share)
+            progress = self._advance_ratings(schedules)
+            with budget.within(READING):
+                priced = self._price(schedules, progress, recorder)
+            session.cancel(account, partial(_why_unpriced, priced))
 
-    def _cancel(self, why: Why = lambda position, order: None) -> None:
-        self._allow(ACTING)
-        self._session.cancel(why)
-        self._allow(READING)
+            decisions = self._trade(priced, account, settled)
+            self._record(priced, decisions, recorder)
+            if account:
+                session.headline.warnings += session.headline.broker.notices()
+            behind = {sport: each for sport, each in progress.items() if each.behind}
+            result = TickResult(budget.began, priced.market, priced.opportunities, decisions)
+            # Published now as well, since the slow steps that follow may be cut short.
+            first = publish(session, make_report(session, result, behind, last), [last])
 
-    def _settle(self) -> None:
-        with self._failures.isolate("settlements"):
-            self._session.settle(self._lookup(self._session.held_tickers()))
-            self._settled = True
+            caught_up = self._catch_up(schedules, behind)
+            refresh_daily(session, self.fetcher.sports, priced.models, progress | caught_up, budget.network)
+            report = publish(session, make_report(session, result, behind | caught_up, last), [last, first])
+        return report, schedules
 
-    def _lookup(self, tickers: Collection[str]) -> Mapping[str, Contract]:
-        return self._venue.lookup(sorted(tickers)) if tickers else {}
+    def _now(self) -> datetime:
+        return self.fetcher.clock.now()
 
-    def _why_game_is_off(self, position: Position, order: Order) -> Reason | None:
-        game = self.market_data.games.get(position.game)
-        if game is None:
-            unread = self.market_data.unlinked.get(position.game)
-            return (
-                unread.reason
-                if unread
-                else Reason.NO_GAME
-                if self.market_data.has_every_schedule
-                else Reason.NO_SCHEDULE
-            )
-        if flaw := game_flaw(game):
-            return flaw
-        if game.start != order.scheduled:
-            return Reason.MOVED
-        return Reason.TOO_LATE if self._clock.now() > order.expires else None
-
-    def _why_unpriced(self, position: Position, order: Order) -> Reason | None:
-        return None if position.bet in self._opportunities else Reason.NO_CONTRACT
-
-    def _advance_ratings(self) -> None:
+    def _advance_ratings(self, schedules: Schedules) -> dict[str, Progress]:
         """A request that is under way may overrun, but not so far that one hanging feed stops the pricing."""
-        now, spell = self._clock.now(), timedelta(seconds=QUICK_CATCH_UP * self._seconds)
-        self._network.deadline = min(now + 3 * spell, self._by(READING))
-        self.market_data.advance_ratings(now + spell)
-        self._allow(READING)
+        now = self._now()
+        spell = QUICK_CATCH_UP * self.budget.length
+        with self.budget.within(READING, latest=now + 3 * spell):
+            return self.fetcher.advance_ratings(schedules.by_sport, now + spell)
 
-    def _price(self) -> None:
-        """If this fails there are no offers, and so every resting order is cancelled."""
-        session = self._session
-        with self._failures.isolate("pricing"):
-            self._models = models_of(self._sports)
-            session.adopt(self._models)
-            self.market_data.fetch_markets(session.real.exposure.resting if session.real else ())
-            self._recorder.record_forecasts()
-            self._live_families = live_families(self._database, self._models)
-            self._opportunities = self.market_data.opportunities(session.writer.rule)
-
-    def _trade(self) -> None:
-        session = self._session
-        books = self.market_data.good_books()
-        days = self.market_data.game_days()
-        for executor in session.executors:
-            with self._failures.isolate("orders"):
-                account = session.account if executor is session.real else None
-                executor.follow(days, account.committed_elsewhere(days) if account else None)
-                if executor.broker.observe(books):
-                    reconcile(executor)
-                veto = self._veto_money if executor is session.real else partial(self._veto_paper, executor)
-                self._decisions[executor] = trade(executor, self._opportunities, veto, account)
-
-    def _veto(self, executor: Executor, opportunity: Opportunity) -> Reason | None:
-        if reason := self._session.stop(executor):
-            return reason
-        if self._network.seconds_left() <= 0:
-            return Reason.OUT_OF_TIME
-        if executor in self._session.unreviewed:
-            return Reason.UNRECONCILED
-        return promotion_flaw(opportunity, executor.config, self._live_families)
-
-    def _veto_paper(self, executor: Executor, opportunity: Opportunity) -> Reason | None:
-        real = self._session.real
-        live = self._decisions.get(real, {}).get(opportunity.bet) if real else None
-        withheld = live and live.reason in PRIVATE_REASONS and self._session.follows_account(executor)
-        return self._veto(executor, opportunity) or (Reason.ACCOUNT if withheld else None)
-
-    def _veto_money(self, opportunity: Opportunity) -> Reason | None:
-        session = self._session
-        if session.real and (reason := self._veto(session.real, opportunity)):
-            return reason
-        if session.account is None or not self._settled:
-            return Reason.UNRECONCILED
-        return Reason.ACCOUNT if session.account.rules_out(opportunity) else None
-
-    def _record(self) -> None:
-        recorder = self._recorder
-        with self._failures.isolate("records"):
-            record_skips(
-                self._ledger,
-                self._session.writer,
-                self.market_data.unlinked,
-                self._opportunities,
-                self._decisions,
+    def _price(self, schedules: Schedules, progress: Mapping[str, Progress], recorder: Recorder) -> Priced:
+        """If this fails there are no opportunities, and so every resting order is cancelled."""
+        session = self.session
+        market = MarketData(schedules, schedules.unreadable)
+        models: Mapping[str, str] = {}
+        with session.failures.isolate("pricing"):
+            models = models_of(self.fetcher.sports)
+            session.adopt(models)
+            market = self.fetcher.markets(
+                schedules, progress, session.real.exposure.resting if session.real else ()
             )
-            recorder.record_closes(self._session.executors)
-            by_key = {executor.key: made for executor, made in self._decisions.items()}
-            self._ledger.keep(SLATE, make_slate(self.market_data, self._opportunities, by_key))
-        if not self._failures or self.market_data.sports_down(step for step, _ in self._failures):
-            with self._failures.isolate("grades"):
-                recorder.record_grades(self._lookup(recorder.awaiting_results()), self._session.review)
-        recorder.store(self._decisions.values())
+            recorder.record_forecasts(market)
+            promoted = live_families(session.ledger.database, models)
+            return Priced(market, models, promoted, market.opportunities(session.writer.rule, self._now()))
+        return Priced(market, models, (), {})
 
-    def _catch_up(self) -> None:
+    def _trade(
+        self, priced: Priced, account: Account | None, settled: Settled
+    ) -> dict[Executor, dict[str, Decision]]:
+        """Real money goes first, so that its paper twin can leave alone what it did."""
+        session = self.session
+        decisions: dict[Executor, dict[str, Decision]] = {}
+        for executor in session.executors:
+            with session.failures.isolate("orders"):
+                real = executor is session.real
+                conditions = Conditions(
+                    is_halted=partial(session.is_halted, executor),
+                    seconds_left=self.budget.network.seconds_left,
+                    live_is_off=session.live_is_off(executor),
+                    reviewed=executor not in settled.unreviewed,
+                    reconciled=not real or (account is not None and settled.complete),
+                    promoted_families=priced.promoted_families,
+                    operators_bets=self._operators_bets(executor, priced, account, decisions),
+                )
+                decisions[executor] = trade_market(
+                    executor, priced.market, priced.opportunities, conditions, account if real else None
+                )
+        return decisions
+
+    def _operators_bets(
+        self,
+        executor: Executor,
+        priced: Priced,
+        account: Account | None,
+        decisions: Mapping[Executor, Mapping[str, Decision]],
+    ) -> set[str]:
+        real = self.session.real
+        if real is None or not self.session.follows_account(executor):
+            return set()
+        if executor is real:
+            return {bet for bet, each in priced.opportunities.items() if account and account.rules_out(each)}
+        return {bet for bet, made in decisions.get(real, {}).items() if made.reason in PRIVATE_REASONS}
+
+    def _record(
+        self, priced: Priced, decisions: Mapping[Executor, Mapping[str, Decision]], recorder: Recorder
+    ) -> None:
+        session = self.session
+        market = priced.market
+        failures = session.failures
+        with failures.isolate("records"):
+            record_skips(session.ledger, session.writer, market.unlinked, priced.opportunities, decisions)
+            recorder.record_closes(market.schedules, session.executors)
+            by_key = {executor.key: made for executor, made in decisions.items()}
+            session.ledger.keep(SLATE, make_slate(market, priced.opportunities, by_key))
+        if not failures or market.schedules.sports_down(step for step, _ in failures):
+            with failures.isolate("grades"):
+                recorder.record_grades(market.schedules, self.fetcher.venue, session.review)
+        recorder.store(market, decisions.values())
+
+    def _catch_up(self, schedules: Schedules, behind: Collection[str]) -> dict[str, Progress]:
         """A long backlog is worked on last, so that it delays nothing."""
-        behind = [
-            sport for sport in self._sports if (p := self.market_data.progress.get(sport.name)) and p.behind
-        ]
-        if self._clock.now() < self._by(CATCH_UP):
-            self.market_data.advance_ratings(self._by(CATCH_UP), behind)
+        until = self.budget.end_of(CATCH_UP)
+        if self._now() >= until:
+            return {}
+        return self.fetcher.advance_ratings({sport: schedules.by_sport[sport] for sport in behind}, until)
 
-    def _refresh(self) -> None:
-        now, refreshes = self._clock.now(), _REFRESHES.get(self._database) or {}
-        for sport in self._sports:
-            finished, began = refreshes.get(sport.name, (None, now - RETRY_REFRESH))
-            due = finished != eastern_day(now) if finished else not is_recent(began, now, RETRY_REFRESH)
-            progress = self.market_data.progress.get(sport.name)
-            if not due or progress is None or progress.behind or self._network.seconds_left() <= 0:
-                continue
-            refreshes[sport.name] = None, now
-            _REFRESHES.put(self._database, refreshes)
-            with self._failures.isolate(f"{sport.name} refresh"):
-                models = {f.name: self._models[f.name] for f in sport.families if f.name in self._models}
-                judge_promotions(self._ledger, self._session.writer, models)
-                sport.refresh()
-                refreshes[sport.name] = eastern_day(now), now
-                self._ledger.keep(_REFRESHES, refreshes)
 
-    def _report(self) -> Report:
-        session, last, now = self._session, self._last, self._clock.now()
-        problems = [
-            *self._failures,
-            *(problem for executor in session.executors for problem in executor.problems),
-        ]
-        failures = list(
-            dict.fromkeys(Failure(step, problem.code, str(problem)) for step, problem in problems)
-        )
-        for failure in failures:
-            if (failure.step, failure.code) not in self._noted:
-                self._noted.add((failure.step, failure.code))
-                session.writer.record(entries.Error(step=failure.step, code=failure.code))
-        executor = session.headline
-        decisions = self._decisions.get(executor, {})
-        halts = session.halts.active if session.stop(executor) is Reason.HALTED else []
-        report = Report(
-            at=self._began,
-            seconds=(now - self._began).total_seconds(),
-            portfolio=executor.key,
-            why=explain(self.market_data, decisions, halts, [failure.step for failure in failures]),
-            games=self.market_data.games_to_come,
-            priced=sum(not opportunity.skip for opportunity in self._opportunities.values()),
-            placed={
-                d.key: sum(x.reason is None for x in made.values()) for d, made in self._decisions.items()
-            },
-            skips=count_skips(self.market_data, decisions),
-            failures=failures,
-            warnings=list(
-                dict.fromkeys(warning for executor in session.executors for warning in executor.warnings)
-            ),
-            last_good=self._began if not failures else last.last_good if last else None,
-            sports_down=self.market_data.sports_down(failure.step for failure in failures),
-            failed_in_a_row=(last.failed_in_a_row if last else 0) + 1 if failures else 0,
-        )
-        self._ledger.keep(REPORT, report)
-        self._ledger.commit()
-        return report
+def trade_market(
+    executor: Executor,
+    market: MarketData,
+    opportunities: Mapping[str, Opportunity],
+    conditions: Conditions,
+    account: Account | None,
+) -> dict[str, Decision]:
+    """Show a portfolio the games' present dates and its broker the books, and then let it trade."""
+    executor.follow(market.game_days, account.committed_elsewhere(market.game_days) if account else None)
+    if executor.broker.observe(market.good_books):
+        reconcile(executor)
+    return trade(executor, opportunities, conditions, account)
+
+
+def _why_game_is_off(schedules: Schedules, now: datetime, position: Position, order: Order) -> Reason | None:
+    game = schedules.games.get(position.game)
+    if game is None:
+        if unreadable := schedules.unreadable.get(position.game):
+            return unreadable.reason
+        return Reason.NO_GAME if schedules.complete else Reason.NO_SCHEDULE
+    if flaw := game_flaw(game):
+        return flaw
+    if game.start != order.scheduled:
+        return Reason.MOVED
+    return Reason.TOO_LATE if now > order.expires else None
+
+
+def _why_unpriced(priced: Priced, position: Position, order: Order) -> Reason | None:
+    return None if position.bet in priced.opportunities else Reason.NO_CONTRACT

@@ -2,45 +2,24 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from datetime import datetime
 from typing import Any
 
 from markets.broker import Broker, OrderReport
 from markets.money import ZERO, Count, Dollars
 from markets.orders import OrderState
+from markets.paper import PaperBroker
 from strategy.accounting import entries
-from strategy.accounting.entries import Mode
-from strategy.accounting.journal import E, Journal
+from strategy.accounting.journal import E
 from strategy.accounting.portfolio import Portfolio, reported
 from strategy.accounting.position import Order, Position
 from strategy.audit.invalid import InvalidEntry
-from strategy.rule.config import PortfolioConfig, RuleConfig
+from strategy.rule.config import PortfolioConfig
+from strategy.rule.entry_writer import EntryWriter
 from strategy.rule.limits import Committed, Exposure, GameDays
-from wire.clock import Clock
 from wire.errors import Malformed, Problem
 
 CLIENT_PREFIX = "stakebook-"
 """Starts every client order id of ours."""
-
-
-@dataclass
-class EntryWriter:
-    """Records entries with their time, mode and fingerprint."""
-
-    journal: Journal
-    clock: Clock
-    mode: Mode
-    rule: RuleConfig
-    fingerprints: dict[str, str] = field(default_factory=dict)
-    """By family. An entry of no family has the fingerprint of the rule alone."""
-
-    def record(self, entry: E, family: str = "", *, at: datetime | None = None, under: str = "") -> E:
-        if not under and family not in self.fingerprints:
-            self.fingerprints[family] = self.rule.fingerprint()
-        return self.journal.record(
-            entry, at or self.clock.now(), self.mode, under or self.fingerprints[family]
-        )
 
 
 class Executor:
@@ -53,6 +32,7 @@ class Executor:
         self.key = writer.mode.key(name)
         self.config: PortfolioConfig = writer.rule.portfolios[name]
         self.broker = broker
+        self.is_real = not isinstance(broker, PaperBroker)
         self.problems: list[tuple[str, Problem]] = []
         """Failures that did not stop the rest of its work, each with the step that met it."""
         self.warnings: list[str] = []
@@ -73,6 +53,9 @@ class Executor:
     @property
     def portfolio(self) -> Portfolio:
         return self.exposure.portfolio
+
+    def positions_in(self, ticker: str) -> list[Position]:
+        return [position for position in self.portfolio.positions.values() if position.ticker == ticker]
 
     def fund(self, allotted: Dollars) -> None:
         exists = self.key in self.journal.portfolios
@@ -122,9 +105,8 @@ class Executor:
 
     def adopt(self, position: Position, order: Order, report: OrderReport) -> None:
         """Take the exchange's word on one of our orders."""
-        state, dead = report.state, ZERO
-        if state is not OrderState.RESTING:
-            dead = max(ZERO, order.count - report.filled)
+        state = report.state
+        dead = ZERO if state is OrderState.RESTING else max(ZERO, order.count - report.filled)
         if state is OrderState.CANCELLED and self.clock.now() >= order.expires:
             state = OrderState.EXPIRED
         dead_on_arrival = order.state is OrderState.INTENDED and dead == order.count

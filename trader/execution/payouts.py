@@ -51,9 +51,9 @@ def enter_difference(
     outlay: Outlay | None,
 ) -> None:
     """Make the ledger's count the exchange's. What cannot be ours is put down to the operator."""
-    for position in _in_market(executor, ticker):
+    for position in executor.positions_in(ticker):
         difference += position.side.signed(withdraw_recount(executor, position))
-    traded = _in_market(executor, ticker)
+    traded = executor.positions_in(ticker)
     ours = ZERO
     if traded:
         side = max(reversed(traded), key=lambda position: position.count).side
@@ -113,7 +113,7 @@ class Payouts:
 
     def _positions(self, ticker: str) -> list[Position]:
         """The one that corrections go to is last."""
-        found = (position for position in _in_market(self._executor, ticker) if position.bought)
+        found = (position for position in self._executor.positions_in(ticker) if position.bought)
         return sorted(found, key=lambda position: (position.value is not None, position.id))
 
     def _unlisted(self, position: Position) -> Payout | None:
@@ -188,10 +188,6 @@ class Payouts:
 def extra_payout(position: Position) -> Totals:
     """What the ledger shows as paid beyond the count times the value."""
     return corrected(position, Discrepancy.PAYOUT, Discrepancy.RESULT)
-
-
-def _in_market(executor: Executor, ticker: str) -> list[Position]:
-    return [position for position in executor.portfolio.positions.values() if position.ticker == ticker]
 
 
 def _bring_to(executor: Executor, position: Position, reason: Discrepancy, total: Totals) -> None:

@@ -1,21 +1,17 @@
 """Bring a portfolio up to date with its broker: orders and fills, each booked once."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import datetime
 
-from markets.broker import FillReport, OrderReport, Statement
+from markets.broker import FillReport, Holding, OrderReport, Statement
 from markets.orders import OrderState
 from strategy.accounting import entries
 from strategy.accounting.position import Order, Position
 from trader.execution.corrections import withdraw_recounts
 from trader.execution.executor import Executor
+from trader.risk.read_lag import LOOK_BACK, READ_LAG, UNADMITTED_LAG
 from wire.errors import Malformed
-
-READ_LAG = timedelta(minutes=5)
-"""How far past an event the exchange's records must be before their silence about it means anything."""
-UNADMITTED_LAG = timedelta(days=1)
-"""How far the exchange's records may be behind the time that it gives for them."""
-LOOK_BACK = timedelta(days=4)
 
 _DEAD = (OrderState.CANCELLED, OrderState.EXPIRED)
 
@@ -32,6 +28,10 @@ class Reading:
     """Ours, but for more than we sent: in size, in price, or as a second order under the same id."""
     unwanted: list[OrderReport] = field(default_factory=list)
     """Listed as resting, though raised or dead by our records."""
+
+    @property
+    def holdings(self) -> Mapping[str, Holding]:
+        return self.statement.holdings or {}
 
 
 def reconcile(executor: Executor, since: datetime | None = None) -> Reading:

@@ -1,6 +1,6 @@
 """For a week, compare what was settled and graded with the exchange, which may change a result."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from datetime import UTC, datetime, timedelta
 
 from msgspec import Struct
@@ -13,9 +13,10 @@ from markets.money import Price
 from strategy.accounting import entries
 from strategy.accounting.entries import REVIEW
 from strategy.accounting.position import NOTHING, Discrepancy, Position, PositionStatus
+from strategy.rule.entry_writer import EntryWriter
 from strategy.rule.opportunity import GIVE_UP
 from trader.execution.corrections import correct
-from trader.execution.executor import EntryWriter, Executor
+from trader.execution.executor import Executor
 from trader.execution.payouts import extra_payout
 from wire.clock import is_recent
 
@@ -49,7 +50,6 @@ class Review:
         self._executors = executors
         self._progress = _PROGRESS.get(ledger.database) or Progress()
         self._graded = _GRADED.get(ledger.database) or {}
-        self._asked: set[str] = set()
 
     def positions(self, executor: Executor) -> list[Position]:
         """Those that are still to be compared."""
@@ -69,10 +69,6 @@ class Review:
 
     def tickers(self, real: Executor | None) -> set[str]:
         """The markets to look up in this tick."""
-        self._asked = self._due(real)
-        return self._asked
-
-    def _due(self, real: Executor | None) -> set[str]:
         now = self._writer.clock.now()
         every = {position.ticker for executor in self._executors for position in self.positions(executor)}
         every.update(ticker for graded in self._graded.values() for ticker in graded.marks)
@@ -94,8 +90,8 @@ class Review:
         self._graded[grade.seq] = Graded(grade.at + REVIEW, marks)
         self._ledger.keep(_GRADED, self._graded)
 
-    def revalue(self, contracts: Mapping[str, Contract]) -> None:
-        """Correct each position and grade whose market now has another value."""
+    def revalue(self, asked: Set[str], contracts: Mapping[str, Contract]) -> None:
+        """Correct each position and grade whose market now has another value. `asked` were looked up."""
         values = {t: each.settlement for t, each in contracts.items() if each.settlement is not None}
         for executor in self._executors:
             _revalue(executor, self.positions(executor), values)
@@ -106,7 +102,7 @@ class Review:
                 self._regrade(seq, dict(marks.values()))
                 self._graded[seq] = Graded(now + REVIEW, marks)
                 self._ledger.keep(_GRADED, self._graded)
-            elif now > graded.until and (marks.keys() <= contracts.keys() or self._is_lost(graded, now)):
+            elif now > graded.until and (marks.keys() <= contracts.keys() or _is_lost(graded, asked, now)):
                 del self._graded[seq]
                 self._ledger.keep(_GRADED, self._graded)
 
@@ -116,15 +112,16 @@ class Review:
             self._progress.closed = (self._progress.closed | done) & remembered
             self._ledger.keep(_PROGRESS, self._progress)
 
-    def _is_lost(self, graded: Graded, now: datetime) -> bool:
-        """Its markets were asked for in this tick, and the exchange no longer knows them."""
-        return graded.marks.keys() <= self._asked and now > graded.until + GIVE_UP
-
     def _regrade(self, seq: int, values: Mapping[str, Price]) -> None:
         grade = next(read_entries(self._ledger.database, entries.Grade, after=seq - 1))
         marks = tuple(replace(mark, value=values[mark.outcome]) for mark in grade.marks)
         regrade = entries.Regrade(**asdict(replace(grade, marks=marks)), grade=seq)
         self._writer.record(regrade, under=grade.protocol)
+
+
+def _is_lost(graded: Graded, asked: Set[str], now: datetime) -> bool:
+    """Its markets were asked for in this tick, and the exchange no longer knows them."""
+    return graded.marks.keys() <= asked and now > graded.until + GIVE_UP
 
 
 def _until(position: Position) -> datetime:

@@ -17,13 +17,15 @@ from strategy.accounting.entries import Mode
 from strategy.accounting.journal import Journal
 from strategy.accounting.position import Position
 from strategy.rule.config import RuleConfig
+from strategy.rule.entry_writer import EntryWriter
 from strategy.rule.opportunity import CLOSING, Opportunity, good_mid, make_opportunity
-from trader.execution.executor import EntryWriter, Executor
-from trader.execution.orders import trade
+from trader.execution.executor import Executor
 from trader.execution.reconcile import reconcile
 from trader.execution.settlement import settle
+from trader.execution.trading import trade
 from trader.research.past_markets import PastBet, PastMarkets
 from trader.research.quotes import Quote
+from trader.risk.proposal import rehearsal
 from wire.clock import ManualClock
 
 FRESH = timedelta(minutes=1)
@@ -31,6 +33,7 @@ FRESH = timedelta(minutes=1)
 
 _NEVER = datetime.max.replace(tzinfo=UTC)
 _NO_FORECAST = Skip(Reason.NO_FORECAST)
+_CONDITIONS = rehearsal(halted=False, promoted_families=None)
 
 
 @dataclass
@@ -91,7 +94,7 @@ class _Session:
         for executor in self._executors:
             if executor.broker.observe(books):
                 reconcile(executor)
-            trade(executor, opportunities)
+            trade(executor, opportunities, _CONDITIONS)
 
     def settle_until(self, now: datetime) -> None:
         while self._due and self._due[0][0] <= now:

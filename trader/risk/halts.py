@@ -11,8 +11,7 @@ from db.state import Document
 from markets.money import ZERO, Count, Dollars, dollars
 from strategy.accounting import entries
 from strategy.accounting.entries import HaltReason
-from trader.execution.executor import EntryWriter, Executor
-from trader.execution.external_activity import Private, accept
+from strategy.rule.entry_writer import EntryWriter
 
 WORDS = {
     HaltReason.OPERATOR: "the operator ran `trader halt`",
@@ -68,11 +67,10 @@ def is_halted(database: Database) -> bool:
 
 
 class Halts:
-    def __init__(self, ledger: Ledger, writer: EntryWriter, private: Private, real: Executor | None) -> None:
-        self._ledger, self._writer, self._private, self._real = ledger, writer, private, real
+    def __init__(self, ledger: Ledger, writer: EntryWriter) -> None:
+        self._ledger = ledger
+        self._writer = writer
         self.active = ACTIVE.get(ledger.database) or []
-        if REQUESTED.get(ledger.database):
-            self.halt(HaltReason.OPERATOR)
 
     def stop_paper(self) -> bool:
         by_operator = any(halt.reason in (HaltReason.OPERATOR, HaltReason.SETTING) for halt in self.active)
@@ -80,13 +78,6 @@ class Halts:
 
     def stop_money(self) -> bool:
         return bool(self.active) or self.stop_paper()
-
-    def follow_settings(self, halted: bool, resume: int | None) -> None:
-        if halted:
-            self.halt(HaltReason.SETTING)
-        for halt in list(self.active):
-            if not halted if halt.reason is HaltReason.SETTING else halt.id == resume:
-                self.resume(halt)
 
     def halt(
         self,
@@ -109,13 +100,13 @@ class Halts:
         if differences or any(halt.reason is HaltReason.POSITION_MISMATCH for halt in self.active):
             self.halt(HaltReason.POSITION_MISMATCH, differences=differences)
 
-    def note_inherited_loss(self) -> None:
+    def note_inherited_loss(self, loss: Dollars) -> None:
         for halt in self.active:
             if halt.reason in (HaltReason.STRANGE_ORDER, HaltReason.BRAKE):
-                halt.inherited_loss = self._private.inherited.loss
+                halt.inherited_loss = loss
                 self._ledger.keep(ACTIVE, self.active)
 
-    def resume(self, halt: Halt) -> None:
+    def clear(self, halt: Halt) -> entries.Resume:
         entry = entries.Resume(
             halt=halt.id,
             reason=halt.reason,
@@ -123,11 +114,8 @@ class Halts:
             orders=len(halt.orders),
         )
         resumed = self._writer.record(entry)
-        self._private.unseen.prove(resumed.at)
-        if halt.reason is HaltReason.BRAKE:
-            self._private.inherited.loss = ZERO
-        accept(self._ledger, self._real, self._private, list(halt.orders), halt.differences, resumed.seq)
         self.active.remove(halt)
         self._ledger.keep(ACTIVE, self.active)
         if halt.reason is HaltReason.OPERATOR:
             self._ledger.keep(REQUESTED, False)
+        return resumed

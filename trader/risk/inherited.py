@@ -16,7 +16,7 @@ from markets.skips import Reason
 from strategy.accounting.journal import Journal
 from strategy.accounting.portfolio import Portfolio
 from strategy.rule.limits import Committed, GameDays
-from trader.execution.reconcile import LOOK_BACK
+from trader.risk.read_lag import LOOK_BACK
 from trader.risk.stakes import Stake, reported_stake
 
 

@@ -6,7 +6,7 @@ from db.database import Database
 from db.ledger import Ledger, read_entries
 from strategy.accounting import entries
 from strategy.evaluation.promotion import EXEMPT_FAMILY, graded_differences, judge, last_look
-from trader.execution.executor import EntryWriter
+from strategy.rule.entry_writer import EntryWriter
 
 SHIPPED_WINNER = "e31cdbe54250c3947cf3a81c2ba01005cf7870b1badc51c26f0be8787c474acf"
 """The checksum of the MLB winner model's file, as it ships."""

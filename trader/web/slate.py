@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from markets.money import ZERO
 from markets.skips import Reason
-from trader.engine.display_data import POLYMARKET
+from trader.engine.other_prices import POLYMARKET
 from trader.engine.slate import SLATE, Slate, SlateBet, SlateGame, SlateLine
 from trader.engine.tick_report import REPORT
 from trader.reporting.bets import BetRow, as_bet

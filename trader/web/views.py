@@ -14,7 +14,7 @@ from db.database import Database
 from strategy.accounting.entries import Adoption, Deposit, Entry, Mode
 from strategy.accounting.portfolio import Portfolio
 from strategy.rule.statement import state_live_rule
-from trader.engine.display_data import WALLET, Wallet
+from trader.engine.wallet import WALLET, Wallet
 from trader.reporting import performance, skill
 from trader.reporting.bets import BetRow, bet_with_entries, entries_by_seq, latest_bets
 from trader.reporting.health import DaemonHealth

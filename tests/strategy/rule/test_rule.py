@@ -18,11 +18,13 @@ from strategy.accounting import entries
 from strategy.accounting.journal import Journal
 from strategy.forecast import Forecast
 from strategy.rule.config import load_rule
+from strategy.rule.entry_writer import EntryWriter
 from strategy.rule.opportunity import make_opportunity
-from trader.execution.executor import EntryWriter, Executor
-from trader.execution.orders import trade
+from trader.execution.executor import Executor
 from trader.execution.reconcile import reconcile
 from trader.execution.settlement import settle
+from trader.execution.trading import trade
+from trader.risk.proposal import rehearsal
 from wire.clock import ManualClock, eastern_day
 
 BEGIN = datetime(2026, 6, 1, 14, tzinfo=UTC)
@@ -67,7 +69,11 @@ class Table:
         )
 
     def trade(self, *offers):
-        return trade(self.executor, {offer.bet: offer for offer in offers})
+        return trade(
+            self.executor,
+            {offer.bet: offer for offer in offers},
+            rehearsal(halted=False, promoted_families=None),
+        )
 
     def intents(self):
         return [entry for entry in self.journal.entries if isinstance(entry, entries.Intent)]

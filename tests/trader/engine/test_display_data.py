@@ -1,7 +1,8 @@
 import pytest
 
 from tests.trader.simulator import faults
-from trader.engine.display_data import POLYMARKET, WALLET
+from trader.engine.other_prices import POLYMARKET
+from trader.engine.wallet import WALLET
 
 
 def test_wallet_is_stored_only_while_the_operator_opts_in(sandbox):

@@ -14,8 +14,9 @@ from strategy.baseball.winner import WinnerModel
 from strategy.modelfile import thaw
 from tests.sandbox import NOON, Sandbox
 from tests.trader.web.visitor import TABS, Visitor, addresses, trade_a_little
-from trader.engine.display_data import POLYMARKET, WALLET, OtherPrices, Wallet
+from trader.engine.other_prices import POLYMARKET, OtherPrices
 from trader.engine.slate import SLATE
+from trader.engine.wallet import WALLET, Wallet
 from trader.reporting.status import read_status
 
 

@@ -13,7 +13,7 @@ from markets.kalshi.replies import Keys
 from markets.money import CENT, ONE, ZERO, Dollars, dollars
 from strategy.accounting.position import Position
 from trader.engine.daemon import Daemon
-from trader.execution.external_activity import EVER
+from trader.execution.account_state import EVER
 from trader.execution.payouts import extra_payout
 from trader.findings import Finding, Health, Outcome, Timed, counted
 from trader.ops.doctor.limits import bankrolls

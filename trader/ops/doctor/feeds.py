@@ -11,7 +11,7 @@ from markets.skips import Reason, Skip
 from sports.game import Game, GameStatus
 from trader.engine.coverage import MissingGames, check_listing, check_schedule
 from trader.engine.daemon import Daemon
-from trader.engine.display_data import polymarket_prices
+from trader.engine.other_prices import polymarket_prices
 from trader.findings import Finding, Health, Outcome, Timed, counted
 from trader.plugins import registry
 from trader.plugins.contracts import Family, Schedule, Sport

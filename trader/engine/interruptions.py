@@ -4,13 +4,13 @@ from datetime import datetime, timedelta
 
 from db.database import Database
 from trader.engine.tick_report import REPORT
-from trader.execution.external_activity import PRIVATE, Private
+from trader.execution.account_state import PRIVATE, Private
 
 LONGEST_PAUSE = timedelta(minutes=16)
 """Between one process's tick and another's. A cron job that runs every quarter of an hour is within it."""
 
 
-def note_break(database: Database, own_last_tick: datetime | None, now: datetime) -> None:
+def note_interruption(database: Database, own_last_tick: datetime | None, now: datetime) -> None:
     """After a break, real orders wait until the exchange's records could show what was placed in it.
 
     Our own clock decides, since records that have stopped moving show no time passing.

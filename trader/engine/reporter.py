@@ -1,0 +1,115 @@
+"""Makes a tick's report, with its answer to "why is it not trading?"."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+
+from markets.skips import Reason
+from sports.game import GameStatus
+from strategy.accounting import entries
+from strategy.rule.opportunity import Opportunity
+from strategy.rule.signal import Decision
+from trader.engine.market_data import MarketData
+from trader.engine.session import Session
+from trader.engine.tick_report import REPORT, Failure, Report
+from trader.execution.executor import Executor
+from trader.plugins.contracts import Progress
+from trader.risk.halts import WORDS, Halt
+from trader.risk.privacy import public_reason
+
+_ASIDE = (Reason.IMPLAUSIBLE_EDGE, Reason.GATE_CLOSED)
+"""Some bet or other nearly always has these, so they are the answer only when there is no other."""
+
+
+@dataclass(frozen=True)
+class TickResult:
+    began: datetime
+    market: MarketData
+    opportunities: Mapping[str, Opportunity]
+    decisions: Mapping[Executor, Mapping[str, Decision]]
+
+
+def make_report(
+    session: Session, tick: TickResult, behind: Mapping[str, Progress], last: Report | None
+) -> Report:
+    """`behind` has the sports whose ratings were behind when the tick priced its bets."""
+    failures = list(dict.fromkeys(Failure(step, each.code, str(each)) for step, each in session.problems))
+    failed = [failure.step for failure in failures]
+    decisions = tick.decisions.get(session.headline, {})
+    halts = session.halts.active if session.is_halted(session.headline) else []
+    skips = [made.reason for made in decisions.values() if made.reason]
+    skips += [skip.reason for skip in tick.market.unlinked.values()]
+    last_good = last.last_good if last else None
+    failed_before = last.failed_in_a_row if last else 0
+    return Report(
+        at=tick.began,
+        seconds=(session.writer.clock.now() - tick.began).total_seconds(),
+        portfolio=session.headline.key,
+        why=_explain(tick.market, decisions, behind, halts, failed),
+        games=len(tick.market.schedules.to_come),
+        priced=sum(not opportunity.skip for opportunity in tick.opportunities.values()),
+        placed={
+            executor.key: sum(decision.reason is None for decision in made.values())
+            for executor, made in tick.decisions.items()
+        },
+        skips=dict(Counter(skips).most_common()),
+        failures=failures,
+        warnings=list(dict.fromkeys(words for executor in session.executors for words in executor.warnings)),
+        last_good=last_good if failures else tick.began,
+        sports_down=tick.market.schedules.sports_down(failed),
+        failed_in_a_row=failed_before + 1 if failures else 0,
+    )
+
+
+def publish(session: Session, report: Report, earlier: Iterable[Report | None]) -> Report:
+    """Store it, and enter each kind of failure that the `earlier` reports did not have."""
+    entered = {(failure.step, failure.code) for each in earlier if each for failure in each.failures}
+    for step, code in dict.fromkeys((failure.step, failure.code) for failure in report.failures):
+        if (step, code) not in entered:
+            session.writer.record(entries.Error(step=step, code=code))
+    session.ledger.keep(REPORT, report)
+    session.ledger.commit()
+    return report
+
+
+def _explain(
+    market_data: MarketData,
+    decisions: Mapping[str, Decision],
+    behind: Mapping[str, Progress],
+    halts: list[Halt],
+    failed: list[str],
+) -> str:
+    if placed := sum(decision.reason is None for decision in decisions.values()):
+        return f"Placed {placed} order{'s' * (placed > 1)}."
+    if halts:
+        return f"Halted: {WORDS[halts[0].reason]}."
+    coming = {
+        key: made
+        for key, made in decisions.items()
+        if market_data.bets[key].game.status is GameStatus.SCHEDULED
+    }
+    edges = {key: made for key, made in coming.items() if made.edge is not None and made.reason not in _ASIDE}
+    blocked: list[Reason | None] = [
+        made.reason for made in edges.values() if made.reason not in (Reason.NO_EDGE, Reason.AT_TARGET)
+    ]
+    if failed and not edges:
+        return f"Blocked by a failure in {', '.join(dict.fromkeys(failed))}."
+    if behind and not edges:
+        sports = [f"{sport} ({p.done} of {p.total})" if p.total else sport for sport, p in behind.items()]
+        return f"Catching up: {', '.join(sports)}."
+    if not market_data.schedules.to_come and not market_data.schedules.unreadable:
+        return "Off-season or an off day: no game is to come."
+    if blocked or not edges:
+        reasons = (
+            blocked
+            or [made.reason for made in coming.values()]
+            or [s.reason for s in market_data.unlinked.values()]
+        )
+        commonest = Counter(map(public_reason, filter(None, reasons))).most_common(1)
+        return f"Blocked: {(commonest[0][0] if commonest else Reason.NO_CONTRACT).words}."
+    if held := sum(made.reason is Reason.AT_TARGET for made in edges.values()):
+        return f"At target on {held} bet{'s' * (held > 1)}, and no other has the edge."
+    key, best = max(edges.items(), key=lambda pair: pair[1].edge or 0)
+    game = market_data.bets[key].game
+    return f"No edge: the best is {100 * (best.edge or 0):+.1f} points, on {best.outcome} in {game.title}."

@@ -1,0 +1,85 @@
+"""One portfolio's turn to trade. Live, paper, replay, the slate and the demo all come through here."""
+
+from collections.abc import Callable, Mapping
+
+from markets.orders import OrderState
+from markets.skips import Reason
+from strategy.accounting.position import Order, Position
+from strategy.rule.limits import passed_cap
+from strategy.rule.opportunity import Opportunity
+from strategy.rule.signal import Decision, Signal, find_signal, why_cancel
+from trader.execution.account import Account
+from trader.execution.executor import Executor
+from trader.execution.placing import Placer
+from trader.risk.pre_trade import check_resting
+from trader.risk.privacy import public_reason
+from trader.risk.proposal import Candidate, Conditions
+from wire.errors import Problem
+
+Why = Callable[[Position, Order], Reason | None]
+"""Why a resting order must go."""
+
+
+def trade(
+    executor: Executor,
+    opportunities: Mapping[str, Opportunity],
+    conditions: Conditions,
+    account: Account | None = None,
+) -> dict[str, Decision]:
+    """Cancel what no longer qualifies among these bets, then place, best edge first.
+
+    Without its `account`, a portfolio that trades on an exchange has every order refused.
+    """
+    now = executor.clock.now()
+    config = executor.config
+    rule = executor.rule
+
+    def disqualified(position: Position, order: Order) -> Reason | None:
+        opportunity = opportunities.get(position.bet)
+        if opportunity is None:
+            return None
+        return (
+            check_resting(Candidate(opportunity, config, conditions))
+            or why_cancel(position, order, opportunity, config, rule, now)
+            or passed_cap(order, opportunity, executor.exposure, config, rule, now)
+        )
+
+    if executor.exposure.resting:
+        cancel(executor, disqualified)
+    exposure = executor.exposure
+    decisions = {}
+    signals = []
+    for bet, opportunity in opportunities.items():
+        if config.families is None or opportunity.family in config.families:
+            found = find_signal(opportunity, exposure.backed(bet), config, rule, now)
+            if isinstance(found, Signal):
+                signals.append(found)
+            else:
+                decisions[bet] = found
+    if signals:
+        placer = Placer(executor, conditions, account)
+        for signal in sorted(signals, key=lambda signal: -signal.edge):
+            decisions[signal.opportunity.bet] = Decision(
+                placer.place(signal), signal.route.outcome, signal.edge
+            )
+        placer.finish()
+    return decisions
+
+
+def cancel(executor: Executor, why: Why) -> None:
+    """Cancel each resting order that `why` gives a reason for. Money is freed only on the exchange's word."""
+    # Newest first: under a cap that has shrunk, the better edges were placed first and keep their place.
+    for position, order in sorted(executor.exposure.resting, key=lambda pair: -pair[1].id):
+        if order.id in executor.tried_cancelling or not (reason := why(position, order)):
+            continue
+        executor.tried_cancelling.add(order.id)
+        receipt = next(each for each in executor.journal.receipts(order.id) if each.startswith("order:"))
+        try:
+            removed = executor.broker.cancel(receipt.removeprefix("order:"), position.ticker)
+        except Problem as problem:
+            executor.problems.append(("cancel", problem))
+            continue
+        if removed is not None:
+            executor.move(
+                position, order, OrderState.CANCELLED, dead=removed, reason=public_reason(reason).value
+            )
