@@ -56,6 +56,9 @@ def own_environment(monkeypatch, tmp_path):
     for name in ("http_proxy", "https_proxy"):
         monkeypatch.setenv(name, CLOSED_PORT)
     monkeypatch.setenv("no_proxy", "127.0.0.1,localhost")
+    # No test needs a public certificate, and each HTTP client would spend 60 ms on loading them all.
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path))
     monkeypatch.setenv("DATABASE_URL", f"sqlite:///{tmp_path / 'stakebook.db'}")
     monkeypatch.chdir(tmp_path)
 

@@ -18,10 +18,10 @@ from sports.football.records import INTERNATIONAL, Host
 from strategy.evaluation.bootstrap import mean_interval
 from strategy.evaluation.prediction import Prediction
 from trader.football import archive
-from trader.football.research import MATCH
 from trader.plugins.study import Trial, find_study
 
 STUDY = find_study("winner")
+MATCH = find_study("match")
 TRIAL = Trial(date(2011, 1, 1), date(2025, 12, 31))
 RECENT = Trial(date(2024, 1, 1), TRIAL.last)
 """For the nations, whose strengths are fitted again for each day of matches."""

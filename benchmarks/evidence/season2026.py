@@ -2,7 +2,7 @@
 
     python -m benchmarks.evidence.season2026 ../shared sqlite:///research.db
 
-`tests/season2026.py` says what the records lack.
+`benchmarks/partial_season.py` says what the records lack.
 """
 
 from contextlib import closing
@@ -10,9 +10,9 @@ from pathlib import Path
 
 import typer
 
+from benchmarks.partial_season import partial_games
 from db.database import Database
 from db.ledger import head
-from tests.season2026 import partial_games
 from trader.baseball.archive import store
 
 

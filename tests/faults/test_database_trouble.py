@@ -68,7 +68,7 @@ def cut_off(sandbox):
 def test_failing_database_stops_orders_and_loses_no_fill(
     database_url, trouble, words, moment, orders, monkeypatch
 ):
-    monkeypatch.setattr("db.database._PATIENCE", 0.2 if "sqlite" in database_url else 1)
+    monkeypatch.setattr("db.database._TIMEOUT", 0.2 if "sqlite" in database_url else 1)
     with AuditedSandbox(database_url, over_http=False) as sandbox:
         sandbox.game(size=3)
         sandbox.tick()

@@ -68,10 +68,10 @@ def test_scripted_day_ends_the_same_after_a_crash_beside_any_write_to_the_exchan
 
 
 def take_no_reply_for_no_order(monkeypatch):
-    def give_up(executor, position, order, state, **news):
+    def give_up(executor, position, order, state, **update):
         if state is OrderState.UNKNOWN and order.state is OrderState.INTENDED:
-            state, news = OrderState.REJECTED, {"dead": order.count}
-        move(executor, position, order, state, **news)
+            state, update = OrderState.REJECTED, {"dead": order.count}
+        move(executor, position, order, state, **update)
 
     move = Executor.move
     monkeypatch.setattr(Executor, "move", give_up)
@@ -94,12 +94,13 @@ def findings(seed):
     return ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("bug", "finding"),
     [
         (take_no_reply_for_no_order, "duplicate order"),
         (leave_resting_orders_out_of_the_caps, "cap passed"),
-        pytest.param(book_fills_without_their_fees, "cash differs", marks=pytest.mark.slow),
+        (book_fills_without_their_fees, "cash differs"),
     ],
 )
 def test_bug_put_in_on_purpose_is_caught(bug, finding, monkeypatch):

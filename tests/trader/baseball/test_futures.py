@@ -13,6 +13,7 @@ import httpx
 import pytest
 from msgspec.structs import replace
 
+from benchmarks.partial_season import partial_games
 from markets.contract import Contract
 from markets.kalshi import replies
 from markets.kalshi.baseball_futures import SERIES, link_future
@@ -27,7 +28,6 @@ from strategy.baseball.season.simulation import NAMES, simulate
 from strategy.modelfile import FROZEN, freeze, thaw
 from tests.archives import fill_baseball
 from tests.sandbox import FEES, NOON, SHARD, book
-from tests.season2026 import partial_games
 from tests.trader.research import toy
 from trader.baseball.archive import store
 from trader.baseball.futures import SIMULATION, forecasts

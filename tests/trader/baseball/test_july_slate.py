@@ -10,10 +10,10 @@ from datetime import UTC, datetime
 import httpx
 import pytest
 
+from benchmarks.partial_season import partial_league, played
 from db.ledger import read_entries, verify_stored
 from markets.skips import Reason
 from strategy.accounting.entries import Intent
-from tests.season2026 import partial_league, played
 from trader.engine.daemon import Daemon
 from trader.engine.slate import SLATE
 from trader.settings import Settings

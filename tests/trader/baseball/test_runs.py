@@ -8,6 +8,7 @@ from statistics import fmean
 import pytest
 from msgspec.structs import replace
 
+from benchmarks.partial_season import played
 from markets.contract import Contract
 from markets.kalshi.baseball_tickers import read_ticker
 from markets.kalshi.replies import Market
@@ -18,7 +19,6 @@ from strategy.accounting import entries
 from strategy.forecast import Layer
 from tests.ballgames import matchup
 from tests.sandbox import CLUBS, FEES, SHARD, Sandbox, book
-from tests.season2026 import played
 from trader.baseball.archive import store
 from trader.baseball.model_states import States
 from trader.baseball.runs import Spread, Total

@@ -8,6 +8,7 @@ from statistics import fmean
 import pytest
 from msgspec.structs import replace
 
+from benchmarks.partial_season import played
 from markets.contract import Contract
 from markets.kalshi.replies import Market
 from markets.kalshi.venue import as_contract
@@ -17,7 +18,6 @@ from strategy.accounting import entries
 from tests.ballgames import batting
 from tests.promotion import enter_forward_record
 from tests.sandbox import FEES, SHARD, book
-from tests.season2026 import played
 from trader.baseball.archive import store
 from trader.baseball.model_states import States
 from trader.baseball.strikeouts import Strikeouts
