@@ -1,4 +1,4 @@
-"""What every sport says about a game on its schedule."""
+"""What every sport says about a game, or a season, on its schedule."""
 
 from collections.abc import Mapping
 from datetime import date, datetime
@@ -16,30 +16,21 @@ class GameStatus(StrEnum):
     UNKNOWN = "unknown"
 
 
-class Game(Struct, frozen=True, kw_only=True):
+class Contest(Struct, frozen=True, kw_only=True):
+    """What bets are on. All the bets on one share a cap, and the ledger has its id as their `game`."""
+
     id: str
     """The league's id. It lasts through a postponement, and no two sports share one."""
     sport: str
     day: date
-    """The local date that the game counts for."""
+    """The local date that it counts for."""
     start: datetime
     start_known: bool = True
     status: GameStatus = GameStatus.SCHEDULED
-    away: str
-    home: str
-    """A club's short name, as people read it."""
-    number: int = 0
-    """1 or 2 in a doubleheader, otherwise 0."""
-    whole_season: bool = False
-    """Stands for a season, so that its futures share one game's cap."""
-    neutral_ground: bool = False
-    """A game of clubs that is not at the home club's ground. The models have seen too few to be trusted."""
 
     @property
     def title(self) -> str:
-        if self.whole_season:
-            return self.home
-        return f"{self.away} at {self.home}" + (f", game {self.number}" if self.number else "")
+        raise NotImplementedError
 
     def notes(self) -> Mapping[str, str]:
         """What has been announced, in words for the slate, such as `{"home starter": "Gerrit Cole"}`.
@@ -47,3 +38,27 @@ class Game(Struct, frozen=True, kw_only=True):
         The time at which each value is first seen is stored.
         """
         return {}
+
+
+class Game(Contest, frozen=True, kw_only=True):
+    away: str
+    home: str
+    """A club's short name, as people read it."""
+    number: int = 0
+    """1 or 2 if the same clubs meet twice that day, otherwise 0."""
+    neutral_ground: bool = False
+    """A game of clubs that is not at the home club's ground. The models have seen too few to be trusted."""
+
+    @property
+    def title(self) -> str:
+        return f"{self.away} at {self.home}" + (f", game {self.number}" if self.number else "")
+
+
+class LeagueSeason(Contest, frozen=True, kw_only=True):
+    """What futures are on. Its `start` is that of its last regular game, when trading on it ends."""
+
+    name: str
+
+    @property
+    def title(self) -> str:
+        return self.name

@@ -1,6 +1,7 @@
 """Polymarket's open markets on who wins a game."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 from decimal import Decimal
@@ -9,10 +10,14 @@ from typing import Annotated, Any
 from pydantic import AwareDatetime, BaseModel, BeforeValidator, ConfigDict, Field, Json, ValidationError
 from pydantic.alias_generators import to_camel
 
+from sports.game import Game, GameStatus
 from wire.http import Service
 
+HORIZON = timedelta(days=3)
+"""Games further off are not asked about: the soccer tag alone has hundreds of events a day."""
+
 _PAGES = 5
-SAME_START = timedelta(minutes=30)
+_SAME_START = timedelta(minutes=30)
 
 _Price = Annotated[Decimal, Field(gt=0, lt=1)]
 
@@ -44,13 +49,34 @@ class _Event(BaseModel):
     markets: list[dict[str, Any]]
 
 
-def open_events(service: Service, tag: str, starts: Sequence[datetime]) -> Iterator[tuple[str, list[Market]]]:
+def match_prices(
+    tag: str,
+    read_mids: Callable[[Game, str, Sequence[Market]], Mapping[str, Decimal]],
+    service: Service,
+    games: Sequence[Game],
+) -> dict[str, Mapping[str, Decimal]]:
+    """Mids by game id, then by outcome as the forecasts name it. Raises `FeedError`.
+
+    A game is left out unless exactly one event has both its teams and its start. Slugs are not used,
+    because a rescheduled game keeps its old date in them.
+    """
+    now, found = service.network.clock.now(), defaultdict(list)
+    coming = [g for g in games if g.status is GameStatus.SCHEDULED and now <= g.start <= now + HORIZON]
+    for title, markets in _events(service, tag, [game.start for game in coming]) if coming else ():
+        near = [game for game in coming if abs(game.start - markets[0].game_start_time) <= _SAME_START]
+        for game in near:
+            if mids := read_mids(game, title, markets):
+                found[game.id].append(mids)
+    return {game: events[0] for game, events in found.items() if len(events) == 1}
+
+
+def _events(service: Service, tag: str, starts: Sequence[datetime]) -> Iterator[tuple[str, list[Market]]]:
     query: dict[str, str | int] = {
         "tag_slug": tag,
         "closed": "false",
         "limit": 100,
-        "start_time_min": f"{min(starts) - SAME_START:%Y-%m-%dT%H:%M:%SZ}",
-        "start_time_max": f"{max(starts) + SAME_START:%Y-%m-%dT%H:%M:%SZ}",
+        "start_time_min": f"{min(starts) - _SAME_START:%Y-%m-%dT%H:%M:%SZ}",
+        "start_time_max": f"{max(starts) + _SAME_START:%Y-%m-%dT%H:%M:%SZ}",
     }
     for _ in range(_PAGES):
         page = service.read(_Page, "/events/keyset", query)

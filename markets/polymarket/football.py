@@ -4,17 +4,15 @@ from collections.abc import Callable, Sequence
 from decimal import Decimal
 from functools import partial
 
-from markets.polymarket.events import Market
+from markets.polymarket.events import Market, match_prices
 from sports.football import names
 from sports.football.competitions import COMPETITIONS
 from sports.football.outcomes import DRAW
 from sports.football.records import Fixture
 from sports.game import Game
 
-TAG = "soccer"
 
-
-def mids(game: Game, title: str, markets: Sequence[Market]) -> dict[str, Decimal]:
+def _mids(game: Game, title: str, markets: Sequence[Market]) -> dict[str, Decimal]:
     if not isinstance(game, Fixture):
         return {}
     ours: Callable[[str], str] = partial(names.standard, COMPETITIONS[game.competition].pool)
@@ -28,3 +26,6 @@ def mids(game: Game, title: str, markets: Sequence[Market]) -> dict[str, Decimal
         if market.outcomes == ("Yes", "No")
     )
     return {outcomes[name]: market.mid for name, market in named if name in outcomes}
+
+
+prices = partial(match_prices, "soccer", _mids)

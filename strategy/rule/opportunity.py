@@ -12,7 +12,7 @@ from markets.contract import Contract, Link, Side
 from markets.fees import FeeTerms, unit_cost
 from markets.money import ONE, ZERO, Price, Probability, probability
 from markets.skips import Reason, Skip
-from sports.game import Game, GameStatus
+from sports.game import Contest, GameStatus
 from strategy.forecast import Forecast
 from strategy.rule.config import RuleConfig
 
@@ -53,7 +53,7 @@ class Route(Struct, frozen=True, gc=False):
 class Opportunity(Struct, frozen=True, gc=False):
     bet: str
     family: str
-    game: Game
+    game: Contest
     start: datetime
     """The earliest that anyone gives."""
     expires: datetime
@@ -67,7 +67,7 @@ def bet_key(game: str, bet: str) -> str:
     return f"{game}/{bet}"
 
 
-def game_flaw(game: Game) -> Reason | None:
+def game_flaw(game: Contest) -> Reason | None:
     if game.status is not GameStatus.SCHEDULED:
         return _NOT_TO_COME[game.status]
     return None if game.start_known else Reason.START_UNKNOWN
@@ -105,7 +105,7 @@ def good_mid(book: Book, rule: RuleConfig) -> Price | None:
 
 def make_opportunity(
     family: str,
-    game: Game,
+    game: Contest,
     bet: str,
     forecast: Forecast | Skip,
     markets: Iterable[tuple[Contract, Link, Book | Skip]],

@@ -5,7 +5,7 @@ from decimal import Decimal as D
 import pytest
 from msgspec.structs import replace
 
-from markets.polymarket import prices
+from markets.polymarket import baseball, football
 from sports.football.records import Fixture
 from sports.game import Game
 from tests.canned import service
@@ -22,6 +22,10 @@ MATCH = Fixture(
     away="Brighton & Hove Albion",
     competition="Premier League",
 )
+
+
+def prices(service, games):
+    return (baseball if games[0].sport == "baseball" else football).prices(service, games)
 
 
 def synthetic(**changes):

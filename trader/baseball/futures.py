@@ -14,7 +14,7 @@ from markets.skips import Skip
 from sports.baseball.clubs import CLUBS
 from sports.baseball.records import Fixture
 from sports.baseball.statsapi import StatsApi
-from sports.game import Game, GameStatus
+from sports.game import Contest, GameStatus, LeagueSeason
 from strategy.baseball.season.model import Odds, Pairings, Season, SeasonModel, from_ratings
 from strategy.forecast import Distribution, Forecast
 from strategy.modelfile import thaw
@@ -36,13 +36,10 @@ class Simulation(Struct, frozen=True):
     odds: dict[str, Odds]
 
     @property
-    def game(self) -> Game:
+    def season(self) -> LeagueSeason:
         day = eastern_day(self.last_start)
-        name = f"MLB {day.year} season"
-        return Game(
-            id=kalshi.season_id(day.year), sport="baseball", day=day, start=self.last_start,
-            away="", home=name, whole_season=True,
-        )  # fmt: skip
+        season_id, name = kalshi.season_id(day.year), f"MLB {day.year} season"
+        return LeagueSeason(id=season_id, sport="baseball", day=day, start=self.last_start, name=name)
 
 
 SIMULATION = Document("baseball/simulation", Simulation)
@@ -52,7 +49,7 @@ def coming_season(today: date) -> int:
     return today.year + (today.month > 10)
 
 
-def whole_season(api: StatsApi, year: int) -> list[Fixture]:
+def regular_season(api: StatsApi, year: int) -> list[Fixture]:
     """The regular season's games, played or not; or none, unless MLB has them all, for thirty clubs."""
     listed = api.schedule(date(year, 3, 1), date(year, 10, 31), announced=False).fixtures
     games = [
@@ -82,8 +79,8 @@ class Futures:
     def series(self) -> Sequence[str]:
         return kalshi.SERIES if self._simulation else ()
 
-    def season(self, now: datetime) -> list[Game]:
-        """The one game that stands for the season, while there is a fresh simulation to price it."""
+    def seasons(self, now: datetime) -> list[LeagueSeason]:
+        """The present one, while there is a fresh simulation to price it."""
         stored = SIMULATION.get(self._database)
         if (
             stored is None
@@ -95,11 +92,11 @@ class Futures:
             return []
         if stored != self._simulation:
             self._simulation, self._forecasts = stored, forecasts(stored.odds)
-        return [stored.game]
+        return [stored.season]
 
     def refresh(self, api: StatsApi, now: datetime) -> None:
         year = coming_season(eastern_day(now))
-        games = whole_season(api, year)
+        games = regular_season(api, year)
         if games and games[-1].start > now:
             from strategy.baseball.season.simulation import simulate
 
@@ -110,11 +107,11 @@ class Futures:
         return from_ratings(self._model, self._states[RATINGS], self._states[STANDINGS], year, schedule)
 
     def link(self, contracts: Sequence[Contract], schedule: Schedule) -> Mapping[str, Link | Skip]:
-        year = next(game.day.year for game in schedule.games if game.whole_season)
+        year = schedule.seasons[0].day.year
         return {contract.ticker: kalshi.link_future(contract, year) for contract in contracts}
 
-    def forecast(self, game: Game) -> Mapping[str, Forecast | Skip]:
-        return self._forecasts if game.whole_season else {}
+    def forecast(self, game: Contest) -> Mapping[str, Forecast | Skip]:
+        return self._forecasts if isinstance(game, LeagueSeason) else {}
 
     @classmethod
     def study(cls) -> AnyStudy:

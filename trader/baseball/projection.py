@@ -18,7 +18,7 @@ from strategy.baseball.season.standings import Standings
 from strategy.modelfile import thaw
 from trader.baseball.archive import BIRTHS, GAMES
 from trader.baseball.feeds.retrosheet_download import RetrosheetDownload
-from trader.baseball.futures import coming_season, pairings, whole_season
+from trader.baseball.futures import coming_season, pairings, regular_season
 from trader.baseball.research.naming import club_code
 from trader.baseball.sport import Baseball
 from trader.settings import Settings
@@ -59,7 +59,7 @@ def load_season(
     if not FIRST_YEAR <= year <= current:
         raise BadInput(f"--year must be from {FIRST_YEAR}, when today's divisions began, to {current}.")
     planned = RetrosheetDownload(settings, network, database).planned(year) if year < current else None
-    if not (schedule := planned or pairings(whole_season(api, year))):
+    if not (schedule := planned or pairings(regular_season(api, year))):
         raise Problem(f"The whole schedule of {year} is not published.")
     if year < current:
         return from_ratings(*_on_opening_day(database, year, rated=rated), year, schedule)

@@ -7,7 +7,7 @@ from markets.contract import Contract, Link
 from markets.kalshi.baseball import link_contracts
 from markets.skips import Skip
 from sports.baseball.records import Fixture
-from sports.game import Game
+from sports.game import Contest
 from strategy.baseball.runs.model import RunsModel, read_sides
 from strategy.forecast import Forecast
 from strategy.modelfile import thaw
@@ -32,7 +32,7 @@ class _Runs:
     def link(self, contracts: Sequence[Contract], schedule: Schedule) -> Mapping[str, Link | Skip]:
         return link_contracts(contracts, schedule.games, self.ladder.read_terms)
 
-    def forecast(self, game: Game) -> Mapping[str, Forecast | Skip]:
+    def forecast(self, game: Contest) -> Mapping[str, Forecast | Skip]:
         if not isinstance(game, Fixture):
             return {}
         if skip := unpriceable(game):

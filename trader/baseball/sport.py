@@ -16,7 +16,7 @@ from markets.kalshi.tickers import game_code, game_day
 from markets.skips import Reason, Skip
 from sports.baseball.statsapi import StatsApi
 from sports.baseball.statsapi_schedule import Listing
-from sports.game import Game
+from sports.game import Contest, Game
 from trader.baseball.feeds.backlog import DAYS_BACK, Backlog
 from trader.baseball.feeds.corrections import Corrections
 from trader.baseball.feeds.gaps import Claim
@@ -67,9 +67,11 @@ class Baseball:
         now = self._clock.now()
         first, last = eastern_day(now) - DAYS_BACK, eastern_day(now) + _DAYS_AHEAD
         listing = self._api.schedule(first, last)
-        games = [*listing.fixtures, *self.futures.season(now)]
+        seasons = self.futures.seasons(now)
         unreadable = {pk: Skip(Reason.UNREADABLE_GAME, why) for pk, why in listing.unreadable.items()}
-        return _Schedule(games, unreadable, listing=listing, first=first, last=last, at=now)
+        return _Schedule(
+            listing.fixtures, unreadable, seasons, listing=listing, first=first, last=last, at=now
+        )
 
     def advance(self, schedule: Schedule, until: datetime) -> Progress:
         seasons = RetrosheetDownload(self._settings, self._network, self._database)
@@ -95,9 +97,10 @@ class Baseball:
         waiting = backlog.outstanding() + (backlog.listed < first or bool(backlog.gaps.unchecked_days()))
         return Progress(done, len(backlog.archived) + waiting, _describe(backlog.withheld()))
 
-    def objection(self, game: Game) -> Skip | None:
+    def objection(self, game: Contest) -> Skip | None:
+        clubs = {game.away, game.home} if isinstance(game, Game) else set()
         for lacking in self._awaited:
-            if not lacking.clubs or game.away in lacking.clubs or game.home in lacking.clubs:
+            if not lacking.clubs or clubs.intersection(lacking.clubs):
                 return Skip(Reason.STALE_RATINGS, f"a game of {lacking.day}")
         return None
 
@@ -105,14 +108,10 @@ class Baseball:
         return contracts_closing_since(self._kalshi, kalshi_name(WINNER_SERIES), since)
 
     def refresh(self) -> None:
-        seasons, cutoff = (
-            RetrosheetDownload(self._settings, self._network, self._database),
-            self._states.cutoff,
-        )
+        seasons = RetrosheetDownload(self._settings, self._network, self._database)
+        cutoff, today = self._states.cutoff, eastern_day(self._clock.now())
         backlog = Backlog(self._database, self._clock, self._api, seasons, cutoff)
-        Corrections(self._database, self._api, seasons).recheck(
-            backlog, cutoff, eastern_day(self._clock.now())
-        )
+        Corrections(self._database, self._api, seasons).recheck(backlog, cutoff, today)
         self.futures.refresh(self._api, self._clock.now())
 
 

@@ -14,7 +14,7 @@ from markets.kalshi.baseball_strikeouts import (
 )
 from markets.skips import Skip
 from sports.baseball.records import Fixture
-from sports.game import Game
+from sports.game import Contest
 from strategy.baseball.strikeouts.model import StrikeoutModel
 from strategy.baseball.strikeouts.start import foresee
 from strategy.forecast import Forecast
@@ -41,7 +41,7 @@ class Strikeouts:
     def link(self, contracts: Sequence[Contract], schedule: Schedule) -> Mapping[str, Link | Skip]:
         return link_contracts(contracts, schedule.games, strikeout_terms)
 
-    def forecast(self, game: Game) -> Mapping[str, Forecast | Skip]:
+    def forecast(self, game: Contest) -> Mapping[str, Forecast | Skip]:
         if not isinstance(game, Fixture):
             return {}
         matchup, skip = game.matchup, unpriceable(game)

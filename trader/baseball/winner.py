@@ -7,7 +7,7 @@ from markets.contract import Contract, Link
 from markets.kalshi.baseball import WINNER, WINNER_SERIES, link_contracts, winner_terms
 from markets.skips import Reason, Skip
 from sports.baseball.records import Fixture
-from sports.game import Game, GameStatus
+from sports.game import Contest, GameStatus
 from strategy.baseball import winner
 from strategy.forecast import Forecast
 from strategy.modelfile import thaw
@@ -38,7 +38,7 @@ class Winner:
     def link(self, contracts: Sequence[Contract], schedule: Schedule) -> Mapping[str, Link | Skip]:
         return link_contracts(contracts, schedule.games, winner_terms)
 
-    def forecast(self, game: Game) -> Mapping[str, Forecast | Skip]:
+    def forecast(self, game: Contest) -> Mapping[str, Forecast | Skip]:
         if not isinstance(game, Fixture):
             return {}
         if skip := unpriceable(game):

@@ -24,9 +24,8 @@ class MissingResults(FeedError):
 
 def check_schedule(sport: str, schedule: Schedule) -> None:
     """Raises if a part of it could not be fetched, or none of it could be read."""
-    readable = any(not game.whole_season for game in schedule.games)
     for name, skip in schedule.unreadable.items():
-        if skip.reason is Reason.NO_SCHEDULE or not readable:
+        if skip.reason is Reason.NO_SCHEDULE or not schedule.games:
             raise MissingGames(f"The {sport} schedule lacks {name}: {skip.detail or skip.reason.words}")
 
 
@@ -39,7 +38,7 @@ def check_listing(
     now: datetime,
 ) -> None:
     """Raises if an event of the sport's main series is for a game that cannot be found or read."""
-    games = {game.id: game for game in schedule.games if not game.whole_season}
+    games = {game.id: game for game in schedule.games}
     linked = {link.game for link in links.values() if isinstance(link, Link)}
     unlisted_days = {
         game.day for game in games.values() if game.status is GameStatus.SCHEDULED and game.id not in linked

@@ -89,7 +89,7 @@ class Daemon:
                 with only_shown("wallet"):
                     refresh_wallet(settings, self.database, self.broker, self.clock.now())
                 with only_shown("Polymarket"):
-                    refresh_other_prices(settings, self.network, self.database, schedules.games.values())
+                    refresh_other_prices(settings, self.network, self.database, schedules.contests.values())
             for warning in (*report.warnings, *(halt.explain() for halt in session.halts.active)):
                 log.warning(warning)
         return report

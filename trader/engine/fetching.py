@@ -14,7 +14,7 @@ from markets.book import Book
 from markets.broker import Listing, Venue
 from markets.contract import Contract, Link
 from markets.skips import Reason, Skip
-from sports.game import Game, GameStatus
+from sports.game import Contest, GameStatus
 from strategy.accounting.position import Order, Position
 from strategy.rule.opportunity import bet_key
 from trader.engine.coverage import MissingResults, check_listing, check_schedule
@@ -56,7 +56,7 @@ class Fetcher:
     def remember_begun(self, schedules: Schedules) -> None:
         """So that a stale schedule cannot make a game in play one to come. Needs the lock."""
         under_way = (GameStatus.STARTED, GameStatus.FINAL)
-        seen = {game.id: game.day for game in schedules.games.values() if game.status in under_way}
+        seen = {game.id: game.day for game in schedules.contests.values() if game.status in under_way}
         stored = _BEGUN.get(self.database) or {}
         yesterday = eastern_day(self.clock.now()) - timedelta(days=1)
         begun = {game: day for game, day in (seen | stored).items() if day >= yesterday}
@@ -91,7 +91,7 @@ class Fetcher:
                 continue
             objections |= self._objections(sport, schedule, progress.get(sport.name))
             # An empty schedule is believed only if the exchange lists no game either.
-            for family in sport.families if schedule.games else sport.families[:1]:
+            for family in sport.families if schedule.contests else sport.families[:1]:
                 bets |= self._forecasts(family, schedule)
                 with self.failures.isolate(f"{family.name} contracts"):
                     if (listing := lister.contracts(family)) is not None:
@@ -99,7 +99,7 @@ class Fetcher:
                         links = self._links(sport, family, schedule, listing)
                         unlinked |= listing.unreadable
                         unlinked |= {c.event: link for c, link in links if isinstance(link, Skip)}
-                        bets |= _with_contracts(bets, family, schedules.games, links)
+                        bets |= _with_contracts(bets, family, schedules.contests, links)
         books = self._books(bets.values())
         for position, order in resting:
             if isinstance(book := books.get(position.ticker), Book):
@@ -109,7 +109,7 @@ class Fetcher:
     def _objections(
         self, sport: Sport, schedule: Schedule, progress: Progress | None
     ) -> dict[str, Reason | None]:
-        coming = [game for game in schedule.games if game.status is GameStatus.SCHEDULED]
+        coming = [game for game in schedule.contests if game.status is GameStatus.SCHEDULED]
         if progress is None or progress.behind:
             return {game.id: Reason.CATCHING_UP for game in coming}
         objections = {}
@@ -121,7 +121,7 @@ class Fetcher:
 
     def _forecasts(self, family: Family, schedule: Schedule) -> dict[str, ListedBet]:
         bets = {}
-        for game in schedule.games:
+        for game in schedule.contests:
             if game.status is GameStatus.SCHEDULED:
                 with self.failures.isolate(f"{family.name} forecast"):
                     for name, forecast in family.forecast(game).items():
@@ -166,7 +166,7 @@ class Fetcher:
 def _with_contracts(
     bets: Mapping[str, ListedBet],
     family: Family,
-    games: Mapping[str, Game],
+    games: Mapping[str, Contest],
     links: Iterable[tuple[Contract, Link | Skip]],
 ) -> dict[str, ListedBet]:
     """The bets that these contracts are on, each with its own. Some may have no forecast."""

@@ -9,7 +9,7 @@ from markets.book import Book
 from markets.contract import Contract, Link
 from markets.kalshi.tickers import event_code, game_day
 from markets.skips import Reason, Skip
-from sports.game import Game, GameStatus
+from sports.game import Contest, Game, GameStatus
 from strategy.forecast import Forecast
 from strategy.rule.config import RuleConfig
 from strategy.rule.limits import GameDays
@@ -27,8 +27,8 @@ class Schedules:
     by_sport: Mapping[str, Schedule]
 
     @cached_property
-    def games(self) -> Mapping[str, Game]:
-        return {game.id: game for schedule in self.by_sport.values() for game in schedule.games}
+    def contests(self) -> Mapping[str, Contest]:
+        return {game.id: game for schedule in self.by_sport.values() for game in schedule.contests}
 
     @cached_property
     def unreadable(self) -> Mapping[str, Skip]:
@@ -41,11 +41,8 @@ class Schedules:
 
     @property
     def to_come(self) -> list[Game]:
-        return [
-            game
-            for game in self.games.values()
-            if game.status is GameStatus.SCHEDULED and not game.whole_season
-        ]
+        games = (game for schedule in self.by_sport.values() for game in schedule.games)
+        return [game for game in games if game.status is GameStatus.SCHEDULED]
 
     def sports_down(self, failed: Iterable[str]) -> list[str]:
         """Whose steps these are, if each is one sport's own and some other sport has games to trade."""
@@ -59,7 +56,7 @@ class ListedBet:
     """The contracts of one bet, and what the model and the market say of it."""
 
     family: Family
-    game: Game
+    game: Contest
     name: str
     forecast: Forecast | Skip
     links: list[tuple[Contract, Link]] = field(default_factory=list)
@@ -105,7 +102,7 @@ class MarketData:
                 days[code] = [first + timedelta(days=late) for late in POSTPONED_BY]
         for bet in self.bets.values():
             days.update((event_code(contract.ticker), [bet.game.day]) for contract, _ in bet.links)
-        return days | {game.id: [game.day] for game in self.schedules.games.values()}
+        return days | {game.id: [game.day] for game in self.schedules.contests.values()}
 
     @cached_property
     def good_books(self) -> Mapping[str, Book]:

@@ -8,7 +8,8 @@ from msgspec import Struct
 
 from db.database import Database
 from db.state import Document
-from sports.game import Game
+from sports.game import Contest, Game
+from trader.plugins.registry import POLYMARKET_PRICES, load
 from trader.settings import Settings
 from wire.clock import is_recent
 from wire.http import Network, Service
@@ -26,7 +27,7 @@ POLYMARKET = Document("polymarket", OtherPrices)
 
 
 def refresh_other_prices(
-    settings: Settings, network: Network, database: Database, games: Collection[Game]
+    settings: Settings, network: Network, database: Database, games: Collection[Contest]
 ) -> None:
     now = network.clock.now()
     last = POLYMARKET.get(database)
@@ -37,9 +38,11 @@ def refresh_other_prices(
 
 
 def polymarket_prices(
-    settings: Settings, network: Network, games: Collection[Game]
+    settings: Settings, network: Network, games: Collection[Contest]
 ) -> Mapping[str, Mapping[str, Decimal]]:
-    from markets.polymarket import prices
-
     service = Service(network, "Polymarket", settings.polymarket_base_url, timeout=3, attempts=1)
-    return prices(service, list(games))
+    found: dict[str, Mapping[str, Decimal]] = {}
+    for sport in POLYMARKET_PRICES:
+        if own := [game for game in games if isinstance(game, Game) and game.sport == sport]:
+            found |= load(POLYMARKET_PRICES, sport)(service, own)
+    return found

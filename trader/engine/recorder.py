@@ -74,7 +74,7 @@ class Recorder:
         for key, recorded in self._memory.bets.items():
             if recorded.closed:
                 continue
-            if game := schedules.games.get(recorded.game):
+            if game := schedules.contests.get(recorded.game):
                 recorded.closed = game.status in (GameStatus.STARTED, GameStatus.FINAL)
                 if game.start_known:
                     recorded.start = game.start
@@ -117,7 +117,7 @@ class Recorder:
         }
         notes = {
             game.id: dict(game.notes())
-            for game in market.schedules.games.values()
+            for game in market.schedules.contests.values()
             if game.status is GameStatus.SCHEDULED
         }
         announced = {
@@ -175,7 +175,7 @@ class Recorder:
 
 
 def _is_over(recorded: RecordedBet, schedules: Schedules) -> bool:
-    game = schedules.games.get(recorded.game)
+    game = schedules.contests.get(recorded.game)
     return game.status in (GameStatus.FINAL, GameStatus.CALLED_OFF) if game else recorded.closed
 
 

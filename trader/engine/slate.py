@@ -10,7 +10,7 @@ from markets.book import Book
 from markets.contract import Side
 from markets.money import Price, Probability, probability
 from markets.skips import Reason, Skip
-from sports.game import GameStatus
+from sports.game import Contest, Game, GameStatus
 from strategy.forecast import Distribution, Forecast, Layer
 from strategy.rule.opportunity import Opportunity
 from strategy.rule.signal import Decision
@@ -89,17 +89,8 @@ def make_slate(
     decisions: Mapping[str, Mapping[str, Decision]],
 ) -> Slate:
     """`decisions` are by portfolio key, then by bet."""
-    by_start = sorted(
-        market_data.schedules.games.values(), key=lambda game: (game.start, game.number, game.id)
-    )
-    games = {
-        game.id: SlateGame(
-            game.id, game.sport, game.title, game.start, game.start_known, game.away, game.home,
-            game.whole_season, dict(game.notes()), [],
-        )
-        for game in by_start
-        if game.status is GameStatus.SCHEDULED
-    }  # fmt: skip
+    by_start = sorted(market_data.schedules.contests.values(), key=_order)
+    games = {game.id: _slate_game(game) for game in by_start if game.status is GameStatus.SCHEDULED}
     for key, bet in market_data.bets.items():
         if bet.game.id in games:
             forecast = None if isinstance(bet.forecast, Skip) else bet.forecast
@@ -126,6 +117,18 @@ def make_slate(
     return Slate(list(games.values()), {key: skip.reason for key, skip in market_data.unlinked.items()})
 
 
+def _order(game: Contest) -> tuple[datetime, int, str]:
+    return game.start, game.number if isinstance(game, Game) else 0, game.id
+
+
+def _slate_game(game: Contest) -> SlateGame:
+    away, home, season = (game.away, game.home, False) if isinstance(game, Game) else ("", game.title, True)
+    notes = dict(game.notes())
+    return SlateGame(
+        game.id, game.sport, game.title, game.start, game.start_known, away, home, season, notes, []
+    )
+
+
 def _public(decision: Decision) -> Decision:
     return Decision(decision.reason and public_reason(decision.reason), decision.outcome, decision.edge)
 
@@ -134,8 +137,9 @@ def _lines(bet: ListedBet, forecast: Forecast | None, market_data: MarketData) -
     chances = forecast.chances if forecast else {}
     listed = {link.yes: contract.ticker for contract, link in bet.links}
     lines = []
+    on_who_wins = isinstance(bet.game, Game) and bet.game.home in chances
     # A ladder has a chance for every conceivable strike, and its distribution shows them better.
-    is_ladder = forecast and forecast.distributions and bet.game.home not in chances
+    is_ladder = forecast and forecast.distributions and not on_who_wins
     for outcome in dict.fromkeys(each for each in (*chances, *listed) if each in listed or not is_ladder):
         ticker = listed.get(outcome)
         book = market_data.books.get(ticker or "")

@@ -181,7 +181,7 @@ def trade_market(
 
 
 def _why_game_is_off(schedules: Schedules, now: datetime, position: Position, order: Order) -> Reason | None:
-    game = schedules.games.get(position.game)
+    game = schedules.contests.get(position.game)
     if game is None:
         if unreadable := schedules.unreadable.get(position.game):
             return unreadable.reason

@@ -8,7 +8,7 @@ from markets.kalshi.football import Meeting, link_contracts, series
 from markets.skips import Skip
 from sports.football.competitions import COMPETITIONS
 from sports.football.records import Fixture
-from sports.game import Game
+from sports.game import Contest
 from strategy.football.features import Preview
 from strategy.football.forecasts import FORECASTERS
 from strategy.forecast import Forecast
@@ -35,7 +35,7 @@ class FootballFamily:
         )
         return link_contracts(self.name, contracts, meetings, unfetched=schedule.unreadable)
 
-    def forecast(self, game: Game) -> Mapping[str, Forecast | Skip]:
+    def forecast(self, game: Contest) -> Mapping[str, Forecast | Skip]:
         if not isinstance(game, Fixture) or (not self.series and game.start > self._clock.now() + SHOWN):
             return {}
         match = self._preview(game)

@@ -11,7 +11,7 @@ from sports.football import espn
 from sports.football.competitions import COMPETITIONS, POOLS
 from sports.football.names import is_listed, standard
 from sports.football.records import INTERNATIONAL, Fixture, Host
-from sports.game import Game, GameStatus
+from sports.game import Contest, GameStatus
 from strategy.football.features import Preview, preview
 from strategy.modelfile import thaw
 from trader.football import archive
@@ -150,7 +150,7 @@ class Football:
         match = preview(self._method, features, home, away, game.host or Host.NEITHER, game.elevens)
         return match or Skip(Reason.NO_HISTORY, f"{home} or {away}")
 
-    def objection(self, game: Game) -> Skip | None:
+    def objection(self, game: Contest) -> Skip | None:
         if not isinstance(game, Fixture):
             return None
         pool, now = COMPETITIONS[game.competition].pool, self._clock.now()

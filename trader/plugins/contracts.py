@@ -8,7 +8,7 @@ from typing import Protocol
 from db.database import Database
 from markets.contract import Contract, Link
 from markets.skips import Skip
-from sports.game import Game
+from sports.game import Contest, Game, LeagueSeason
 from strategy.forecast import Forecast
 from trader.plugins.study import AnyStudy
 from trader.settings import Settings
@@ -22,6 +22,11 @@ class Schedule:
     """From a few days back to the last day that can have contracts, each game once."""
     unreadable: Mapping[str, Skip] = field(default_factory=dict)
     """By game id. One bad game does not spoil the rest."""
+    seasons: Sequence[LeagueSeason] = ()
+
+    @property
+    def contests(self) -> list[Contest]:
+        return [*self.games, *self.seasons]
 
     def excuses(self, contract: Contract) -> bool:
         """Whether it is right that no game here matches the contract, as for an exhibition."""
@@ -49,26 +54,21 @@ class Family(Protocol):
     the class for its `study`.
     """
 
-    @property
-    def name(self) -> str: ...
+    name: str
+    model: str
+    """A name that changes with anything that can change a forecast. See `modelfile.model_name`."""
+    relist: timedelta
+    """How long a listing of its contracts may be reused. Books are always fetched afresh."""
 
     @property
     def series(self) -> Sequence[str]:
         """The Kalshi series that list it. None do for a model that is only shown."""
 
-    @property
-    def relist(self) -> timedelta:
-        """How long a listing of its contracts may be reused. Books are always fetched afresh."""
-
-    @property
-    def model(self) -> str:
-        """A name that changes with anything that can change a forecast. See `modelfile.model_name`."""
-
     def link(self, contracts: Sequence[Contract], schedule: Schedule) -> Mapping[str, Link | Skip]:
         """By ticker, for every contract."""
 
-    def forecast(self, game: Game) -> Mapping[str, Forecast | Skip]:
-        """By `Link.bet`, for any game of the schedule; empty if the family has no bet on it. No network."""
+    def forecast(self, game: Contest) -> Mapping[str, Forecast | Skip]:
+        """By `Link.bet`, for any contest of the schedule. Empty if it has no bet on it. No network."""
 
     @classmethod
     def study(cls) -> AnyStudy:
@@ -78,13 +78,10 @@ class Family(Protocol):
 class Sport(Protocol):
     """It lasts for many ticks, but another process may tick in between: the database holds its truth."""
 
+    name: str
+    families: Sequence[Family]
+
     def __init__(self, settings: Settings, network: Network, database: Database) -> None: ...
-
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def families(self) -> Sequence[Family]: ...
 
     def schedule(self) -> Schedule:
         """Fetch it afresh, or raise `FeedError`. Stores nothing."""
@@ -95,7 +92,7 @@ class Sport(Protocol):
         The caller holds the lock, unless `until` has passed: then it only loads, and stores nothing.
         """
 
-    def objection(self, game: Game) -> Skip | None:
+    def objection(self, game: Contest) -> Skip | None:
         """Why this game must not be traded although it may have a forecast."""
 
     def refresh(self) -> None:

@@ -22,6 +22,12 @@ SOURCES = {
     "football": "trader.football.feeds.sources:sources",
 }
 
+# Each is `prices(service, games)`: Polymarket's mids, to show.
+POLYMARKET_PRICES = {
+    "baseball": "markets.polymarket.baseball:prices",
+    "football": "markets.polymarket.football:prices",
+}
+
 # Each is `add(names)`: it takes the entries of TRADER_NAMES that have this scope.
 NAMES = {"KALSHI": "markets.kalshi.series:rename", "MLB": "sports.baseball.clubs:add"}
 OTHER_NAMES = "sports.football.names:add"

@@ -1,6 +1,7 @@
 """The pre-trade checks of whether a portfolio may trade a bet now. Each returns why it fails, or None."""
 
 from markets.skips import Reason
+from sports.game import Game
 from strategy.rule.opportunity import window_flaw
 from trader.risk.proposal import Candidate, Proposal
 
@@ -32,8 +33,9 @@ def promotion_allows_family(bet: Candidate) -> Reason | None:
     if families is None:
         return None
     game = bet.opportunity.game
-    promoted = bet.opportunity.family in families and not game.whole_season
-    if promoted and game.neutral_ground:
+    # A season's futures are only ever traded on paper.
+    promoted = bet.opportunity.family in families and isinstance(game, Game)
+    if promoted and isinstance(game, Game) and game.neutral_ground:
         return Reason.NEUTRAL_GROUND if bet.config.promoted else None
     if bet.config.promoted in (None, promoted):
         return None

@@ -93,7 +93,7 @@ def races(season: SlateGame) -> list[Race]:
         for bet in season.bets
         if bet.layer and not bet.distributions
     }
-    wins = {each.title.split()[0]: mean(each.pmf) for bet in season.bets for each in bet.distributions}
+    wins = {each.subject: mean(each.pmf) for bet in season.bets for each in bet.distributions}
     found, seen = [], set[str]()
     for name, group in sorted(chances.items(), key=lambda race: (len(race[1]), race[0])):
         if seen.isdisjoint(group):

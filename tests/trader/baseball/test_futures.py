@@ -85,7 +85,7 @@ def test_simulation_stamped_by_a_clock_that_was_ahead_prices_nothing(season):
     database = season.daemon.database
     simulation = SIMULATION.get(database)
     SIMULATION.put(database, replace(simulation, at=simulation.at + timedelta(days=10)))
-    assert season.daemon.sports[0].futures.season(season.clock.now()) == []
+    assert season.daemon.sports[0].futures.seasons(season.clock.now()) == []
 
 
 def test_stale_simulation_prices_nothing(season):

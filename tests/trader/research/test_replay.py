@@ -131,6 +131,13 @@ def test_forecast_knows_only_what_was_known_at_the_quote(load, bets, monkeypatch
     assert [Decimal(bet["probability"]) for bet in bets()] == [Decimal(chance)]
 
 
+@pytest.mark.parametrize(("horizon", "placed"), [(48, 0), (72, 1)])
+def test_quote_is_traded_only_within_its_own_sports_horizon(load, bets, monkeypatch, horizon, placed):
+    monkeypatch.setattr(Toy, "timetable", Toy.timetable._replace(horizon=timedelta(hours=horizon)))
+    load([played := game(3)], quote(played, 60 * 60, 0.49, 0.50))
+    assert len(bets()) == placed
+
+
 def test_walk_forward_scores_kalshis_last_mid_once_for_a_game(load, trader):
     played = game(0)
     last = quote(played, 30, 0.69, 0.71), quote(played, 30, 0.29, 0.31, club="BOS")

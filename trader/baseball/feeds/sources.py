@@ -10,7 +10,7 @@ from sports.baseball import register
 from sports.baseball.statsapi import StatsApi
 from sports.game import GameStatus
 from trader.baseball.feeds.retrosheet_download import last_complete_season
-from trader.baseball.futures import coming_season, whole_season
+from trader.baseball.futures import coming_season, regular_season
 from trader.findings import Check, Health, Outcome, counted
 from trader.plugins.contracts import Schedule
 from trader.settings import Settings
@@ -31,7 +31,7 @@ def sources(settings: Settings, network: Network, schedule: Schedule) -> dict[st
 
     def season() -> Outcome:
         year = coming_season(today)
-        if games := whole_season(api, year):
+        if games := regular_season(api, year):
             return Health.OK, f"Read the {len(games):,} games of {year}."
         return Health.OFF, f"Not all of {year} is published, so futures are not priced."
 

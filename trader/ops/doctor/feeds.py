@@ -55,7 +55,7 @@ class Feeds:
     def _schedule(self, sport: Sport) -> Outcome:
         schedule = self.schedules[sport.name] = sport.schedule()
         check_schedule(sport.name, schedule)
-        games = [game for game in schedule.games if not game.whole_season]
+        games = schedule.games
         words = f"The schedule has {counted(len(games), 'game')}, {len(_to_come(schedule))} still to come."
         if schedule.unreadable:
             return Health.WARNING, f"{words} Unread: {_reasons(schedule.unreadable)}. {_REPORT}"
@@ -111,7 +111,7 @@ class Feeds:
                 skips[contract.ticker] = Skip(Reason.UNKNOWN_FEE)
             else:
                 games[contract.ticker] = link.game
-        scheduled = {game.id for game in schedule.games if game.status is GameStatus.SCHEDULED}
+        scheduled = {game.id for game in schedule.contests if game.status is GameStatus.SCHEDULED}
         self._linked += [ticker for ticker, game in games.items() if game in scheduled]
         played = counted(len(set(games.values())), "game")
         words = f"{played}, {len(games)} of {len(games) + len(skips)} contracts linked."
@@ -163,7 +163,7 @@ class Feeds:
 
 
 def _to_come(schedule: Schedule) -> list[Game]:
-    return [game for game in schedule.games if game.status is GameStatus.SCHEDULED and not game.whole_season]
+    return [game for game in schedule.games if game.status is GameStatus.SCHEDULED]
 
 
 def _reasons(skips: Mapping[str, Skip]) -> str:
