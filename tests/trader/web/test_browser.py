@@ -19,7 +19,7 @@ from wire.clock import ManualClock
 
 pytestmark = pytest.mark.slow
 
-PAGES = (*TABS, "/?portfolio=paper/shadow", "/model?family=total", "/slate/400", "/ledger?seq=1")
+PAGES = (*TABS, "/?portfolio=paper/shadow", "/model?family=total", "/ledger?seq=1")
 # Readers' fonts differ. DejaVu Sans is among the widest, and is what a bare Linux machine falls back on.
 WIDEST = """() => {
     document.body.style.fontFamily = "DejaVu Sans";
@@ -30,7 +30,7 @@ WIDEST = """() => {
 @pytest.fixture(scope="module")
 def url(tmp_path_factory):
     with closing(Database(f"sqlite:///{tmp_path_factory.mktemp('site') / 'site.db'}")) as database:
-        clock = ManualClock(generate(database, 2400))
+        clock = ManualClock(generate(database, 5000))
         with serving(Settings(port=0), database, clock) as address:
             yield address
 
@@ -39,7 +39,8 @@ def url(tmp_path_factory):
 def test_every_page_fits_the_screen_and_breaks_no_policy(browser, url, width, scheme):
     page = opened(browser, complaints := [], width, scheme)
     bet = page.request.get(f"{url}/api/bets?portfolio=live&status=settled").json()["bets"][0]["id"]
-    for path in (*PAGES, f"/bets/{bet}"):
+    game = page.request.get(f"{url}/api/slate").json()["games"][0]["id"]
+    for path in (*PAGES, f"/bets/{bet}", f"/slate/{game}"):
         assert page.goto(url + path).status == 200
         assert (path, page.evaluate(FAULTS), complaints) == (path, [], [])
         page.evaluate(WIDEST)
