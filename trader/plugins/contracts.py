@@ -5,15 +5,12 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Protocol
 
-from db.database import Database
 from markets.contract import Contract, Link
 from markets.skips import Skip
 from sports.game import Contest, Game, LeagueSeason
 from strategy.forecast import Forecast
 from trader.plugins.study import AnyStudy
-from trader.settings import Settings
 from wire.errors import BadInput
-from wire.http import Network
 
 
 @dataclass(frozen=True)
@@ -76,12 +73,13 @@ class Family(Protocol):
 
 
 class Sport(Protocol):
-    """It lasts for many ticks, but another process may tick in between: the database holds its truth."""
+    """It is made as `Sport(settings, network, database)`.
+
+    It lasts for many ticks, but another process may tick in between: the database holds its truth.
+    """
 
     name: str
     families: Sequence[Family]
-
-    def __init__(self, settings: Settings, network: Network, database: Database) -> None: ...
 
     def schedule(self) -> Schedule:
         """Fetch it afresh, or raise `FeedError`. Stores nothing."""
