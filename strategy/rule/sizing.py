@@ -28,5 +28,7 @@ def walk(levels: Sequence[Level], wanted: Callable[[Price], Count]) -> tuple[Pri
         deeper = wanted(price)
         if deeper <= depth:
             break
-        limit, count, depth = price, deeper, depth + size
+        limit = price
+        count = deeper
+        depth = depth + size
     return limit, count

@@ -107,3 +107,14 @@ class MarketData:
     @cached_property
     def good_books(self) -> Mapping[str, Book]:
         return {ticker: book for ticker, book in self.books.items() if isinstance(book, Book)}
+
+
+@dataclass(frozen=True)
+class Priced:
+    """The market data, and what the models and the rule make of it."""
+
+    market: MarketData
+    models: Mapping[str, str]
+    """By family."""
+    promoted_families: Collection[str]
+    opportunities: Mapping[str, Opportunity]

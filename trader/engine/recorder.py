@@ -138,7 +138,8 @@ class Recorder:
     def _record_forecast(
         self, key: str, bet: ListedBet, forecast: Forecast, market: MarketData, now: datetime
     ) -> None:
-        family, game = bet.family.name, bet.game
+        family = bet.family.name
+        game = bet.game
         outcomes = {
             contract.ticker: link.yes
             for contract, link in bet.links
@@ -147,10 +148,13 @@ class Recorder:
         if not outcomes:
             return
         recorded = self._memory.bets.setdefault(key, RecordedBet(family, game.id, game.title, game.start))
-        recorded.start, recorded.closed = game.start, False
+        recorded.start = game.start
+        recorded.closed = False
         recorded.outcomes |= outcomes
         if recorded.model != bet.family.model:
-            recorded.model, recorded.chances, recorded.layer = bet.family.model, {}, None
+            recorded.model = bet.family.model
+            recorded.chances = {}
+            recorded.layer = None
         recorded.protocol = self._writer.fingerprints[family]
         chances = {outcome: probability(forecast.chances[outcome]) for outcome in outcomes.values()}
         known = recorded.chances.setdefault(forecast.layer, {})

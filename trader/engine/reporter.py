@@ -2,15 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from datetime import datetime
 
 from markets.skips import Reason
 from sports.game import GameStatus
 from strategy.accounting import entries
-from strategy.rule.opportunity import Opportunity
 from strategy.rule.signal import Decision
-from trader.engine.market_data import MarketData
+from trader.engine.market_data import MarketData, Priced
 from trader.engine.session import Session
 from trader.engine.tick_report import REPORT, Failure, Report
 from trader.execution.executor import Executor
@@ -22,42 +20,39 @@ _ASIDE = (Reason.IMPLAUSIBLE_EDGE, Reason.GATE_CLOSED)
 """Some bet or other nearly always has these, so they are the answer only when there is no other."""
 
 
-@dataclass(frozen=True)
-class TickResult:
-    began: datetime
-    market: MarketData
-    opportunities: Mapping[str, Opportunity]
-    decisions: Mapping[Executor, Mapping[str, Decision]]
-
-
 def make_report(
-    session: Session, tick: TickResult, behind: Mapping[str, Progress], last: Report | None
+    session: Session,
+    began: datetime,
+    priced: Priced,
+    by_portfolio: Mapping[Executor, Mapping[str, Decision]],
+    behind: Mapping[str, Progress],
+    last: Report | None,
 ) -> Report:
     """`behind` has the sports whose ratings were behind when the tick priced its bets."""
     failures = list(dict.fromkeys(Failure(step, each.code, str(each)) for step, each in session.problems))
     failed = [failure.step for failure in failures]
-    decisions = tick.decisions.get(session.headline, {})
+    decisions = by_portfolio.get(session.headline, {})
     halts = session.halts.active if session.is_halted(session.headline) else []
     skips = [made.reason for made in decisions.values() if made.reason]
-    skips += [skip.reason for skip in tick.market.unlinked.values()]
+    skips += [skip.reason for skip in priced.market.unlinked.values()]
     last_good = last.last_good if last else None
     failed_before = last.failed_in_a_row if last else 0
     return Report(
-        at=tick.began,
-        seconds=(session.writer.clock.now() - tick.began).total_seconds(),
+        at=began,
+        seconds=(session.writer.clock.now() - began).total_seconds(),
         portfolio=session.headline.key,
-        why=_explain(tick.market, decisions, behind, halts, failed),
-        games=len(tick.market.schedules.to_come),
-        priced=sum(not opportunity.skip for opportunity in tick.opportunities.values()),
+        why=_explain(priced.market, decisions, behind, halts, failed),
+        games=len(priced.market.schedules.to_come),
+        priced=sum(not opportunity.skip for opportunity in priced.opportunities.values()),
         placed={
             executor.key: sum(decision.reason is None for decision in made.values())
-            for executor, made in tick.decisions.items()
+            for executor, made in by_portfolio.items()
         },
         skips=dict(Counter(skips).most_common()),
         failures=failures,
         warnings=list(dict.fromkeys(words for executor in session.executors for words in executor.warnings)),
-        last_good=last_good if failures else tick.began,
-        sports_down=tick.market.schedules.sports_down(failed),
+        last_good=last_good if failures else began,
+        sports_down=priced.market.schedules.sports_down(failed),
         failed_in_a_row=failed_before + 1 if failures else 0,
     )
 

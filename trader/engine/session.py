@@ -199,7 +199,7 @@ class Session:
         """Cancel a stopped portfolio's orders, those on the operator's games, and any that `why` names."""
         for executor in self.executors:
             if executor.exposure.resting:
-                cancel(executor, partial(self._why_cancel, executor, account, why))
+                self._cancel(executor, account, why)
         self.ledger.commit()
 
     def settle(self, account: Account | None, venue: Venue) -> Settled:
@@ -253,16 +253,19 @@ class Session:
             self.halts.halt(HaltReason.BRAKE)
         self.halts.note_inherited_loss(inherited.loss)
 
-    def _why_cancel(
-        self, executor: Executor, account: Account | None, why: Why, position: Position, order: Order
-    ) -> Reason | None:
-        if self.is_halted(executor):
-            return Reason.HALTED
-        if self.live_is_off(executor):
-            return Reason.LIVE_OFF
-        if account and self.follows_account(executor) and account.is_operators(position.ticker):
-            return Reason.ACCOUNT
-        return why(position, order)
+    def _cancel(self, executor: Executor, account: Account | None, why: Why) -> None:
+        halted = self.is_halted(executor)
+
+        def reason(position: Position, order: Order) -> Reason | None:
+            if halted:
+                return Reason.HALTED
+            if self.live_is_off(executor):
+                return Reason.LIVE_OFF
+            if account and self.follows_account(executor) and account.is_operators(position.ticker):
+                return Reason.ACCOUNT
+            return why(position, order)
+
+        cancel(executor, reason)
 
     def _must_read_account(self, executor: Executor) -> bool:
         if self._settings.trader_live or executor.exposure.unfinished:

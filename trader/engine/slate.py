@@ -98,21 +98,12 @@ def make_slate(
                 bet.forecast.reason if isinstance(bet.forecast, Skip) else market_data.why_unlisted(bet)
             )
             skip = opportunities[key].skip if key in opportunities else unlisted
+            made = {name: _public(each[key]) for name, each in decisions.items() if key in each and not skip}
+            layer = forecast.layer if forecast else None
+            distributions = forecast.distributions if forecast else ()
+            lines = _lines(bet, forecast, market_data)
             games[bet.game.id].bets.append(
-                SlateBet(
-                    key,
-                    bet.family.name,
-                    bet.name,
-                    forecast.layer if forecast else None,
-                    _lines(bet, forecast, market_data),
-                    forecast.distributions if forecast else (),
-                    skip,
-                    {}
-                    if skip
-                    else {
-                        portfolio: _public(made[key]) for portfolio, made in decisions.items() if key in made
-                    },
-                )
+                SlateBet(key, bet.family.name, bet.name, layer, lines, distributions, skip, made)
             )
     return Slate(list(games.values()), {key: skip.reason for key, skip in market_data.unlinked.items()})
 

@@ -12,9 +12,9 @@ from strategy.rule.signal import Decision
 from trader.engine.budget import ACTING, CATCH_UP, QUICK_CATCH_UP, READING, Budget
 from trader.engine.daily_refresh import refresh_daily
 from trader.engine.fetching import Fetcher
-from trader.engine.market_data import MarketData, Schedules
+from trader.engine.market_data import MarketData, Priced, Schedules
 from trader.engine.recorder import Recorder
-from trader.engine.reporter import TickResult, make_report, publish
+from trader.engine.reporter import make_report, publish
 from trader.engine.session import Session, Settled
 from trader.engine.skip_recorder import record_skips
 from trader.engine.slate import SLATE, make_slate
@@ -27,15 +27,6 @@ from trader.plugins.contracts import Progress, models_of
 from trader.risk.privacy import PRIVATE_REASONS
 from trader.risk.promotion import live_families
 from trader.risk.proposal import Conditions
-
-
-@dataclass(frozen=True)
-class Priced:
-    market: MarketData
-    models: Mapping[str, str]
-    """By family."""
-    promoted_families: Collection[str]
-    opportunities: Mapping[str, Opportunity]
 
 
 @dataclass(frozen=True)
@@ -57,7 +48,7 @@ class Tick:
             with budget.within(READING):
                 settled = session.settle(account, self.fetcher.venue)
                 schedules = self.fetcher.schedules()
-            session.cancel(account, lambda *order: _why_game_is_off(schedules, self._now(), *order))
+            session.cancel(account, partial(_why_game_is_off, schedules, self.fetcher.clock.now()))
             self.fetcher.remember_begun(schedules)
 
             progress = self._advance_ratings(schedules)
@@ -70,21 +61,19 @@ class Tick:
             if account:
                 session.headline.warnings += session.headline.broker.notices()
             behind = {sport: each for sport, each in progress.items() if each.behind}
-            result = TickResult(budget.began, priced.market, priced.opportunities, decisions)
             # Published now as well, since the slow steps that follow may be cut short.
-            first = publish(session, make_report(session, result, behind, last), [last])
+            first = publish(
+                session, make_report(session, budget.began, priced, decisions, behind, last), [last]
+            )
 
             caught_up = self._catch_up(schedules, behind)
             refresh_daily(session, self.fetcher.sports, priced.models, progress | caught_up, budget.network)
-            report = publish(session, make_report(session, result, behind | caught_up, last), [last, first])
-        return report, schedules
-
-    def _now(self) -> datetime:
-        return self.fetcher.clock.now()
+            report = make_report(session, budget.began, priced, decisions, behind | caught_up, last)
+        return publish(session, report, [last, first]), schedules
 
     def _advance_ratings(self, schedules: Schedules) -> dict[str, Progress]:
         """A request that is under way may overrun, but not so far that one hanging feed stops the pricing."""
-        now = self._now()
+        now = self.fetcher.clock.now()
         spell = QUICK_CATCH_UP * self.budget.length
         with self.budget.within(READING, latest=now + 3 * spell):
             return self.fetcher.advance_ratings(schedules.by_sport, now + spell)
@@ -102,7 +91,9 @@ class Tick:
             )
             recorder.record_forecasts(market)
             promoted = live_families(session.ledger.database, models)
-            return Priced(market, models, promoted, market.opportunities(session.writer.rule, self._now()))
+            return Priced(
+                market, models, promoted, market.opportunities(session.writer.rule, self.fetcher.clock.now())
+            )
         return Priced(market, models, (), {})
 
     def _trade(
@@ -161,7 +152,7 @@ class Tick:
     def _catch_up(self, schedules: Schedules, behind: Collection[str]) -> dict[str, Progress]:
         """A long backlog is worked on last, so that it delays nothing."""
         until = self.budget.end_of(CATCH_UP)
-        if self._now() >= until:
+        if self.fetcher.clock.now() >= until:
             return {}
         return self.fetcher.advance_ratings({sport: schedules.by_sport[sport] for sport in behind}, until)
 

@@ -59,8 +59,8 @@ def recount(executor: Executor, positions: Sequence[Position], more: Count, outl
 
 def withdraw_recounts(executor: Executor, ticker: str, traded_at: datetime) -> None:
     """A trade that is listed late may be what a recount stood in for, and must not count twice."""
-    for position in executor.portfolio.positions.values():
-        if position.ticker == ticker and position.recounted_at and traded_at < position.recounted_at:
+    for position in executor.positions_in(ticker):
+        if position.recounted_at and traded_at < position.recounted_at:
             withdraw_recount(executor, position)
 
 

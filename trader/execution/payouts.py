@@ -73,7 +73,8 @@ def compare_trades(executor: Executor, reading: Reading, shared: Collection[str]
     """Follow a changed price or fee, wherever the statement lists every trade that was booked."""
     fills = reading.statement.fills
     orders = executor.journal.find({f"order:{fill.order_id}" for fill in fills})
-    by_order, sales = defaultdict(list), defaultdict(list)
+    by_order = defaultdict(list)
+    sales = defaultdict(list)
     for fill in fills:
         by_order[orders.get(f"order:{fill.order_id}")].append(fill)
     for fill in reading.other_fills:
@@ -144,7 +145,8 @@ class Payouts:
         return True
 
     def _compare_count(self, ticker: str, payout: Payout) -> None:
-        positions, shared = self._positions(ticker), ticker in self._ownership.shared
+        positions = self._positions(ticker)
+        shared = ticker in self._ownership.shared
         ours = sum(position.side.signed(position.count) for position in positions)
         difference = payout.count - ours - self._manual.get(ticker, ZERO)
         disputed = self._ownership.disputed.get(ticker)

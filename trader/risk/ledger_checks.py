@@ -12,24 +12,16 @@ REJECTIONS_WITHIN = timedelta(hours=1)
 
 
 def not_sold_by_hand(order: Proposal) -> Reason | None:
-    for position in order.positions:
-        if position.exited:
-            return Reason.SOLD_BY_HAND
-    return None
+    return Reason.SOLD_BY_HAND if any(position.exited for position in order.positions) else None
 
 
 def not_settled(order: Proposal) -> Reason | None:
-    for position in order.positions:
-        if position.value is not None:
-            return Reason.INACTIVE
-    return None
+    return Reason.INACTIVE if any(position.value is not None for position in order.positions) else None
 
 
 def other_side_is_not_backed(order: Proposal) -> Reason | None:
-    for position in order.positions:
-        if position.outcome != order.signal.route.outcome and position.status is not PositionStatus.UNFILLED:
-            return Reason.OTHER_SIDE
-    return None
+    backed = {each.outcome for each in order.positions if each.status is not PositionStatus.UNFILLED}
+    return Reason.OTHER_SIDE if backed - {order.signal.route.outcome} else None
 
 
 def no_order_is_unresolved(order: Proposal) -> Reason | None:

@@ -1,4 +1,4 @@
-"""The doctor's visit after the first tick under new settings. It takes the tick's word where that will do."""
+"""The doctor's checks after the first tick under new settings. They leave out what that tick has shown."""
 
 from datetime import timedelta
 
@@ -19,7 +19,7 @@ _LOCAL = {"trader_role", "trader_host", "port", "database_url"}
 
 class Checked(Struct, frozen=True):
     settings: str
-    """A digest, with the protocol's."""
+    """A digest, with the rule's fingerprint."""
     whole: bool
     """False if the tick had failed. Then the first good tick checks again."""
 

@@ -15,7 +15,9 @@ from wire.clock import eastern_day
 
 
 def standing(daemon: Daemon) -> Iterator[Finding]:
-    settings, rule, (today, later) = daemon.settings, daemon.rule, bankrolls(daemon)
+    settings = daemon.settings
+    rule = daemon.rule
+    today, later = bankrolls(daemon)
     money = "REAL MONEY" if settings.kalshi_env == "prod" else "Kalshi's demo exchange"
     words = f"Trading {rule.live_portfolio} on {money if settings.trader_live else 'paper only'}. "
     words += state_live_rule(rule.rules, today)
@@ -28,11 +30,11 @@ def standing(daemon: Daemon) -> Iterator[Finding]:
 
 def bankrolls(daemon: Daemon) -> tuple[Dollars, Dollars]:
     """Today's and tomorrow's, as the next tick will have them."""
-    modes, name, now = daemon.modes, daemon.rule.live_portfolio, daemon.clock.now()
-    mode, portfolios = (
-        modes.real if daemon.settings.trader_live else modes.paper,
-        load_portfolios(daemon.database),
-    )
+    modes = daemon.modes
+    name = daemon.rule.live_portfolio
+    now = daemon.clock.now()
+    mode = modes.real if daemon.settings.trader_live else modes.paper
+    portfolios = load_portfolios(daemon.database)
     portfolio = portfolios.get(mode.key(name)) or Portfolio(mode=mode, name=name)
     change = allotment(daemon.settings, portfolios) - portfolio.allotted
     portfolio = apply(portfolio, Deposit(at=now, portfolio=name, amount=change))

@@ -67,8 +67,8 @@ def alerts(settings: Settings) -> Outcome:
 
 def try_alerts(settings: Settings) -> Finding:
     clock = SystemClock()
-    courier = AlertSender(settings.trader_alert_urls.get_secret_value(), clock)
+    sender = AlertSender(settings.trader_alert_urls.get_secret_value(), clock)
     alert = Alert(clock.now(), "Stakebook: a test", "`trader doctor --alert` sent this.")
-    if not courier.addresses or courier.deliver([alert], time.monotonic() + PATIENCE.seconds):
+    if not sender.addresses or sender.deliver([alert], time.monotonic() + PATIENCE.seconds):
         return Finding("test alert", Health.FAILED, "It did not reach everyone. Check TRADER_ALERT_URLS.")
     return Finding("test alert", Health.OK, "Every address took it.")
