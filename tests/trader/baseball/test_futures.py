@@ -37,6 +37,7 @@ from trader.plugins.study import Trial, find_study
 from trader.research.cards import card_markdown
 from trader.research.evaluation import evaluate
 from trader.simulator.server import Router, Server
+from trader.web.slate import races
 from wire.errors import BadInput
 
 STUDY = find_study("futures")
@@ -79,6 +80,15 @@ def test_futures_trade_on_paper_only_under_one_games_cap_from_one_simulation_a_d
     season.tick(days=1)
     assert SIMULATION.get(season.daemon.database).at > simulation.at
     assert playoffs in [entry.ticker for entry in season.entries(entries.Settlement)]
+
+
+def test_sites_races_give_each_club_its_own_mean_wins(season):
+    season.tick()
+    (listed,) = [game for game in SLATE.get(season.daemon.database).games if game.whole_season]
+    odds = SIMULATION.get(season.daemon.database).odds
+    means = {club: sum(wins * chance for wins, chance in enumerate(odds[club].wins)) for club in odds}
+    shown = {club: wins for race in races(listed) for club, wins, _ in race.clubs}
+    assert shown == pytest.approx(means)
 
 
 def test_simulation_stamped_by_a_clock_that_was_ahead_prices_nothing(season):
