@@ -41,9 +41,9 @@ from wire.clock import ManualClock, eastern_day
 from wire.errors import BadInput
 
 FIRST_MORNING = datetime(2021, 4, 1, 13, tzinfo=UTC)
-_DESKS = [(Mode.LIVE, "strict", Decimal("0.05"))] + [
-    (Mode.PAPER, name, Decimal(gate))
-    for name, gate in (("strict", "0.05"), ("loose", "0.02"), ("shadow", "0"), ("early", "0.04"))
+_PORTFOLIOS = [(Mode.LIVE, "strict", Decimal("0.05"))] + [
+    (Mode.PAPER, name, Decimal(min_edge))
+    for name, min_edge in (("strict", "0.05"), ("loose", "0.02"), ("shadow", "0"), ("early", "0.04"))
 ]
 _LADDERS = {"winner": 0, "total": 8.9, "spread": 2.8, "strikeouts": 5.2}
 """The mean of each family's count. The winner has none."""
@@ -73,11 +73,11 @@ class _Seasons:
             raise BadInput("That database has a ledger already. Name an empty one.")
         self._random, self._days = random.Random(0), 0
         self._fingerprints: dict[str, str] = {}
-        self._scribes = {
+        self._writers = {
             mode: EntryWriter(self.ledger, self.clock, mode, load_rule(), self._fingerprints)
             for mode in (Mode.PAPER, Mode.LIVE)
         }
-        self._record = self._scribes[Mode.PAPER].record
+        self._record = self._writers[Mode.PAPER].record
         self._record(entries.Opening(format=entries.FORMAT, exchange="prod"))
         self.ledger.keep(EXCHANGE, "prod")
 
@@ -89,19 +89,19 @@ class _Seasons:
         for bet in bets:
             self._forecast(bet, Layer.EARLY)
             self._record(entries.SkipEntry(bet=bet.key, portfolio=None, reason=Reason.WIDE.value), bet.family)
-            for mode, name, gate in _DESKS:
+            for mode, name, min_edge in _PORTFOLIOS:
                 if mode is Mode.LIVE and bet.family != EXEMPT_FAMILY:
                     skip = entries.SkipEntry(
                         bet=bet.key, portfolio=name, reason=Reason.GATE_CLOSED, edge=bet.edge
                     )
-                    self._scribes[mode].record(skip, bet.family)
-                elif passes(bet.edge, gate):
+                    self._writers[mode].record(skip, bet.family)
+                elif passes(bet.edge, min_edge):
                     self._order(bet, mode, name)
                 else:
                     skip = entries.SkipEntry(
                         bet=bet.key, portfolio=name, reason=Reason.NO_EDGE, edge=bet.edge
                     )
-                    self._scribes[mode].record(skip, bet.family)
+                    self._writers[mode].record(skip, bet.family)
         self.ledger.commit()
         return bets
 
@@ -134,8 +134,8 @@ class _Seasons:
             self._fingerprints[family] = protocol.fingerprint(_model(family))
             self._record(entries.Adoption(family=family, model=_model(family), rules=protocol.rules), family)
         self.ledger.keep(ADOPTED, {family: self._fingerprints[family] for family in _LADDERS})
-        for mode, name, _ in _DESKS:
-            self._scribes[mode].record(entries.Deposit(portfolio=name, amount=Decimal(2000)))
+        for mode, name, _ in _PORTFOLIOS:
+            self._writers[mode].record(entries.Deposit(portfolio=name, amount=Decimal(2000)))
 
     def _bets(self) -> Iterator[_Bet]:
         clubs = [club.abbreviation for club in self._random.sample(CLUBS, len(CLUBS))]
@@ -162,7 +162,7 @@ class _Seasons:
 
     def _order(self, bet: _Bet, mode: Mode, name: str) -> None:
         line: Any = bet.lines[0]
-        game, record, seq = bet.game, self._scribes[mode].record, self.ledger.seq + 1
+        game, record, seq = bet.game, self._writers[mode].record, self.ledger.seq + 1
         count, fee = Decimal(self._random.randint(4, 24)), unit_cost(line.ask, ONE) - line.ask
         about: Any = dict(portfolio=name, position=seq, bet=bet.key, ticker=line.ticker, side=Side.YES)  # noqa: C408
         intent = entries.Intent(
@@ -187,10 +187,10 @@ class _Seasons:
     def _settle(self, mode: Mode, name: str, position: Position, mark: entries.Mark) -> None:
         about: Any = {"portfolio": name, "position": position.id, "bet": position.bet}
         about |= {"ticker": position.ticker, "side": position.side}
-        order, record = position.orders[0], self._scribes[mode].record
+        order, record = position.orders[0], self._writers[mode].record
         if order.pending:
-            news: Any = {"state": OrderState.EXPIRED, "filled": order.filled, "dead": order.pending}
-            record(entries.Cancellation(**about, **news, order=order.id), position.family)
+            update: Any = {"state": OrderState.EXPIRED, "filled": order.filled, "dead": order.pending}
+            record(entries.Cancellation(**about, **update, order=order.id), position.family)
         if position.bought:
             record(entries.Close(**about, price=mark.close or ZERO), position.family)
             profit = replace(position, value=mark.value).profit
@@ -222,8 +222,8 @@ def _slate(bets: list[_Bet]) -> Slate:
         drawn = (Distribution(bet.family.capitalize(), pmf),) if mean else ()
         backed = bet.lines[0].outcome
         decisions = {
-            mode.key(name): Decision(None if bet.edge >= gate else Reason.NO_EDGE, backed, bet.edge)
-            for mode, name, gate in _DESKS
+            mode.key(name): Decision(None if bet.edge >= min_edge else Reason.NO_EDGE, backed, bet.edge)
+            for mode, name, min_edge in _PORTFOLIOS
         }
         bet.game.bets.append(
             SlateBet(bet.key, bet.family, bet.family, Layer.EARLY, bet.lines, drawn, None, decisions)
