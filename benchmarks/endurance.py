@@ -21,6 +21,7 @@ from trader.logs import configure_logs
 from trader.ops.scheduler import TickRunner, every
 from trader.ops.site_process import SiteProcess
 from trader.settings import load_settings
+from trader.web.almanac.section import ROOTS
 from trader.web.site import PAGES
 from wire.clock import SystemClock
 
@@ -82,7 +83,7 @@ def _run(ticks: int) -> None:
 
 
 def _visit(client: httpx.Client) -> Iterator[int]:
-    """Every page, chart and download, and one game and one bet. Gives each reply's status."""
+    """The status of every page, chart and download outside the almanac, with one game and one bet."""
     paths = [page.path for page in PAGES.values() if "{" not in page.path] + list(_UNLINKED)
     kinds = set(paths)
     for path in paths:
@@ -92,7 +93,8 @@ def _visit(client: httpx.Client) -> Iterator[int]:
                 pass
         yield reply.status_code
         for link in re.findall(r'(?:href|src|srcset)="(/[^"#?]*)', page):
-            if (kind := re.sub(r"(/slate/|/bets/).+", r"\1", link)) not in kinds:
+            kind = re.sub(r"(/slate/|/bets/).+", r"\1", link)
+            if kind not in kinds and not link.startswith(tuple(ROOTS)):
                 kinds.add(kind)
                 paths.append(link)
 
