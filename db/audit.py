@@ -10,6 +10,7 @@ from db.chain import Audit, BrokenLedger
 from db.rows import decode_portfolio, decode_position, entry_row, portfolio_row, position_row
 from strategy.accounting.entries import Entry, PositionEntry
 from strategy.accounting.position import Position
+from wire.batches import batches
 
 _LEDGER, _POSITIONS = schema.ledger, schema.positions
 _AS_STORED = sa.select(sa.table(_POSITIONS.name, *map(sa.column, _POSITIONS.c.keys())))
@@ -49,8 +50,7 @@ class StoredPositions:
         return number in self._audit.portfolios[self._latest[number][0]].positions
 
     def _compare(self, numbers: list[int]) -> None:
-        for start in range(0, len(numbers), _BATCH):
-            batch = numbers[start : start + _BATCH]
+        for batch in batches(numbers, _BATCH):
             found = self._connection.execute(_AS_STORED.where(sa.column("id").in_(batch)))
             rows = {row["id"]: dict(row) for row in found.mappings()}
             for number in batch:

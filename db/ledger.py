@@ -14,6 +14,7 @@ from strategy.accounting.entries import Entry, PositionEntry, kind
 from strategy.accounting.journal import E, Journal
 from strategy.accounting.portfolio import Portfolio
 from strategy.accounting.position import Position
+from wire.batches import batches
 
 T = TypeVar("T")
 
@@ -89,10 +90,10 @@ class Ledger(Journal):
             pending.clear()
 
     def find(self, receipts: Collection[str]) -> dict[str, int]:
-        found, keys = super().find(receipts), list(receipts)
-        for start in range(0, len(keys), 1000):
+        found = super().find(receipts)
+        for keys in batches(receipts, 1000):
             with self.database.reading() as connection:
-                found.update(connection.execute(_FIND, {"keys": keys[start : start + 1000]}).all())
+                found.update(connection.execute(_FIND, {"keys": keys}).all())
         return found
 
     def receipts(self, seq: int) -> list[str]:

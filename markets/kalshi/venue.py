@@ -15,6 +15,7 @@ from markets.kalshi.replies import Unreadable
 from markets.kalshi.series import kalshi_name
 from markets.money import ONE, ZERO, Price
 from markets.skips import Reason, Skip
+from wire.batches import batches
 from wire.errors import FeedError
 
 BATCH = 100
@@ -61,7 +62,7 @@ class KalshiVenue:
 
     def books(self, tickers: Collection[str]) -> dict[str, Book | Skip]:
         books: dict[str, Book | Skip] = {}
-        for batch in _batches(tickers):
+        for batch in batches(sorted(set(tickers)), BATCH):
             try:
                 found, missing = self._books(batch), Skip(Reason.NO_BOOK, "Kalshi left it out of its reply")
             except FeedError as error:
@@ -99,7 +100,7 @@ class KalshiVenue:
         return books
 
     def _markets(self, path: str, tickers: Collection[str]) -> Iterator[tuple[str, Contract]]:
-        for batch in _batches(tickers):
+        for batch in batches(sorted(set(tickers)), BATCH):
             for page in self.client.pages(
                 replies.Markets, path, {"tickers": ",".join(batch), "limit": BATCH}
             ):
@@ -151,8 +152,3 @@ def _fees(series: replies.Series, event: replies.Event) -> FeeTerms | None:
     override = event.fee_multiplier_override
     multiplier = series.fee_multiplier if override is None else override
     return FeeTerms(kind, multiplier) if kind and isinstance(multiplier, Decimal) else None
-
-
-def _batches(tickers: Collection[str]) -> list[list[str]]:
-    ordered = sorted(set(tickers))
-    return [ordered[start : start + BATCH] for start in range(0, len(ordered), BATCH)]

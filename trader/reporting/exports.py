@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
-from itertools import islice
-from typing import TypeVar
 
 from msgspec.structs import astuple
 
@@ -16,10 +14,9 @@ from strategy.accounting.entries import Mode
 from strategy.accounting.position import PositionStatus
 from trader.reporting.bets import BetRow, as_bets, every_position
 from trader.reporting.history import positions_by_id
+from wire.batches import batches
 from wire.clock import EASTERN, eastern_day
 from wire.spreadsheet import as_csv
-
-T = TypeVar("T")
 
 _PIECE = 500
 _TAX_COLUMNS = (
@@ -29,12 +26,14 @@ _TAX_COLUMNS = (
 
 
 def ledger_lines(database: Database) -> Iterator[bytes]:
-    for links in _pieces(stored_chain(database)):
+    for links in batches(stored_chain(database), _PIECE):
         yield "".join(to_line(*link) for link in links).encode()
 
 
 def bets_csv(database: Database) -> Iterator[bytes]:
-    bets = (bet for positions in _pieces(every_position(database)) for bet in as_bets(database, positions))
+    bets = (
+        bet for positions in batches(every_position(database), _PIECE) for bet in as_bets(database, positions)
+    )
     return _csv(BetRow.__struct_fields__, (map(_cell, astuple(bet)) for bet in bets))
 
 
@@ -65,11 +64,5 @@ def _cell(value: object) -> object:
 
 def _csv(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> Iterator[bytes]:
     yield (header := as_csv(columns, ()))
-    for piece in _pieces(rows):
+    for piece in batches(rows, _PIECE):
         yield as_csv(columns, piece).removeprefix(header)
-
-
-def _pieces(items: Iterable[T]) -> Iterator[list[T]]:
-    rest = iter(items)
-    while piece := list(islice(rest, _PIECE)):
-        yield piece

@@ -16,6 +16,7 @@ from strategy.accounting.portfolio import Portfolio
 from strategy.accounting.position import Position, PositionStatus
 from trader.reporting.rows import MARK, RESULT, Rows, mark_rows, result_row
 from trader.reporting.status import in_order
+from wire.batches import batches
 
 T = TypeVar("T")
 
@@ -112,8 +113,7 @@ class SettledHistory:
 
 def positions_by_id(database: Database, ids: Sequence[int]) -> Iterator[tuple[str, Position]]:
     """In the order given, each with its portfolio's key."""
-    for start in range(0, len(ids), _BATCH):
-        batch = ids[start : start + _BATCH]
+    for batch in batches(ids, _BATCH):
         query = sa.select(_POSITIONS.c.id, _POSITIONS.c.portfolio, _POSITIONS.c.body)
         with database.reading() as connection:
             found = {row.id: row for row in connection.execute(query.where(_POSITIONS.c.id.in_(batch)))}

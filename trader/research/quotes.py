@@ -19,6 +19,7 @@ from markets.book import Book
 from markets.money import ONE
 from trader.research.importing import distinct, rows_of, summary
 from trader.research.markets import Dollar, Ticker
+from wire.batches import batches
 from wire.table import Also
 
 ASSUMED_SIZE = Decimal(1000)
@@ -73,8 +74,8 @@ def read(database: Database, paths: Sequence[Path]) -> str:
 
 def store(database: Database, quotes: Sequence[Quote]) -> None:
     with database.writing() as connection:
-        for start in range(0, len(quotes), _BATCH):
-            schema.upsert(connection, _TABLE, [asdict(quote) for quote in quotes[start : start + _BATCH]])
+        for batch in batches(quotes, _BATCH):
+            schema.upsert(connection, _TABLE, [asdict(quote) for quote in batch])
 
 
 def stored(database: Database, series: Collection[str], first: datetime, last: datetime) -> Iterator[Quote]:
