@@ -49,7 +49,7 @@ class Table:
         self.executor = Executor(writer, name, PaperBroker(self.clock, PaperAccount()))
         self.executor.fund(D(bankroll))
 
-    def offer(self, index, bet, ladder, **forecast):
+    def opportunity(self, index, bet, ladder, **forecast):
         """`ladder` has a chance and a book for each strike."""
         markets = [
             (
@@ -68,10 +68,10 @@ class Table:
             "total", game(index), bet, said, markets, self.executor.rule, self.clock.now()
         )
 
-    def trade(self, *offers):
+    def trade(self, *opportunities):
         return trade(
             self.executor,
-            {offer.bet: offer for offer in offers},
+            {opportunity.bet: opportunity for opportunity in opportunities},
             rehearsal(halted=False, promoted_families=None),
         )
 
@@ -104,7 +104,7 @@ def test_no_run_of_prices_fills_and_ticks_passes_a_cap_or_buys_below_min_edge(ru
     table = Table(bankroll=bankroll)
     for minutes, listed, home_wins in run:
         table.clock.sleep(60 * minutes)
-        table.trade(*{market[:2]: table.offer(*market) for market in listed}.values())
+        table.trade(*{market[:2]: table.opportunity(*market) for market in listed}.values())
         over = [index for index in range(8) if game(index).start < table.clock.now()]
         results = [contract(i, bet, strike, D(home_wins)) for i in over for bet in "xy" for strike in STRIKES]
         settle(table.executor, {result.ticker: result for result in results})
@@ -141,9 +141,9 @@ def audit(journal, equity):
 def test_the_same_quotes_again_place_nothing_more(listed, name):
     table = Table(name, 1000)
     listed = {market[:2]: market for market in listed}.values()
-    table.trade(*(table.offer(*market) for market in listed))
+    table.trade(*(table.opportunity(*market) for market in listed))
     first = table.intents()
-    table.trade(*(table.offer(*market) for market in listed))
+    table.trade(*(table.opportunity(*market) for market in listed))
     assert table.intents() == first
 
 
@@ -151,7 +151,7 @@ def test_best_edge_goes_first_and_the_last_is_trimmed_to_the_days_cap():
     table = Table()
     chances = [0.62, 0.66, 0.64, 0.65, 0.63]
     decisions = table.trade(
-        *(table.offer(i, "x", [(p, quoted("0.48", "0.50"))]) for i, p in enumerate(chances))
+        *(table.opportunity(i, "x", [(p, quoted("0.48", "0.50"))]) for i, p in enumerate(chances))
     )
     assert [(i.game, i.count, i.bound) for i in table.intents()] == [
         ("1", 14, None),
@@ -164,7 +164,7 @@ def test_best_edge_goes_first_and_the_last_is_trimmed_to_the_days_cap():
 
 def test_one_strike_of_a_ladder_is_held_and_it_is_the_best_by_log_growth():
     table = Table()
-    table.trade(table.offer(0, "x", [(0.885, quoted("0.79", "0.80")), (0.595, quoted("0.49", "0.50"))]))
+    table.trade(table.opportunity(0, "x", [(0.885, quoted("0.79", "0.80")), (0.595, quoted("0.49", "0.50"))]))
     assert [(intent.outcome, intent.edge) for intent in table.intents()] == [("over 7.5", D("0.0738"))]
 
 
@@ -173,18 +173,18 @@ def test_one_strike_of_a_ladder_is_held_and_it_is_the_best_by_log_growth():
 )
 def test_model_may_ask_for_a_smaller_stake_or_a_wider_margin(forecast, counts):
     table = Table()
-    table.trade(table.offer(0, "x", [(0.57, quoted("0.48", "0.50"))], **forecast))
+    table.trade(table.opportunity(0, "x", [(0.57, quoted("0.48", "0.50"))], **forecast))
     assert [intent.count for intent in table.intents()] == counts
 
 
-def test_edge_exactly_at_the_gate_is_taken():
+def test_edge_exactly_at_min_edge_is_taken():
     table = Table()
-    table.trade(table.offer(0, "x", [(0.5675, quoted("0.48", "0.50"))]))
+    table.trade(table.opportunity(0, "x", [(0.5675, quoted("0.48", "0.50"))]))
     assert [intent.edge for intent in table.intents()] == [D("0.05")]
 
 
 def test_early_moves_the_markets_probability_by_the_weight_for_the_hours_left():
     rules = '[portfolios.early]\nfamilies = ["total"]\nmin_edge = 0.01\nweights = [[0, 0], [24, 0.5]]'
     table = Table("early", rule=load_rule(rules))
-    table.trade(*(table.offer(index, "x", [(0.61, quoted("0.48", "0.50"))]) for index in (0, 4)))
+    table.trade(*(table.opportunity(index, "x", [(0.61, quoted("0.48", "0.50"))]) for index in (0, 4)))
     assert [(intent.game, intent.probability) for intent in table.intents()] == [("4", D("0.55"))]

@@ -40,7 +40,7 @@ def test_default_settings_send_the_exchange_only_gets(sandbox):
     assert "live" not in sandbox.verify().portfolios
 
 
-def test_portfolios_take_the_same_quotes_by_their_own_gates(sandbox):
+def test_portfolios_take_the_same_quotes_by_their_own_min_edge(sandbox):
     five, two, sliver = sandbox.game(0.57), sandbox.game(0.54), sandbox.game(0.52)
     sandbox.tick()
     assert sandbox.held("live") == sandbox.held("paper/strict") == {five.home: 5}
@@ -76,7 +76,7 @@ def test_other_side_is_never_bought_while_one_is_held(sandbox):
     assert sandbox.exchange.positions == {game.home: 5}
 
 
-def test_order_goes_deeper_only_while_levels_pass_the_gate(sandbox):
+def test_order_goes_deeper_only_while_levels_have_min_edge(sandbox):
     sandbox.restart(trader_bankroll=1000)
     game = sandbox.game(0.58)
     asks = [(D("0.50"), D(10)), (D("0.49"), D(10)), (D("0.48"), D(500))]
