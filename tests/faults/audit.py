@@ -168,6 +168,8 @@ def _equities(sandbox, ledger):
             tally.received += entry.count * entry.price - entry.fee
         elif isinstance(entry, entries.Settlement | entries.Correction):
             yes = _value(sandbox, entry.ticker, entry.at)
+            if yes is None and isinstance(entry, entries.Correction):
+                continue  # Fees or a count can be corrected before the market settles.
             tallies[entry.position].value = yes if entry.side == "yes" else 1 - yes
         else:
             continue

@@ -100,7 +100,8 @@ def findings(seed):
     [
         (take_no_reply_for_no_order, "duplicate order"),
         (leave_resting_orders_out_of_the_caps, "cap passed"),
-        (book_fills_without_their_fees, "cash differs"),
+        # The daemon corrects its cash by the exchange's totals, so only the fills stay wrong.
+        (book_fills_without_their_fees, "fills differ"),
     ],
 )
 def test_bug_put_in_on_purpose_is_caught(bug, finding, monkeypatch):
