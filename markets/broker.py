@@ -14,6 +14,7 @@ from markets.contract import Contract, Side
 from markets.fees import FeeTerms
 from markets.money import Count, Dollars, Price
 from markets.orders import OrderState
+from markets.queue import Trade
 from markets.skips import Skip
 from wire.errors import Problem
 
@@ -29,6 +30,8 @@ class OrderRequest(Struct, frozen=True, kw_only=True):
     expires: datetime
     fees: FeeTerms
     """What a simulated fill is charged. A real exchange sets its own."""
+    post_only: bool = False
+    """The exchange refuses it rather than let it take an offer."""
 
 
 class OrderReport(Struct, frozen=True, kw_only=True):
@@ -137,8 +140,11 @@ class Broker(Protocol):
     def notices(self) -> Sequence[str]:
         """What the operator must do to go on trading. Never raises a `Problem`."""
 
-    def observe(self, books: Mapping[str, Book]) -> bool:
-        """Show the broker this tick's books. True if they are known to have filled an order."""
+    def trades_wanted(self) -> Mapping[str, datetime]:
+        """By ticker, the time from which it needs public trades to tell whether an order has filled."""
+
+    def observe(self, books: Mapping[str, Book], trades: Mapping[str, Sequence[Trade]] | None = None) -> bool:
+        """Show the broker this tick's books and trades. True if they are known to have filled an order."""
 
 
 class Listing(Struct, frozen=True):
@@ -153,6 +159,9 @@ class Venue(Protocol):
 
     def books(self, tickers: Collection[str]) -> Mapping[str, Book | Skip]:
         """A fresh book, or why there is none, for every ticker."""
+
+    def trades(self, ticker: str, since: datetime) -> Sequence[Trade]:
+        """Public trades on the book, oldest first, from about `since`. One request."""
 
     def lookup(self, tickers: Collection[str]) -> Mapping[str, Contract]:
         """Contracts in any state, archived too, without fees. Unknown or unreadable ones are left out."""

@@ -24,6 +24,11 @@ class FeeTerms(Struct, frozen=True):
     def known(self) -> bool:
         return self.kind in MAKER_SHARE
 
+    @property
+    def maker_share(self) -> Decimal:
+        """Of the taker's fee."""
+        return MAKER_SHARE[self.kind]
+
     def cautious(self) -> "FeeTerms":
         """The terms that we decide and paper-fill on: a published discount may lapse without notice."""
         return self if self.multiplier >= ONE else FeeTerms(self.kind, ONE)
@@ -37,7 +42,7 @@ def charge(
     Kalshi rounds the cash that leaves up to its grid. What that shaves off adds up over an order's
     fills and comes back in whole steps.
     """
-    share = ONE if taker else MAKER_SHARE[terms.kind]
+    share = ONE if taker else terms.maker_share
     formula = share * terms.multiplier * TAKER_RATE * count * price * (ONE - price)
     exact = formula.quantize(FEE_STEP, ROUND_CEILING)
     principal = price * count
@@ -49,6 +54,6 @@ def charge(
 
 @lru_cache(maxsize=4096)
 def unit_cost(price: Price, multiplier: Decimal) -> Price:
-    """The price of one contract plus the fee for taking it."""
+    """The price of one contract plus the fee for taking it. A maker's `multiplier` includes their share."""
     fee, _ = charge(price, ONE, FeeTerms("quadratic", multiplier))
     return price + fee

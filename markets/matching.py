@@ -1,8 +1,9 @@
 """The matching engine behind the paper broker and the simulator. It does no I/O and reads no clock."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from markets.book import Book
 from markets.broker import FillReport, OrderReport, OrderRequest
@@ -10,6 +11,7 @@ from markets.contract import Side
 from markets.fees import charge
 from markets.money import ONE, ZERO, Count, Dollars, Price
 from markets.orders import OrderState
+from markets.queue import Queue, Trade
 
 
 class WorkingOrder(Struct):
@@ -22,6 +24,10 @@ class WorkingOrder(Struct):
     filled: Count = ZERO
     fills: int = 0
     shaved: Dollars = ZERO
+    queue: Queue = field(default_factory=Queue)
+
+    def __post_init__(self) -> None:
+        self.queue.counted_to = max(self.queue.counted_to, self.created)
 
     @property
     def remaining(self) -> Count:
@@ -52,8 +58,9 @@ class Engine(Struct):
     def place(
         self, order_id: str, request: OrderRequest, book: Book, now: datetime
     ) -> tuple[WorkingOrder, list[FillReport]]:
-        """Take what the book offers up to the limit price, and rest the remainder."""
-        order = self.resting[order_id] = WorkingOrder(order_id, request, now)
+        """Take what the book offers up to the limit price, and rest the remainder behind other bids."""
+        order = WorkingOrder(order_id, request, now, queue=Queue(_size_at(request, book)))
+        self.resting[order_id] = order
         return order, self._match(order, book, now, taker=True)
 
     def cancel(self, order_id: str) -> Count | None:
@@ -69,8 +76,19 @@ class Engine(Struct):
             self.cancel(order.id)
         return expired
 
-    def quote(self, ticker: str, book: Book, now: datetime) -> list[FillReport]:
-        """Take in a new book. A resting order fills, at its own price, only if the market went through it."""
+    def trades_wanted(self) -> dict[str, datetime]:
+        """For each market in which an order rests, the time from which its public trades matter."""
+        latest_first = sorted(self.resting.values(), key=lambda order: order.queue.counted_to, reverse=True)
+        return {order.request.ticker: order.queue.counted_to for order in latest_first}
+
+    def quote(
+        self, ticker: str, book: Book, now: datetime, trades: Sequence[Trade] | None = None
+    ) -> list[FillReport]:
+        """Take in a new book, and the trades that led to it, oldest first. They are None if not known.
+
+        A resting order fills, at its own price, once the size ahead of it has traded or the market has
+        gone through it.
+        """
         if ticker not in self.used:
             return []
         for side, used in self.used[ticker].items():
@@ -82,7 +100,9 @@ class Engine(Struct):
             if order.request.ticker == ticker and now <= order.request.expires
         ]
         waiting.sort(key=lambda order: -order.request.price)
-        fills = [fill for order in waiting for fill in self._match(order, book, now, taker=False)]
+        fills = [] if trades is None else _serve_queues(waiting, trades, book, now)
+        for order in waiting:
+            fills += self._match(order, book, now, taker=False)
         if not waiting and not any(self.used[ticker].values()):
             del self.used[ticker]
         return fills
@@ -108,6 +128,31 @@ class Engine(Struct):
             order.state = OrderState.FILLED
             del self.resting[order.id]
         return fills
+
+
+def _size_at(request: OrderRequest, book: Book) -> Count:
+    return next((size for price, size in book.bids(request.side) if price == request.price), ZERO)
+
+
+def _serve_queues(
+    waiting: Sequence[WorkingOrder], trades: Sequence[Trade], book: Book, now: datetime
+) -> list[FillReport]:
+    """`waiting` is in order of price and then of time, which is the order that a trade reaches them in."""
+    trades = [trade for trade in trades if trade.at <= now]
+    fills = []
+    for trade in trades:
+        left = trade.count
+        for order in waiting:
+            request = order.request
+            count = min(order.remaining, order.queue.advance(request.side, request.price, trade, left))
+            if count:
+                left -= count
+                fills.append(_fill(order, request.price, count, trade.at, taker=False))
+    for order in waiting:
+        if trades:
+            order.queue.counted_to = max(order.queue.counted_to, trades[-1].at)
+        order.queue.shorten(_size_at(order.request, book), now)
+    return fills
 
 
 def _fill(order: WorkingOrder, price: Price, count: Count, now: datetime, *, taker: bool) -> FillReport:

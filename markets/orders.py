@@ -1,6 +1,15 @@
-"""The states of an order, and the one table of moves between them."""
+"""The ways to place an order, its states, and the one table of moves between them."""
 
 from enum import StrEnum
+
+
+class Placement(StrEnum):
+    TAKE = "take"
+    """At the best ask, where any remainder rests."""
+    SWEEP = "sweep"
+    """Through several asks, for no more than they showed. Any remainder is cancelled."""
+    POST = "post"
+    """A post-only bid."""
 
 
 class OrderState(StrEnum):

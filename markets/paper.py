@@ -1,6 +1,6 @@
 """The paper broker: the matching engine, fed with real books."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 
 from msgspec import Struct, field
@@ -9,6 +9,7 @@ from markets.book import Book
 from markets.broker import FillReport, OrderReport, OrderRequest, Payout, Statement
 from markets.matching import Engine
 from markets.money import Count
+from markets.queue import Trade
 from wire.clock import Clock
 
 
@@ -74,13 +75,18 @@ class PaperBroker:
     def notices(self) -> list[str]:
         return []
 
-    def observe(self, books: Mapping[str, Book]) -> bool:
+    def trades_wanted(self) -> dict[str, datetime]:
+        return self._account.engine.trades_wanted()
+
+    def observe(self, books: Mapping[str, Book], trades: Mapping[str, Sequence[Trade]] | None = None) -> bool:
         account, now = self._account, self._clock.now()
         self._books.update(books)
         self._expire(now)
         for ticker, book in books.items():
             if ticker in account.engine.used:
-                account.fills += account.engine.quote(ticker, book, now)
+                account.fills += account.engine.quote(
+                    ticker, book, now, trades.get(ticker) if trades else None
+                )
                 self._changed()
         return bool(account.fills or account.orders)
 

@@ -44,6 +44,11 @@ class Also:
 
 def read_table(path: Path, layout: type[Row], *, day_first: bool = False) -> Iterator[Row]:
     """The file's rows, or `BadInput` at the first that is wrong. `day_first` settles 01/02/2024."""
+    return parse_table(read_text(path), str(path), layout, day_first=day_first)
+
+
+def read_text(path: Path) -> str:
+    """A user's file, plain or gzipped."""
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
@@ -53,7 +58,7 @@ def read_table(path: Path, layout: type[Row], *, day_first: bool = False) -> Ite
         raise BadInput(f"{path} is larger than {MAX_BYTES >> 20} MB. Split it.")
     if content.startswith(_WORKBOOKS):
         raise BadInput(f"{path} is a workbook or a zip archive. Save the table as CSV.")
-    return parse_table(decode(content, str(path)), str(path), layout, day_first=day_first)
+    return decode(content, str(path))
 
 
 def parse_table(

@@ -1,6 +1,6 @@
 """Real orders, in the primary subaccount or in the one that the key is locked to."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from decimal import ROUND_DOWN, Decimal
 from typing import TypeVar
@@ -16,6 +16,7 @@ from markets.kalshi.refusals import Cause, Refusal
 from markets.kalshi.replies import Unreadable
 from markets.money import CASH_STEP, CENT, ONE, ZERO, Count, Dollars
 from markets.orders import OrderState
+from markets.queue import Trade
 from wire.errors import FeedError, Malformed, OutOfTime
 from wire.http import Params
 
@@ -30,7 +31,9 @@ RESTING: Params = {**PRIMARY, "status": "resting"}
 # Finished orders are archived after about two weeks, and fills after about two months.
 SELDOM_ARCHIVED = timedelta(days=7)
 DEFINITE = frozenset({400, 401, 403, 404, 409, 410, 429})
-ONE_ORDER_ONLY = frozenset({Cause.SHARD_UNFUNDED, Cause.NO_CASH, Cause.MARKET_INACTIVE, Cause.OTHER})
+ONE_ORDER_ONLY = frozenset(
+    {Cause.SHARD_UNFUNDED, Cause.NO_CASH, Cause.MARKET_INACTIVE, Cause.WOULD_CROSS, Cause.OTHER}
+)
 
 
 class KalshiBroker:
@@ -133,7 +136,10 @@ class KalshiBroker:
         words = reminder(self.client.attested_until(), self.client.clock.now())
         return [words] if words else []
 
-    def observe(self, books: Mapping[str, Book]) -> bool:
+    def trades_wanted(self) -> dict[str, datetime]:
+        return {}
+
+    def observe(self, books: Mapping[str, Book], trades: Mapping[str, Sequence[Trade]] | None = None) -> bool:
         """The exchange matches orders itself, and the next statement shows the fills."""
         return False
 
@@ -183,6 +189,7 @@ def _order_body(request: OrderRequest) -> dict[str, object]:
         "count": str(request.count.quantize(COUNT_STEP, ROUND_DOWN)),
         "time_in_force": "good_till_canceled",
         "expiration_time": int(request.expires.timestamp()),
+        "post_only": request.post_only,
         "cancel_order_on_pause": True,
         # The alternative would cancel a resting order of the operator's.
         "self_trade_prevention_type": "taker_at_cross",

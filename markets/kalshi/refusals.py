@@ -25,6 +25,7 @@ class Cause(StrEnum):
     SHARD_UNFUNDED = "shard_unfunded"
     NO_CASH = "no_cash"
     MARKET_INACTIVE = "market_inactive"
+    WOULD_CROSS = "would_cross"
     DUPLICATE = "duplicate_order"
     OTHER = "refused"
 
@@ -47,6 +48,7 @@ ADVICE = {
     Cause.SHARD_UNFUNDED: f"this market's shard (3 for baseball) has never been funded; {FUND_SHARD}",
     Cause.NO_CASH: f"the balance on this market's shard (3 for baseball) is too low; {FUND_SHARD}",
     Cause.MARKET_INACTIVE: "the market is closed or halted",
+    Cause.WOULD_CROSS: "the price moved, and this post-only bid would have taken an offer",
     Cause.DUPLICATE: "it already has an order with this id; the next tick will look for it",
 }
 # Matched anywhere in the error's words, since two of Kalshi's four error shapes have no code.
@@ -61,6 +63,7 @@ BY_WORDS = {
     "insufficient_balance": Cause.NO_CASH,
     "market_inactive": Cause.MARKET_INACTIVE,
     "market_closed": Cause.MARKET_INACTIVE,
+    "post_only_cross": Cause.WOULD_CROSS,
     "already_exists": Cause.DUPLICATE,
 }
 BY_STATUS = {

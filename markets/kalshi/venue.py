@@ -1,6 +1,7 @@
 """Kalshi's contracts and books. None of it needs a key."""
 
 from collections.abc import Collection, Iterator
+from datetime import datetime
 from decimal import Decimal
 
 import structlog
@@ -13,7 +14,9 @@ from markets.kalshi import replies
 from markets.kalshi.client import KalshiClient
 from markets.kalshi.replies import Unreadable
 from markets.kalshi.series import kalshi_name
+from markets.kalshi.trades import trades_since
 from markets.money import ONE, ZERO, Price
+from markets.queue import Trade
 from markets.skips import Reason, Skip
 from wire.batches import batches
 from wire.errors import FeedError
@@ -69,6 +72,9 @@ class KalshiVenue:
                 found, missing = {}, Skip(Reason.NO_BOOK, str(error))
             books.update((ticker, found.get(ticker, missing)) for ticker in batch)
         return books
+
+    def trades(self, ticker: str, since: datetime) -> list[Trade]:
+        return trades_since(self.client, ticker, since)
 
     def lookup(self, tickers: Collection[str]) -> dict[str, Contract]:
         found = dict(self._markets("/markets", tickers))

@@ -1,18 +1,20 @@
 """One tick, from reconciling to the daily refresh. It knows no sport, and runs with the lock held."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import partial
+from functools import cache, partial
 
+from markets.queue import Trade
 from markets.skips import Reason
 from strategy.accounting.position import Order, Position
 from strategy.rule.opportunity import Opportunity, game_flaw
 from strategy.rule.signal import Decision
-from trader.engine.budget import ACTING, CATCH_UP, QUICK_CATCH_UP, READING, Budget
+from trader.engine.budget import ACTING, CATCH_UP, PUBLIC_TRADES, QUICK_CATCH_UP, READING, Budget
 from trader.engine.daily_refresh import refresh_daily
 from trader.engine.fetching import Fetcher
 from trader.engine.market_data import MarketData, Priced, Schedules
+from trader.engine.public_trades import fetch_trades
 from trader.engine.recorder import Recorder
 from trader.engine.reporter import make_report, publish
 from trader.engine.session import Session, Settled
@@ -102,6 +104,9 @@ class Tick:
         """Real money goes first, so that its paper twin can leave alone what it did."""
         session = self.session
         decisions: dict[Executor, dict[str, Decision]] = {}
+        trades = cache(
+            self._public_trades
+        )  # Fetched when paper's turn comes, so that real money never waits.
         for executor in session.executors:
             with session.failures.isolate("orders"):
                 real = executor is session.real
@@ -115,9 +120,19 @@ class Tick:
                     operators_bets=self._operators_bets(executor, priced, account, decisions),
                 )
                 decisions[executor] = trade_market(
-                    executor, priced.market, priced.opportunities, conditions, account if real else None
+                    executor,
+                    priced.market,
+                    priced.opportunities,
+                    conditions,
+                    account if real else None,
+                    None if real else trades(),
                 )
         return decisions
+
+    def _public_trades(self) -> Mapping[str, Sequence[Trade]]:
+        now = self.fetcher.clock.now()
+        with self.budget.within(READING, latest=now + PUBLIC_TRADES * self.budget.length):
+            return fetch_trades(self.fetcher.venue, (executor.broker for executor in self.session.paper), now)
 
     def _operators_bets(
         self,
@@ -163,10 +178,11 @@ def trade_market(
     opportunities: Mapping[str, Opportunity],
     conditions: Conditions,
     account: Account | None,
+    trades: Mapping[str, Sequence[Trade]] | None = None,
 ) -> dict[str, Decision]:
     """Show a portfolio the games' present dates and its broker the books, and then let it trade."""
     executor.follow(market.game_days, account.committed_elsewhere(market.game_days) if account else None)
-    if executor.broker.observe(market.good_books):
+    if executor.broker.observe(market.good_books, trades):
         reconcile(executor)
     return trade(executor, opportunities, conditions, account)
 

@@ -39,6 +39,8 @@ IMPORTS = {
     "forecasts": "trader.baseball.research.forecasts:read",
     "markets": "trader.research.markets:read",
     "quotes": "trader.research.quotes:read",
+    "books": "trader.research.order_flow_files:read_books",
+    "trades": "trader.research.order_flow_files:read_trades",
     "football": "trader.football.feeds.imports:read_seasons",
     "internationals": "trader.football.feeds.imports:read_internationals",
     "world-cup-odds": "trader.football.feeds.imports:read_world_cup_odds",

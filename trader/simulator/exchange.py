@@ -74,6 +74,7 @@ class Exchange(ExchangeState):
         """Counts every request, where `requests` keeps only the latest."""
         routes: dict[str, Callable[[Call], Json]] = {
             "GET /markets/orderbooks": self._orderbooks,
+            "GET /markets/trades": self._trades,
             "GET /events": self._events,
             "GET /series/{}": self._series,
             "GET (/historical)?/markets": self._markets,
@@ -201,6 +202,12 @@ class Exchange(ExchangeState):
         return {
             "orderbooks": [{"ticker": t, "orderbook_fp": kalshi_wire.orderbook(self.shown(t))} for t in known]
         }
+
+    def _trades(self, call: Call) -> Json:
+        ticker = call.query.get("ticker", "")
+        numbered = list(enumerate(self.markets[ticker].trades)) if ticker in self.markets else []
+        latest = _latest(call, numbered, lambda row: row[1].at)
+        return self._page(call, "trades", latest, lambda row: kalshi_wire.trade(ticker, *row))
 
     def _candles(self, call: Call) -> Json:
         first, last, minutes = (

@@ -15,6 +15,7 @@ from markets.contract import Contract, Side
 from markets.fees import FeeTerms, charge
 from markets.matching import Engine, WorkingOrder
 from markets.money import CASH_STEP, CENT, ONE, ZERO, Count, Dollars, Price
+from markets.queue import Trade
 from trader.simulator.account import Account, Order, Position, Restatement, Settlement, Transfer
 from wire.clock import Clock
 
@@ -39,6 +40,8 @@ class Market:
     book: Book = field(default_factory=Book)
     """Other people's orders."""
     quotes: list[tuple[datetime, Price | None, Price | None]] = field(default_factory=list)
+    trades: list[Trade] = field(default_factory=list)
+    """Those made with `ExchangeState.trade`."""
     hidden: tuple[str, ...] = ()
     """Fields that its record lacks."""
 
@@ -82,10 +85,14 @@ class ExchangeState:
             market.book = book
             if self.keeps_candles:
                 market.quotes.append((now, book.bid(Side.YES), book.ask(Side.YES)))
-            if market.status == "active" and market.contract.shard not in self.paused:
-                before = dict(self._engine.resting)
-                for fill in self._engine.quote(ticker, book, now):
-                    self._record(before[fill.order_id], now, fill)
+            self._match(market, now, None)
+
+    def trade(self, ticker: str, taker: Side, yes_price: Price, count: Count | int) -> None:
+        """Somebody else takes `count` in public. It reaches a resting order only past the size ahead."""
+        with self.locked() as now:
+            market = self.markets[ticker]
+            market.trades.append(Trade(now, taker, yes_price, Decimal(count)))
+            self._match(market, now, market.trades[-1:])
 
     def fill(self, order_id: str, count: Count | None = None) -> None:
         """Somebody trades `count` with a resting order, or all that is left of it."""
@@ -261,6 +268,12 @@ class ExchangeState:
             for working in sorted(self._engine.expire(now), key=lambda working: working.request.expires):
                 self._record(working, working.request.expires)
             yield now
+
+    def _match(self, market: Market, now: datetime, trades: list[Trade] | None) -> None:
+        if market.status == "active" and market.contract.shard not in self.paused:
+            before = dict(self._engine.resting)
+            for fill in self._engine.quote(market.contract.ticker, market.book, now, trades):
+                self._record(before[fill.order_id], now, fill)
 
     def _admit(self, market: Market, request: OrderRequest, now: datetime) -> None:
         shard, records = market.contract.shard, self.account.current

@@ -11,6 +11,7 @@ from markets.contract import Contract, Side
 from markets.fees import FeeTerms
 from markets.money import ONE, ZERO, Price
 from markets.orders import OrderState
+from markets.queue import Trade
 from trader.simulator.account import Order, Position, Settlement
 from trader.simulator.exchange_state import Market
 
@@ -177,6 +178,20 @@ def fill(report: FillReport, shard: int, subaccount: int) -> Raw:
         "exchange_index": shard,
     }
     return Raw(json.encode(row))
+
+
+def trade(ticker: str, number: int, made: Trade) -> Json:
+    return {
+        "trade_id": f"{ticker}-{number}",
+        "ticker": ticker,
+        "count_fp": f"{made.count:.2f}",
+        "yes_price_dollars": f"{made.yes_price:.4f}",
+        "no_price_dollars": f"{ONE - made.yes_price:.4f}",
+        "taker_outcome_side": made.taker,
+        "taker_book_side": "bid" if made.taker is Side.YES else "ask",
+        "created_time": made.at,
+        "is_block_trade": False,
+    }
 
 
 def position(held: Position, shard: int) -> Json:
