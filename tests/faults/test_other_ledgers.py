@@ -125,9 +125,9 @@ def test_lost_ledgers_postponed_bets_count_toward_their_new_date(sandbox):
         listed.game.postpone(listed.game.start + timedelta(days=1))
     sandbox.game(0.645, hours=31)
     lose_database(sandbox)
-    sandbox.tick(hours=20)
+    sandbox.tick()
     sandbox.daemon.resume()
-    assert sandbox.tick().skips[Reason.DATE_CAP] == 1
+    assert sandbox.tick(hours=20).skips[Reason.DATE_CAP] == 1
 
 
 def test_new_ledger_waits_for_lagging_records_to_reach_its_start(sandbox):
@@ -241,3 +241,20 @@ def test_second_deployment_is_seen_before_the_next_order_of_the_same_tick(sandbo
     assert sandbox.tick().skips == {Reason.UNRECONCILED: 3}
     sandbox.tick()
     assert [halt.reason for halt in sandbox.entries(entries.Halt)] == ["strange_order"]
+
+
+def test_lost_ledgers_open_bets_count_toward_the_day_whatever_date_the_exchange_gives_them(sandbox):
+    def backdate(reply):
+        for order in reply["orders"]:
+            order["created_time"] = (sandbox.clock.now() - timedelta(days=2)).isoformat()
+
+    bet_a_days_cap(sandbox)
+    sandbox.kalshi.inject(faults.rewrite(backdate), "GET", "/portfolio/orders", times=None)
+    lose_database(sandbox)
+    sandbox.tick(minutes=10)
+    assert sandbox.daemon.resume()
+    bet_a_days_cap(sandbox, hours=30)
+    assert 24 < staked(sandbox) <= 25
+
+    sandbox.tick(hours=13)
+    assert staked(sandbox) > 25

@@ -137,7 +137,7 @@ def reconcile_account(
     book_manual_fills(executor, reading, private)
     private.ownership.note(executor, reading.other_fills)
     compare_trades(executor, reading, private.ownership.shared)
-    private.inherited.note(foreign, ledger)
+    private.inherited.note(foreign, ledger, eastern_day(now))
     private.unseen.note(executor.portfolio, listed, reading.statement.orders, now)
     if (
         private.unseen.expired(now)

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Decimal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from markets.broker import Holding, OrderReport
 from markets.contract import Contract
@@ -25,6 +26,8 @@ class Inherited(Struct):
 
     unsettled: dict[str, OrderReport] = {}
     """By the exchange's order id."""
+    found: dict[str, date] = {}
+    """The day on which each of those was first seen. Its own date is only the exchange's word."""
     loss: Dollars = ZERO
     """How far the settled ones have fallen from their best, since the brake was last resumed."""
 
@@ -32,12 +35,13 @@ class Inherited(Struct):
     def tickers(self) -> set[str]:
         return {order.ticker for order in self.unsettled.values()}
 
-    def note(self, orders: Iterable[OrderReport], journal: Journal) -> None:
+    def note(self, orders: Iterable[OrderReport], journal: Journal, today: date) -> None:
         """Take in what a statement shows of them."""
         shown = {f"settled:{order.id}": order for order in orders}
         for key in shown.keys() - journal.find(shown).keys():
             self.unsettled[shown[key].id] = shown[key]
         self.unsettled = {key: o for key, o in self.unsettled.items() if o.filled or o.remaining}
+        self.found = {key: self.found.get(key, today) for key in self.unsettled}
 
     def settle(self, contracts: Mapping[str, Contract], journal: Journal, now: datetime) -> None:
         """Each counts at its limit price and full fee. With no readable value, it counts as lost."""
@@ -63,8 +67,13 @@ class Inherited(Struct):
             may_be_lost = held or order.remaining or now - order.created < LOOK_BACK
             return order.id in self.unsettled and bool(may_be_lost)
 
-        orders = self.unsettled | {order.id: order for order in recent}
-        return [reported_stake(order, now, is_open=is_open(order)) for order in orders.values()]
+        def stake(order: OrderReport) -> Stake:
+            """An open one counts toward the day on which it was found, since it may have been placed then."""
+            reported = reported_stake(order, now, is_open=is_open(order))
+            found = self.found.get(order.id)
+            return replace(reported, placed=found) if found and reported.open else reported
+
+        return list(map(stake, (self.unsettled | {order.id: order for order in recent}).values()))
 
     def drawdown(self, portfolio: Portfolio) -> Decimal:
         """The portfolio's own, with their loss added."""
