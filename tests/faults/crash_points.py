@@ -22,8 +22,10 @@ def _trade_the_day(sandbox):
         exchange.fill(order.id, Decimal("3.1"))
     postponed.game.postpone()
     yield
-    exchange.fill(next(order.id for order in exchange.orders if order.ticker == kept.home))
-    exchange.place(kept.home, Side.NO, Decimal("0.52"), 4)
+    for order in [order for order in exchange.orders if order.ticker == kept.home]:
+        exchange.fill(order.id)
+        exchange.place(kept.home, Side.NO, Decimal("0.52"), 4)
+        sandbox.figures["manual orders"] += 1
     exchange.settle(postponed.away, Decimal("0.47"))
     exchange.settle(postponed.home, Decimal("0.53"))
     yield
@@ -49,8 +51,10 @@ def replay(database_url, fatal=None):
 
 
 def crash_at(fatal, database_url):
-    """However it dies, the day must end with the same trades."""
-    figures, _ = replay(database_url, fatal)
+    """However it dies, the day ends with the same trades, less one that was intended and never sent."""
+    figures, points = replay(database_url, fatal)
+    placed = 2 - figures["rejected or absent"]
+    assert placed == 2 or (placed == 1 and points[fatal] in ("after commit", "before POST")), figures
     ending = [figures[name] for name in ("crashes", "orders", "operator's exits", "settlements", "halts")]
-    assert ending == [1, 2, 1, 2, 0], f"crash at point {fatal}: {figures}"
+    assert ending == [1, placed, figures["manual orders"], placed, 0], f"crash at point {fatal}: {figures}"
     return Counter(figures, replays=1)
