@@ -45,6 +45,7 @@ PARTS = {
     "batters": ("lineup", "platoon"),
     "starter": ("starter",),
     "bullpen": ("bullpen",),
+    "fielders": ("fielding",),
     "the other side's attack": ("other_side",),
     "temperature": ("warmth",),
     "wind": ("wind", "wrigley_wind"),

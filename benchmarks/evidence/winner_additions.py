@@ -18,7 +18,9 @@ from scipy.special import expit, logit
 from benchmarks.evidence.runs_ideas import Floats, fatigue, pitches_by_day
 from benchmarks.evidence.winner_ideas import FIRST, LAST
 from db.database import Database
-from sports.baseball.records import FinishedGame, Matchup, Team
+from sports.baseball.records import FinishedGame, Matchup, Result, Team
+from strategy.baseball.features import Features
+from strategy.baseball.pregame import before_each
 from strategy.baseball.runs.model import RunsModel
 from strategy.evaluation.bootstrap import mean_interval
 from trader.baseball.research.history import History
@@ -54,8 +56,53 @@ class Diary:
             "change of park overnight": yesterday is not None and yesterday.park != matchup.park,
             "starter on short rest": started and outing in days[:4],
             "starter back from a lay-off": outing not in days[:14],
-            "opener": outing is not None and not started,
+            "starter last pitched in relief": outing is not None and not started,
         }
+
+
+class Catchers:
+    """Walks less strikeouts by a club's pitchers, beyond their own habit, with each player in the line-up.
+
+    The records have no positions, so a catcher shows only as the player with whom that goes.
+    """
+
+    GAIN, PITCHER_GAIN = 0.0001, 0.002
+    """For each plate appearance."""
+
+    def __init__(self, history: History) -> None:
+        self.before: dict[tuple[str, str], float] = {}
+        """By game and club."""
+        self._players: dict[int, float] = defaultdict(float)
+        self._pitchers: dict[int, float] = defaultdict(lambda: -0.12)
+        for game in before_each(history.games, self._update):
+            for team in (game.matchup.away, game.matchup.home):
+                self.before[game.id, team.club] = self._effect(team)
+
+    def _effect(self, team: Team) -> float:
+        return sum(self._players[player] for player in team.lineup)
+
+    def _update(self, game: FinishedGame) -> None:
+        for batting, fielding in ((game.away, game.matchup.home), (game.home, game.matchup.away)):
+            surprise = -len(batting.appearances) * self._effect(fielding)
+            for turn in batting.appearances:
+                beyond: float = (turn.result is Result.WALK) - (turn.result is Result.STRIKEOUT)
+                beyond -= self._pitchers[turn.pitcher]
+                self._pitchers[turn.pitcher] += self.PITCHER_GAIN * beyond
+                surprise += beyond
+            for player in fielding.lineup:
+                self._players[player] += self.GAIN * surprise
+
+
+def doubts(walk: Walk, team: Team, year: int) -> dict[str, float]:
+    """A rating's variance goes as one over its weight."""
+    features, club = Features(walk.ratings, year), walk.ratings.clubs[team.club]
+    starter, prior = features.pitcher(team.starter), walk.ratings.method.pitching.prior
+    bullpen = sum(work * prior / features.pitcher(key).weight for key, work in club.relievers.items())
+    return {
+        "little-seen starter taken to be worse": prior / starter.weight,
+        "little-seen starter's rating trusted less": starter.runs * prior / starter.weight,
+        "little-seen relievers taken to be worse": bullpen / sum(club.relievers.values()),
+    }
 
 
 def fitted(odds: Floats, column: Floats, won: Floats, years: Floats) -> Floats:
@@ -72,13 +119,18 @@ def main(database_url: str) -> None:
     with closing(Database(database_url)) as database:
         history = STUDY.history(database, LAST, None)
     ours = {prediction.game: prediction.pmf[0] for prediction in STUDY.walk(history, TRIAL)}
-    walk, diary = Walk(history, RunsModel(weights=())), Diary(history)
+    walk, diary, catchers = Walk(history, RunsModel(weights=())), Diary(history), Catchers(history)
     games: list[FinishedGame] = []
     by_runs, columns = [], defaultdict(list)
     for game, matchup, chances in walk.forecasts(TRIAL):
         games.append(game)
         by_runs.append(sum(chances.home_by))
-        away, home = (diary.values(walk, team, matchup) for team in (matchup.away, matchup.home))
+        away, home = (
+            diary.values(walk, team, matchup)
+            | doubts(walk, team, matchup.day.year)
+            | {"catchers": catchers.before[game.id, team.club]}
+            for team in (matchup.away, matchup.home)
+        )
         for name in home:
             columns[name].append(float(home[name]) - away[name])
     usual, years = np.array([ours[game.id] for game in games]), np.array([g.matchup.day.year for g in games])

@@ -9,15 +9,19 @@ import shutil
 from contextlib import closing
 from datetime import date
 from pathlib import Path
+from statistics import fmean
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import typer
 from msgspec.structs import replace
 
 from db.database import Database
-from strategy.baseball.method import TUNED_THROUGH, Method
+from sports.baseball.records import Matchup
+from strategy.baseball.method import TUNED_THROUGH, TURNS, Method
 from strategy.baseball.winner import WinnerModel
 from strategy.evaluation.bootstrap import mean_interval
+from strategy.forecast import Layer
 from strategy.modelfile import FROZEN, freeze, thaw
 from trader.baseball.research.history import History
 from trader.plugins.study import Trial, find_study
@@ -50,29 +54,47 @@ def without(method: Method) -> dict[str, Method]:
         "close and late work": replace(method, close_and_late=1),
         "club margin": replace(method, club_gain=0),
         "carry-over of bullpen and club": replace(method, bullpen_winter_keep=0, club_winter_keep=0),
+        "fielders on ground balls": replace(method, fielding_gain=0),
+        "openers": replace(method, longest_start=TURNS),
     }
 
 
-def errors(history: History, model: WinnerModel) -> list[float]:
+def without_early(method: Method) -> dict[str, Method]:
+    return {
+        "line-ups projected against the starter's hand": replace(method, lineup_other_hand=1),
+        "last season's line-ups counted for little": replace(method, lineup_winter_keep=1),
+    }
+
+
+def errors(history: History, model: WinnerModel, layer: Layer) -> list[float]:
     with TemporaryDirectory() as scratch:
         folder = Path(shutil.copytree(FROZEN, Path(scratch) / "models"))
         (folder / "winner.json").write_bytes(freeze(model))
-        predictions = STUDY.walk(history, Trial(FIRST, LAST, models=folder))
+        predictions = STUDY.walk(history, Trial(FIRST, LAST, layer, models=folder))
     return [(1 - prediction.pmf[prediction.actual]) ** 2 for prediction in predictions]
+
+
+def report(history: History, model: WinnerModel, layer: Layer, variants: dict[str, Method]) -> None:
+    whole = errors(history, model, layer)
+
+    def say(part: str, method: Method) -> None:
+        lacking = errors(history, replace(model, method=method), layer)
+        change = mean_interval([1e5 * (ours - theirs) for ours, theirs in zip(whole, lacking, strict=True)])
+        typer.echo(f"{part}: {change:+.0f}")
+
+    typer.echo(f"{layer}: Brier {fmean(whole):.5f} on {len(whole):,} games. Change from each, x 100,000:")
+    for part, method in variants.items():
+        say(part, method)
+    with patch.object(Matchup, "pitchers_bat", False):
+        say("allowing for pitchers who bat", model.method)
 
 
 def main(database_url: str) -> None:
     with closing(Database(database_url)) as database:
         history = STUDY.history(database, LAST, None)
     model = thaw("winner", WinnerModel).model
-    whole = errors(history, model)
-    typer.echo(
-        f"Brier {sum(whole) / len(whole):.5f} on {len(whole):,} games. Change from each part, x 100,000:"
-    )
-    for part, method in without(model.method).items():
-        lacking = errors(history, replace(model, method=method))
-        change = mean_interval([1e5 * (ours - theirs) for ours, theirs in zip(whole, lacking, strict=True)])
-        typer.echo(f"{part}: {change:+.0f}")
+    report(history, model, Layer.CONFIRMED, without(model.method))
+    report(history, model, Layer.EARLY, without_early(model.method))
 
 
 if __name__ == "__main__":

@@ -82,6 +82,11 @@ class Matchup(Struct, frozen=True, kw_only=True, gc=False):
     umpire: str = ""
     """The plate umpire's `name_key`. The sources share no id for him."""
 
+    @property
+    def pitchers_bat(self) -> bool:
+        """By the posted line-ups. One starter who bats is a two-way player, and two are the game's rule."""
+        return self.away.starter in self.away.lineup and self.home.starter in self.home.lineup
+
 
 def name_key(name: str) -> str:
     """Its letters alone, for matching people across sources that differ in accents and stops."""

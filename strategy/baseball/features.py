@@ -3,13 +3,11 @@
 from typing import NamedTuple
 
 from sports.baseball.records import Matchup, Team
-from strategy.baseball.method import TURNS
+from strategy.baseball.lineups import SLOT_SHARES, Shares, blend, likeness
+from strategy.baseball.method import GROUNDERS, TURNS
 from strategy.baseball.players import Batter, Pitcher, aged
-from strategy.baseball.ratings import LINEUPS_KEPT, Ratings
+from strategy.baseball.ratings import Ratings
 
-_SLOT_SHARES = tuple((1 + 0.025 * (4 - slot)) / 9 for slot in range(9))
-"""Of a side's plate appearances, down the order."""
-_RECENCY = tuple(0.8**games for games in range(LINEUPS_KEPT))
 _UNKNOWN_WORK = 12
 """Batters' worth of a bullpen's work that goes to somebody new."""
 
@@ -25,6 +23,14 @@ class Attack(NamedTuple):
     """The opponent's, each for its share of the game."""
     club: float
     """Half of the difference between the clubs' margins."""
+    fielding: float
+    """What the opponent's line-up lets through on the ground."""
+
+
+class _Side(NamedTuple):
+    team: Team
+    order: list[tuple[Batter, float]]
+    """With each one's share of the turns."""
 
 
 class Features:
@@ -37,40 +43,47 @@ class Features:
 
     def attacks(self, matchup: Matchup) -> tuple[Attack, Attack]:
         """The visitors', then the home side's."""
-        return self.attack(matchup.away, matchup.home), self.attack(matchup.home, matchup.away)
+        away, home = matchup.away, matchup.home
+        visitors, hosts = self._side(away, home, matchup.park), self._side(home, away, matchup.park)
+        return self._attack(visitors, hosts), self._attack(hosts, visitors)
 
-    def attack(self, batting: Team, fielding: Team) -> Attack:
-        starter = self.pitcher(fielding.starter)
-        length = min(starter.length, TURNS)
+    def order(self, team: Team, opponent: Team, park: int) -> Shares:
+        """The posted line-up, or a blend of the club's latest that leans to those against such a starter."""
+        if team.lineup:
+            return dict(zip(team.lineup, SLOT_SHARES, strict=False))
+        state = self._state
+        lineups = state.clubs[team.club].lineups if team.club in state.clubs else []
+        against_left = self.pitcher(opponent.starter).left
+        shares = blend(lineups, likeness(lineups, state.method, against_left=against_left, season=self._year))
+        pitchers_bat = park in state.parks and state.parks[park].pitchers_bat
+        ninth = {team.starter: SLOT_SHARES[-1]} if pitchers_bat and team.starter else {}
+        total = sum(shares.values()) / (1 - sum(ninth.values()))
+        return {key: share / total for key, share in shares.items()} | ninth
+
+    def _side(self, team: Team, opponent: Team, park: int) -> _Side:
+        order = self.order(team, opponent, park).items()
+        return _Side(team, [(self.batter(key, pitches=key == team.starter), share) for key, share in order])
+
+    def _attack(self, batting: _Side, fielding: _Side) -> Attack:
+        method, starter = self._state.method, self.pitcher(fielding.team.starter)
+        length = min(starter.length, method.longest_start * starter.outing, TURNS)
         runs = same_hand = 0.0
-        for key, share in self.order(batting):
-            batter = self.batter(key, pitches=key == batting.starter)
+        for batter, share in batting.order:
             runs += share * batter.runs
             if batter.left is starter.left:
                 same_hand += share
-        platoon = same_hand * self._state.method.same_hand[starter.left] + (2 * same_hand - 1) * starter.split
-        if fielding.starter not in self._state.pitchers:
-            platoon = self._state.method.same_hand[False] / 2  # His hand is unknown until he has pitched.
+        platoon = same_hand * method.same_hand[starter.left] + (2 * same_hand - 1) * starter.split
+        if fielding.team.starter not in self._state.pitchers:
+            platoon = method.same_hand[False] / 2  # His hand is unknown until he has pitched.
+        fielders = 9 * sum(share * batter.fielding for batter, share in fielding.order)
         return Attack(
             lineup=TURNS * runs,
             platoon=length * platoon,
             starter=length * starter.runs,
-            bullpen=(TURNS - length) * self.bullpen(fielding),
-            club=(self.margin(batting.club) - self.margin(fielding.club)) / 2,
+            bullpen=(TURNS - length) * self.bullpen(fielding.team),
+            club=(self.margin(batting.team.club) - self.margin(fielding.team.club)) / 2,
+            fielding=GROUNDERS * fielders * method.fielding_winter_keep ** (self._year - self._season),
         )
-
-    def order(self, team: Team) -> list[tuple[int, float]]:
-        """Batters and their shares of the turns: the posted line-up, or a blend of the club's latest."""
-        if team.lineup:
-            return list(zip(team.lineup, _SLOT_SHARES, strict=False))
-        club = self._state.clubs.get(team.club)
-        lineups = club.lineups if club else []
-        total = sum(_RECENCY[: len(lineups)])
-        shares: dict[int, float] = {}
-        for lineup, recency in zip(lineups, _RECENCY, strict=False):
-            for key, share in zip(lineup, _SLOT_SHARES, strict=False):
-                shares[key] = shares.get(key, 0) + share * recency / total
-        return list(shares.items())
 
     def batter(self, key: int, *, pitches: bool = False) -> Batter:
         state = self._state

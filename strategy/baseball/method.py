@@ -64,6 +64,8 @@ DEBUT_AGE = 24
 """Assumed where the birth year is unknown."""
 TURNS = 38
 """Plate appearances by one side in a game."""
+GROUNDERS = 12
+"""Ground balls among them."""
 
 
 class Method(Struct, frozen=True, kw_only=True):
@@ -84,6 +86,17 @@ class Method(Struct, frozen=True, kw_only=True):
     """The same arm does better in relief."""
     usual_length: float = 21
     length_gain: float = 0.1
+    outing_gain: float = 0.3
+    longest_start: float = 2
+    """A start is expected to last at most this many of the pitcher's recent outings."""
+    fielding_gain: float = 0.0002
+    """For each ground ball."""
+    fielding_winter_keep: float = 0.8
+    lineup_keep: float = 0.8
+    """Of a past line-up's weight in a projected one, from game to game."""
+    lineup_other_hand: float = 0.2
+    """Of that weight, if it was picked for a starter of the other hand."""
+    lineup_winter_keep: float = 0.05
     bullpen_keep: float = 0.95
     """Of a reliever's share of the work, from game to game."""
     bullpen_winter_keep: float = 0.3

@@ -21,6 +21,8 @@ class Player(Struct, array_like=True, gc=False):
 class Batter(Player, array_like=True, gc=False):
     left: bool | None = None
     """None until he has faced a pitcher of his own hand, which a switch hitter never does."""
+    fielding: float = 0.0
+    """Runs to the other side, above the league's level, per ground ball in games that he starts."""
 
 
 class Pitcher(Player, array_like=True, gc=False):
@@ -28,6 +30,8 @@ class Pitcher(Player, array_like=True, gc=False):
 
     length: float
     """Batters that he usually faces in a start."""
+    outing: float
+    """Batters that he has lately faced in a game, starting or not."""
     left: bool = False
     split: float = 0.0
     """Added to the league's platoon effect against batters of his own hand, and taken off for the rest."""

@@ -11,17 +11,20 @@ from operator import attrgetter
 
 from msgspec import Struct, field
 
-from sports.baseball.records import Batting, FinishedGame, Team
-from strategy.baseball.method import DEBUT_AGE, TURNS, Craft, Method
+from sports.baseball.records import Batting, Contact, FinishedGame, Matchup, Result, Team
+from strategy.baseball.lineups import LINEUPS_KEPT, Lineup
+from strategy.baseball.method import DEBUT_AGE, GROUNDERS, TURNS, Craft, Method
 from strategy.baseball.players import Batter, Pitcher, aged
 
-LINEUPS_KEPT = 8
 _RETIRED_AFTER = 4
 """Seasons without a game."""
 _LEAST_WORK = 2.0
 """Batters faced, after fading, of a bullpen's four hundred or so."""
+_RELIEF_OUTING = 5.0
 _BLOWOUT = 7
 _HOME_MARGIN = 0.15
+_HIT_RUNS = 0.75
+"""What a ground ball that goes for a hit is worth, above one that is fielded."""
 _PITCHER = attrgetter("pitcher")
 
 
@@ -30,7 +33,7 @@ class Club(Struct):
     """Runs a game that its players' ratings miss: fielding, baserunning, depth and the rest."""
     relievers: dict[int, float] = {}
     """Recent batters faced, by pitcher. Some may have left: see `Pitcher.club`."""
-    lineups: list[tuple[int, ...]] = []
+    lineups: list[Lineup] = []
     """The latest first."""
 
 
@@ -38,6 +41,8 @@ class Park(Struct, array_like=True):
     runs: float
     """For each side in a game, above the league's level."""
     weight: float
+    pitchers_bat: bool = False
+    """Whether they had to in the last game there."""
 
 
 class League(Struct):
@@ -46,6 +51,8 @@ class League(Struct):
     batting: float = 0.12
     pitching: float = -0.04
     """The mean plate appearance on each `Craft`'s scale."""
+    grounder: float = 0.19
+    """The mean ground ball, in runs above an out."""
 
 
 class Ratings(Struct, kw_only=True):
@@ -69,7 +76,8 @@ class Ratings(Struct, kw_only=True):
         craft = self.method.pitching
         runs = craft.newcomer if starts else self.method.new_reliever
         born = self.births.get(player, year - DEBUT_AGE)
-        return Pitcher(runs, craft.prior, born, year, self.method.usual_length)
+        length = self.method.usual_length
+        return Pitcher(runs, craft.prior, born, year, length, outing=length if starts else _RELIEF_OUTING)
 
 
 def update(state: Ratings, game: FinishedGame) -> None:
@@ -85,6 +93,9 @@ def update(state: Ratings, game: FinishedGame) -> None:
     late = method.close_and_late if abs(margin) <= 3 else 1
     away_due = _rate_players(state, game.away, matchup.home, park, -method.home, late)
     home_due = _rate_players(state, game.home, matchup.away, park, method.home, late)
+    _rate_fielders(state, game.away, matchup.home)
+    _rate_fielders(state, game.home, matchup.away)
+    _note_lineups(state, matchup, park)
 
     due = _HOME_MARGIN + method.players_share * (home_due - away_due) + home.margin - away.margin
     surprise = max(-_BLOWOUT, min(_BLOWOUT, margin)) - due
@@ -105,6 +116,8 @@ def _winter(state: Ratings, year: int) -> None:
         for key, batter in state.batters.items()
         if batter.seen >= oldest
     }
+    for batter in state.batters.values():
+        batter.fielding *= method.fielding_winter_keep ** (year - season)
     state.pitchers = {
         key: aged(pitcher, method.pitching, season, year)
         for key, pitcher in state.pitchers.items()
@@ -120,15 +133,37 @@ def _winter(state: Ratings, year: int) -> None:
 
 
 def _enter(state: Ratings, team: Team) -> Club:
-    """Note who took the field, and let the bullpen's earlier work fade."""
+    """Note who started, and let the bullpen's earlier work fade."""
     club = state.clubs.setdefault(team.club, Club())
     keep = state.method.bullpen_keep
     club.relievers = {key: work * keep for key, work in club.relievers.items() if work > _LEAST_WORK}
-    if team.lineup:
-        club.lineups = [team.lineup, *club.lineups[: LINEUPS_KEPT - 1]]
     if team.starter is not None and team.starter not in state.pitchers:
         state.pitchers[team.starter] = state.new_pitcher(team.starter, state.through.year, starts=True)
     return club
+
+
+def _note_lineups(state: Ratings, matchup: Matchup, park: Park) -> None:
+    away, home = matchup.away, matchup.home
+    if away.lineup and home.lineup:
+        park.pitchers_bat = matchup.pitchers_bat
+    for team, opponent in ((away, home), (home, away)):
+        if team.lineup:
+            batters = tuple(key for key in team.lineup if key != team.starter or not park.pitchers_bat)
+            against_left = opponent.starter is not None and state.pitchers[opponent.starter].left
+            club = state.clubs[team.club]
+            latest = Lineup(batters, against_left, matchup.day.year)
+            club.lineups = [latest, *club.lineups[: LINEUPS_KEPT - 1]]
+
+
+def _rate_fielders(state: Ratings, batting: Batting, fielding: Team) -> None:
+    """The records do not say who fielded a ball, so the whole line-up shares in the surprise."""
+    hits = [turn.result is not Result.OUT for turn in batting.appearances if turn.contact is Contact.GROUND]
+    fielders = [state.batters[key] for key in fielding.lineup if key in state.batters]
+    above_league = _HIT_RUNS * sum(hits) - len(hits) * state.league.grounder
+    surprise = above_league - len(hits) * sum(fielder.fielding for fielder in fielders)
+    for fielder in fielders:
+        fielder.fielding += state.method.fielding_gain * surprise
+    state.league.grounder += above_league / (2 * GROUNDERS * state.method.league_memory)
 
 
 def _rate_players(
@@ -193,6 +228,7 @@ def _rate_players(
         pitcher.runs += surprise / pitcher.weight
         pitcher.split += method.split_gain * (against_same - against_other - faced * pitcher.split)
         pitcher.seen, pitcher.club = year, fielding.club
+        pitcher.outing += method.outing_gain * (faced - pitcher.outing)
         if starts:
             pitcher.length += method.length_gain * (faced - pitcher.length)
         else:

@@ -29,7 +29,7 @@ class Examples:
         self._games: list[FinishedGame] = []
         self._attacks: list[tuple[Attack, Attack]] = []
         self._usual: list[float] = []
-        self._rows = np.empty((0, 3 + 2 * len(Attack._fields)))
+        self._rows = np.empty((0, 4 + 2 * len(Attack._fields)))
 
     def add(self, game: FinishedGame, features: Features) -> tuple[Attack, Attack]:
         """`features` are from before the game. Gives the two attacks, which are slow to work out again."""
@@ -62,10 +62,13 @@ class Examples:
         )
 
     def _table(self) -> NDArray[np.float64]:
-        """A row for each game: both sides' runs, the runs usual there, then both attacks. Visitors first."""
+        """For each game: both sides' runs, those usual there, whether pitchers bat, then both attacks."""
         done = len(self._rows)
         fresh = zip(self._games[done:], self._usual[done:], self._attacks[done:], strict=True)
-        rows = [(game.away.runs, game.home.runs, usual, *away, *home) for game, usual, (away, home) in fresh]
+        rows = [
+            (game.away.runs, game.home.runs, usual, game.matchup.pitchers_bat, *away, *home)
+            for game, usual, (away, home) in fresh
+        ]
         self._rows = np.vstack([self._rows, rows]) if rows else self._rows
         return self._rows
 
@@ -75,15 +78,19 @@ def _regress(table: NDArray[np.float64]) -> tuple[float, Attack]:
     # It takes over a second to import, and a walk-forward from the frozen files never fits.
     from statsmodels.discrete.discrete_model import Logit, Poisson
 
-    away_runs, home_runs, usual = table[:, :3].T
-    away, home = np.hsplit(table[:, 3:], 2)
-    ones, attacks = np.ones(len(table)), np.vstack([away, home])
+    away_runs, home_runs, usual, pitchers_bat = table[:, :4].T
+    away, home = np.hsplit(table[:, 4:], 2)
+    ones = np.ones(len(table))
+    # A park's usual runs already allow for pitchers who bat. Without a column to take that out again, the
+    # line-up would seem to matter less than it does. It is the same for both sides, so no lead has it.
+    attacks = np.column_stack([np.vstack([away, home]), np.r_[pitchers_bat, pitchers_bat]])
     # Records without plate appearances leave some terms constant, and those get no weight.
     varied = np.ptp(attacks, axis=0) > _CONSTANT
     sides = np.column_stack([attacks[:, varied], np.r_[ones, ones], np.r_[0 * ones, ones]])
     runs = Poisson(np.r_[away_runs, home_runs], sides, exposure=np.r_[usual, usual], check_rank=False)
-    terms = np.zeros(len(varied))
-    terms[varied] = _estimates(runs)[:-2]
+    columns = np.zeros(len(varied))
+    columns[varied] = _estimates(runs)[:-2]
+    terms = columns[:-1]
 
     decided = away_runs != home_runs
     lead = np.column_stack([ones, (home - away) @ terms])[decided]

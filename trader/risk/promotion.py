@@ -8,7 +8,7 @@ from strategy.accounting import entries
 from strategy.evaluation.promotion import EXEMPT_FAMILY, graded_differences, judge, last_look
 from strategy.rule.entry_writer import EntryWriter
 
-SHIPPED_WINNER = "e31cdbe54250c3947cf3a81c2ba01005cf7870b1badc51c26f0be8787c474acf"
+SHIPPED_WINNER = "5bf4db4be25bcf6aa0cd9a358ac644fe439bf53cc33c3b26a174449a9bc823df"
 """The checksum of the MLB winner model's file, as it ships."""
 
 

@@ -18,8 +18,8 @@ from strategy.baseball.runs.score import Shape, final_score, has_runner
 LEAGUE_MEMORY = Method().league_memory
 
 _USUAL_RUNS = 4.5
-_MANAGERS_PLATOON = 0.044
-"""Runs. A posted line-up is picked for the starter's hand, and a blend of the club's latest is not."""
+_MANAGERS_PLATOON = 0.02
+"""Runs. A posted line-up suits the starter's hand this much better than a projected one."""
 
 
 class Level(Struct):

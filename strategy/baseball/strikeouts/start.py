@@ -132,5 +132,10 @@ def foresee(effects: Effects, ratings: Ratings, matchup: Matchup, fielding: Team
 
 def _lineup(ratings: Ratings, batting: Team) -> tuple[int, ...]:
     """A club that has never been seen is nine newcomers."""
+    if batting.lineup:
+        return batting.lineup
     club = ratings.clubs.get(batting.club)
-    return batting.lineup or (club.lineups[0] if club and club.lineups else (0,) * 9)
+    if not (club and club.lineups):
+        return (0,) * 9
+    last = club.lineups[0].batters
+    return last if len(last) == 9 else (*last, batting.starter or 0)

@@ -83,9 +83,9 @@ def test_reliever_who_pitches_for_another_club_leaves_his_old_bullpen(state):
 
 
 def test_lineup_does_better_against_a_starter_of_the_other_hand(state):
-    same = Features(state, YEAR).attack(team("BOS"), team("NYY")).platoon
+    same = Features(state, YEAR).attacks(matchup())[0].platoon
     state.pitchers[210].left, state.pitchers[210].split = True, 0.0
-    assert same < Features(state, YEAR).attack(team("BOS"), team("NYY")).platoon == 0
+    assert same < Features(state, YEAR).attacks(matchup())[0].platoon == 0
 
 
 def test_older_player_loses_more_over_a_winter():
