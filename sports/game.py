@@ -32,6 +32,11 @@ class Contest(Struct, frozen=True, kw_only=True):
     def title(self) -> str:
         raise NotImplementedError
 
+    @property
+    def starters(self) -> tuple[int | None, ...]:
+        """The league's ids of the announced players who move the price most, such as the two pitchers."""
+        return ()
+
     def notes(self) -> Mapping[str, str]:
         """What has been announced, in words for the slate, such as `{"home starter": "Gerrit Cole"}`.
 

@@ -121,6 +121,10 @@ class Fixture(Game, frozen=True, kw_only=True):
     runs: tuple[int, int] | None = None
     """The visitors' and the home club's, once it is final."""
 
+    @property
+    def starters(self) -> tuple[int | None, ...]:
+        return self.matchup.away.starter, self.matchup.home.starter
+
     def notes(self) -> Mapping[str, str]:
         notes = {}
         for side, team in (("away", self.matchup.away), ("home", self.matchup.home)):
