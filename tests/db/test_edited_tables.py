@@ -17,9 +17,10 @@ from tests.publisher import trader
 from tests.sandbox import Sandbox
 from tests.trader.web.visitor import trade_a_little
 from trader.reporting import exports
-from trader.reporting.health import DaemonHealth, Ticks
+from trader.reporting.health import DaemonHealth
 from trader.reporting.history import SettledHistory
 from trader.reporting.status import read_status
+from trader.reporting.trading_state import Ticks, TradingState
 from trader.risk.promotion import live_families
 from trader.settings import Settings
 from trader.web import views
@@ -58,7 +59,9 @@ def edited(honest, statement="SELECT 1", *values):
 def figures():
     """All that the pages, the API, `status`, `record` and the exports say of money and skill."""
     with closing(Database(os.environ["DATABASE_URL"])) as database:
-        state = views.SiteState(Settings(), database, SettledHistory(database).catch_up(), HEALTH)
+        state = views.SiteState(
+            Settings(), database, SettledHistory(database).catch_up(), TradingState.read(database), HEALTH
+        )
         pages = (views.bets, views.model, views.picks, views.parlay_report, views.ledger)
         shown = [page(state, Query()) for page in pages]
         shown += [views.bet(state, Query(number=bet.id)) for bet in shown[0].bets]

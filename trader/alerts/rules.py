@@ -18,7 +18,8 @@ from trader.engine.slate import SLATE, Slate
 from trader.engine.tick_report import Report
 from trader.logs import redact
 from trader.reporting.status import in_order
-from trader.risk.halts import ACTIVE, WORDS, Halt
+from trader.reporting.trading_state import Ticks, TradingState
+from trader.risk.halts import ACTIVE, WORDS, Halt, halt_reasons
 from wire.clock import EASTERN, eastern_day, is_recent
 from wire.errors import OutOfTime
 
@@ -58,6 +59,7 @@ class AlertRules:
         self._head = head(self._database)
         self._portfolios = load_portfolios(self._database)
         self._halts = {halt.id: halt for halt in ACTIVE.get(self._database) or ()}
+        self._state = TradingState(report, halt_reasons(self._database))
         self._mode = self._portfolios[report.portfolio].mode
         self._lines: dict[tuple[str, Tone], list[str]] = defaultdict(list)
 
@@ -100,7 +102,8 @@ class AlertRules:
                 )
             case entries.Halt():
                 halt = self._halts.get(entry.id) or Halt(entry.id, entry.reason, entry.at)
-                self.add("halted", Tone.FAILURE, halt.explain())
+                now = self._state.halt_notice(Ticks.RUNNING) or "It has since been lifted."
+                self.add("halted", Tone.FAILURE, halt.explain(), str(now))
             case entries.Resume():
                 self.add(
                     "resumed",
@@ -108,11 +111,9 @@ class AlertRules:
                     f"Halt {entry.halt} is cleared. It was because {WORDS[entry.reason]}.",
                 )
             case entries.Verdict():
-                verdict = (
-                    "cleared its gate, and may" if entry.cleared else "not cleared its gate, and may not"
-                )
-                line = f"After {entry.games} games, {entry.family} has {verdict} trade real money."
-                self.add("gate judged", Tone.INFO, line)
+                verdict = "has been promoted, and may" if entry.cleared else "is not promoted, and may not"
+                line = f"After {entry.games} games, {entry.family} {verdict} trade real money."
+                self.add("promotion judged", Tone.INFO, line)
 
     def _matters(self, entry: entries.PositionEntry) -> bool:
         """Real money always; on paper, only the portfolio that a dry run would take live."""
@@ -181,11 +182,13 @@ class AlertRules:
             history.failing, history.failing_for = True, [*history.failing_for, down]
             lines = [f"{report.failed_in_a_row} in a row have failed."]
             if down:
-                lines.append(f"Only {down} is affected. The rest is trading, and the heartbeat goes on.")
+                lines.append(
+                    f"Only {down} is affected. The other sports are still priced, and the heartbeat goes on."
+                )
             self.add("ticks are failing", Tone.FAILURE, *lines, *(each.message for each in report.failures))
         elif history.failing and not report.failures:
             history.failing, history.failing_for = False, []
-            self.add("recovered", Tone.GOOD, "Ticks are succeeding again.", report.why)
+            self.add("recovered", Tone.GOOD, "Ticks are succeeding again.", self._state.why())
 
     def _game_day(self) -> None:
         history, today = self._history, eastern_day(self._now)
@@ -213,10 +216,12 @@ class AlertRules:
             return
         self._history.summarised = day
         skips = ", ".join(f"{reason} {count}" for reason, count in self._report.skips.items())
+        notices = self._state.off_notice(), self._state.halt_notice(Ticks.RUNNING)
         self.add(
             "daily summary",
             Tone.INFO,
-            self._report.why,
+            self._state.why(),
+            *(str(notice) for notice in notices if notice),
             f"Ledger head: {self._head[0]}:{self._head[1]}",
             *(
                 f"{portfolio.mode} {portfolio.name}: equity {dollars(portfolio.equity)}, "

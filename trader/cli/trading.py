@@ -41,17 +41,21 @@ def status(as_json: AsJson = False) -> None:
     """Show each portfolio's cash, profit, positions and orders."""
     from trader.cli.views import print_json, print_status
     from trader.reporting.status import read_status
+    from trader.reporting.trading_state import TradingState
     from trader.risk.halts import ACTIVE
     from trader.settings import load_settings
+    from wire.clock import SystemClock
 
     settings = load_settings()
     with opened_or_empty() as database:
         now = read_status(database, settings.trader_halt)
-        print_json(now) if as_json else print_status(now, ACTIVE.get(database) or [])
+        state = TradingState.read(database, settings.trader_halt)
+        notices = [*state.notices(state.ticks(settings, SystemClock().now())), state.off_notice()]
+        print_json(now) if as_json else print_status(now, filter(None, notices), ACTIVE.get(database) or [])
 
 
 def halt() -> None:
-    """Stop new orders and cancel resting ones. Positions are held and still settle."""
+    """Stop new orders and cancel resting ones. Positions are held, and settle while ticks run."""
     from db.database import Database
     from strategy.rule.config import load_rule
     from trader.engine.daemon import Daemon

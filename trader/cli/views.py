@@ -1,6 +1,6 @@
 """The slate, the status and a check of the ledger, as JSON and as tables."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import datetime
 
 import msgspec
@@ -11,6 +11,7 @@ from markets.money import dollars
 from trader.cli.tables import print_table
 from trader.reporting.slate_rows import SlateRow
 from trader.reporting.status import Status, in_order
+from trader.reporting.trading_state import Notice
 from trader.risk.halts import Halt
 from wire.clock import EASTERN
 
@@ -41,9 +42,9 @@ def print_slate(rows: list[SlateRow]) -> None:
     )
 
 
-def print_status(status: Status, halts: list[Halt]) -> None:
+def print_status(status: Status, notices: Iterable[Notice], halts: list[Halt]) -> None:
     typer.echo(f"Last tick {_time(status.last_tick)}. {status.why}" if status.last_tick else status.why)
-    for line in [halt.explain() for halt in halts] or ["Trading is halted."] * status.halted:
+    for line in (*map(str, notices), *(halt.explain() for halt in halts)):
         typer.echo(line)
     if not status.portfolios:
         return

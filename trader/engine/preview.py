@@ -15,7 +15,7 @@ from trader.engine.slate import Slate, make_slate
 from trader.engine.tick import trade_market
 from trader.execution.executor import Executor
 from trader.plugins.contracts import models_of
-from trader.risk.halts import is_halted
+from trader.risk.halts import OF_PAPER_TOO, halt_reasons
 from trader.risk.promotion import live_families
 from trader.risk.proposal import rehearsal
 from trader.settings import Settings
@@ -38,8 +38,9 @@ def preview_slate(fetcher: Fetcher, settings: Settings, rule: RuleConfig, mode: 
     journal.portfolios = load_portfolios(database)
     journal.seq = head(database)[0]
     allotted = allotment(settings, journal.portfolios)
+    halts = halt_reasons(database, settings.trader_halt)
     conditions = rehearsal(
-        halted=settings.trader_halt or is_halted(database),
+        halted=any(settings.trader_live or reason in OF_PAPER_TOO for reason in halts),
         promoted_families=live_families(database, models_of(fetcher.sports)),
     )
     decisions = {}

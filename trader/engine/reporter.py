@@ -13,10 +13,10 @@ from trader.engine.session import Session
 from trader.engine.tick_report import REPORT, Failure, Report
 from trader.execution.executor import Executor
 from trader.plugins.contracts import Progress
-from trader.risk.halts import WORDS, Halt
+from trader.risk.halts import OF_PAPER_TOO, WORDS
 from trader.risk.privacy import public_reason
 
-_ASIDE = (Reason.IMPLAUSIBLE_EDGE, Reason.GATE_CLOSED)
+_ASIDE = (Reason.IMPLAUSIBLE_EDGE, Reason.GATE_CLOSED, Reason.PROMOTED)
 """Some bet or other nearly always has these, so they are the answer only when there is no other."""
 
 
@@ -32,7 +32,13 @@ def make_report(
     failures = list(dict.fromkeys(Failure(step, each.code, str(each)) for step, each in session.problems))
     failed = [failure.step for failure in failures]
     decisions = by_portfolio.get(session.headline, {})
-    halts = session.halts.active if session.is_halted(session.headline) else []
+    stopping = {executor.key: _halts_of(session, executor) for executor in session.executors}
+    why = {
+        executor.key: _explain(
+            executor, priced.market, by_portfolio.get(executor, {}), behind, stopping[executor.key], failed
+        )
+        for executor in session.executors
+    }
     skips = [made.reason for made in decisions.values() if made.reason]
     skips += [skip.reason for skip in priced.market.unlinked.values()]
     last_good = last.last_good if last else None
@@ -41,7 +47,7 @@ def make_report(
         at=began,
         seconds=(session.writer.clock.now() - began).total_seconds(),
         portfolio=session.headline.key,
-        why=_explain(priced.market, decisions, behind, halts, failed),
+        why=why[session.headline.key],
         games=len(priced.market.schedules.to_come),
         priced=sum(not opportunity.skip for opportunity in priced.opportunities.values()),
         placed={
@@ -54,6 +60,8 @@ def make_report(
         last_good=last_good if failures else began,
         sports_down=priced.market.schedules.sports_down(failed),
         failed_in_a_row=failed_before + 1 if failures else 0,
+        why_by_portfolio=why,
+        halted=[key for key, halts in stopping.items() if halts],
     )
 
 
@@ -68,17 +76,24 @@ def publish(session: Session, report: Report, earlier: Iterable[Report | None]) 
     return report
 
 
+def _halts_of(session: Session, executor: Executor) -> list[entries.HaltReason]:
+    reasons = (halt.reason for halt in session.halts.active)
+    return [reason for reason in reasons if executor is session.real or reason in OF_PAPER_TOO]
+
+
 def _explain(
+    executor: Executor,
     market_data: MarketData,
     decisions: Mapping[str, Decision],
     behind: Mapping[str, Progress],
-    halts: list[Halt],
+    halts: list[entries.HaltReason],
     failed: list[str],
 ) -> str:
     if placed := sum(decision.reason is None for decision in decisions.values()):
-        return f"Placed {placed} order{'s' * (placed > 1)}."
+        sort = "paper order" if executor.writer.mode is entries.Mode.PAPER else "order"
+        return f"Placed {_counted(placed, sort)}."
     if halts:
-        return f"Halted: {WORDS[halts[0].reason]}."
+        return f"Halted: {WORDS[halts[0]]}."
     coming = {
         key: made
         for key, made in decisions.items()
@@ -101,10 +116,21 @@ def _explain(
             or [made.reason for made in coming.values()]
             or [s.reason for s in market_data.unlinked.values()]
         )
-        commonest = Counter(map(public_reason, filter(None, reasons))).most_common(1)
-        return f"Blocked: {(commonest[0][0] if commonest else Reason.NO_CONTRACT).words}."
+        return f"Blocked: {_commonest(reasons).words}."
+    aside = [made.reason for made in coming.values() if made.reason in _ASIDE]
+    refused = f" Refused {_counted(len(aside), 'other bet')}: {_commonest(aside).words}." if aside else ""
     if held := sum(made.reason is Reason.AT_TARGET for made in edges.values()):
-        return f"At target on {held} bet{'s' * (held > 1)}, and no other has the edge."
+        return f"At target on {_counted(held, 'bet')}.{refused}"
     key, best = max(edges.items(), key=lambda pair: pair[1].edge or 0)
-    game = market_data.bets[key].game
-    return f"No edge: the best is {100 * (best.edge or 0):+.1f} points, on {best.outcome} in {game.title}."
+    lead = "No edge that may be traded" if aside else "No edge"
+    where = f"{best.outcome} in {market_data.bets[key].game.title}"
+    return f"{lead}: the best is {100 * (best.edge or 0):+.1f} points, on {where}.{refused}"
+
+
+def _commonest(reasons: Iterable[Reason | None]) -> Reason:
+    found = Counter(map(public_reason, filter(None, reasons))).most_common(1)
+    return found[0][0] if found else Reason.NO_CONTRACT
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"

@@ -39,6 +39,9 @@ class Report(Struct, frozen=True, kw_only=True):
     failed_in_a_row: int
     sports_down: list[str] = []
     """The sports whose feeds failed, if nothing else did and another sport went on trading."""
+    why_by_portfolio: dict[str, str] = {}
+    halted: list[str] = []
+    """The keys of the portfolios that a halt stopped."""
 
     @property
     def public_skips(self) -> dict[Reason, int]:

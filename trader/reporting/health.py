@@ -1,25 +1,13 @@
 """Whether ticks are still coming."""
 
-from datetime import datetime, timedelta
-from enum import StrEnum
+from datetime import datetime
 
 from msgspec import Struct
 
 from db.database import Database
-from trader.engine.tick_report import REPORT
-from trader.risk.halts import ACTIVE, WORDS, is_halted
+from trader.reporting.trading_state import Ticks, TradingState
+from trader.risk.halts import WORDS
 from trader.settings import Settings
-
-_CRON = 300
-"""Seconds. A cron's ticks may be this far apart, whatever the site's own TRADER_INTERVAL says."""
-
-
-class Ticks(StrEnum):
-    RUNNING = "running"
-    FAILING = "failing"
-    """They still come, but none has lately been good."""
-    STOPPED = "stopped"
-    NOT_STARTED = "not_started"
 
 
 class DaemonHealth(Struct, frozen=True):
@@ -35,25 +23,19 @@ class DaemonHealth(Struct, frozen=True):
     """The sports whose feeds failed in the last tick, if another sport went on."""
 
 
-def patience(settings: Settings) -> timedelta:
-    """One tick may be missed, and the next may run to its deadline."""
-    return timedelta(seconds=2 * max(settings.trader_interval, _CRON) + settings.trader_deadline)
-
-
 def read_health(settings: Settings, database: Database, now: datetime) -> DaemonHealth:
-    with database.reading():
-        report, halted = REPORT.get(database), is_halted(database)
-        halts = [WORDS[halt.reason] for halt in ACTIVE.get(database) or ()]
-    if report is None:
-        return DaemonHealth(Ticks.NOT_STARTED, None, None, "No tick has run yet.", halted, halts, None)
+    return health_of(TradingState.read(database), settings, now)
 
-    def recent(moment: datetime | None) -> bool:
-        """Either way: the ticks' host may be a little ahead of ours, but one far ahead has a wrong clock."""
-        return moment is not None and abs(now - moment) <= patience(settings)
 
-    ticks = (
-        Ticks.RUNNING if recent(report.last_good) else Ticks.FAILING if recent(report.at) else Ticks.STOPPED
-    )
+def health_of(state: TradingState, settings: Settings, now: datetime) -> DaemonHealth:
+    report = state.report
     return DaemonHealth(
-        ticks, report.at, report.last_good, report.why, halted, halts, report.portfolio, report.sports_down
+        ticks=state.ticks(settings, now),
+        last_tick=report.at if report else None,
+        last_good_tick=report.last_good if report else None,
+        why=state.why(),
+        halted=bool(state.halts),
+        halts=[WORDS[reason] for reason in state.halts],
+        portfolio=report.portfolio if report else None,
+        sports_down=report.sports_down if report else [],
     )

@@ -13,8 +13,7 @@ from markets.orders import OrderState
 from strategy.accounting.entries import Mode
 from strategy.accounting.portfolio import Portfolio
 from strategy.rule.limits import Exposure
-from trader.engine.tick_report import REPORT
-from trader.risk.halts import is_halted
+from trader.reporting.trading_state import TradingState
 
 _ORDER = {"strict": 0, "unproven": 1, "loose": 2, "shadow": 3, "early": 4}
 
@@ -69,12 +68,14 @@ class Status(Struct):
 
 def read_status(database: Database, halted_by_setting: bool = False) -> Status:
     with database.reading():
-        report, (seq, digest) = REPORT.get(database), head(database)
+        state = TradingState.read(database, halted_by_setting)
+        report = state.report
+        seq, digest = head(database)
         return Status(
-            halted=halted_by_setting or is_halted(database),
+            halted=bool(state.halts),
             last_tick=report.at if report else None,
             last_good_tick=report.last_good if report else None,
-            why=report.why if report else "No tick has run yet.",
+            why=state.why(),
             head=f"{seq}:{digest}",
             portfolios=[
                 portfolio_status(portfolio) for portfolio in in_order(load_portfolios(database).values())

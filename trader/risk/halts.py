@@ -14,12 +14,13 @@ from strategy.accounting.entries import HaltReason
 from strategy.rule.entry_writer import EntryWriter
 
 WORDS = {
-    HaltReason.OPERATOR: "the operator ran `trader halt`",
+    HaltReason.OPERATOR: "the operator gave the halt command",
     HaltReason.SETTING: "TRADER_HALT is true",
     HaltReason.BRAKE: "equity has fallen too far below its peak",
     HaltReason.STRANGE_ORDER: "the account has a Stakebook order that this ledger did not place",
     HaltReason.POSITION_MISMATCH: "a position differs from the exchange's",
 }
+OF_PAPER_TOO = (HaltReason.OPERATOR, HaltReason.SETTING)
 ORDERS_NAMED = 3
 
 
@@ -62,8 +63,14 @@ REQUESTED = Document("halts/requested", bool)
 """Set without the lock, so that it stops a tick that is already running."""
 
 
-def is_halted(database: Database) -> bool:
-    return bool(ACTIVE.get(database) or REQUESTED.get(database))
+def halt_reasons(database: Database, by_setting: bool = False) -> list[HaltReason]:
+    """Of the halts in force, and of those that have been asked for and that no tick has entered yet."""
+    reasons = [halt.reason for halt in ACTIVE.get(database) or ()]
+    if REQUESTED.get(database):
+        reasons.append(HaltReason.OPERATOR)
+    if by_setting:
+        reasons.append(HaltReason.SETTING)
+    return list(dict.fromkeys(reasons))
 
 
 class Halts:
@@ -73,7 +80,7 @@ class Halts:
         self.active = ACTIVE.get(ledger.database) or []
 
     def stop_paper(self) -> bool:
-        by_operator = any(halt.reason in (HaltReason.OPERATOR, HaltReason.SETTING) for halt in self.active)
+        by_operator = any(halt.reason in OF_PAPER_TOO for halt in self.active)
         return by_operator or bool(REQUESTED.get(self._ledger.database))
 
     def stop_money(self) -> bool:

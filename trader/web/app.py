@@ -16,7 +16,8 @@ from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
 from db.database import Database, DatabaseTrouble
-from trader.reporting.health import DaemonHealth, Ticks, read_health
+from trader.reporting.health import DaemonHealth, read_health
+from trader.reporting.trading_state import Ticks
 from trader.settings import Settings
 from trader.web.almanac.section import ROOTS
 from trader.web.charts import Chart

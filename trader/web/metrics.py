@@ -10,8 +10,9 @@ from prometheus_client.registry import Collector
 from db.database import Database
 from db.ledger import head, load_portfolios
 from trader.engine.tick_report import REPORT
-from trader.reporting.health import DaemonHealth, Ticks
+from trader.reporting.health import DaemonHealth
 from trader.reporting.status import portfolio_status
+from trader.reporting.trading_state import Ticks
 
 
 @dataclass(eq=False)

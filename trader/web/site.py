@@ -11,10 +11,11 @@ from db.database import Database
 from strategy.accounting.position import PositionStatus
 from strategy.evaluation.promotion import LOOKS
 from trader.reporting import exports
-from trader.reporting.health import read_health
+from trader.reporting.health import health_of
 from trader.reporting.history import SettledHistory
 from trader.reporting.performance import ENOUGH_GAMES
 from trader.reporting.status import read_status
+from trader.reporting.trading_state import TradingState
 from trader.settings import KALSHI_URLS, Settings
 from trader.web import charts, formats, slate, views
 from trader.web.almanac import section
@@ -117,8 +118,9 @@ class Site:
         return self._render("refusal", state=None, refusal=refusal)
 
     def _read_state(self) -> SiteState:
-        health = read_health(self._settings, self._database, self._clock.now())
-        return SiteState(self._settings, self._database, self._history.catch_up(), health)
+        trading = TradingState.read(self._database)
+        health = health_of(trading, self._settings, self._clock.now())
+        return SiteState(self._settings, self._database, self._history.catch_up(), trading, health)
 
     def _render(self, name: str, **context: object) -> bytes:
         template = self._templates.get_template(f"{name}.html")

@@ -22,6 +22,7 @@ from trader.reporting.history import SettledHistory
 from trader.reporting.parlays import Parlays, parlays
 from trader.reporting.performance import Performance, ProtocolRecord
 from trader.reporting.status import PortfolioStatus, portfolio_status
+from trader.reporting.trading_state import TradingState
 from trader.settings import Settings
 from trader.web.query import Query, Refusal, chosen
 from wire.clock import eastern_day
@@ -38,6 +39,7 @@ class SiteState:
     settings: Settings
     database: Database
     history: SettledHistory
+    trading: TradingState
     health: DaemonHealth
 
     @property
@@ -80,6 +82,7 @@ class StakePage(Struct):
     protocols: list[ProtocolRecord] = []
     deposits: list[Deposit] = []
     wallet: Wallet | None = None
+    why: str | None = None
 
 
 class BetsPage(Struct):
@@ -132,6 +135,7 @@ def stake(state: SiteState, query: Query) -> StakePage:
         performance.by_protocol(history, key),
         performance.deposits(history, key),
         WALLET.get(state.database) if state.settings.trader_show_balance else None,
+        state.trading.why(key),
     )
 
 

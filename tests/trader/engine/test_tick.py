@@ -172,7 +172,7 @@ def test_tick_says_why_it_is_not_trading(sandbox):
     sandbox.game(0.57)
     assert [sandbox.tick().why for _ in range(2)] == [
         "Placed 1 order.",
-        "At target on 1 bet, and no other has the edge.",
+        "At target on 1 bet. Refused 1 other bet: the edge is so large that the data is probably wrong.",
     ]
 
 

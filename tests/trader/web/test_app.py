@@ -98,7 +98,7 @@ def test_whole_site_loads_under_its_policy_and_holds_nothing_private(traded):
     assert report.failures and REPORT.get(traded.daemon.database) == report
 
     with Visitor(traded, trader_alert_urls="json://127.0.0.1:9/hunter2") as site:
-        assert "Trading is halted" in site.read("/")
+        assert "Real money is halted" in site.read("/")
         waiting, seen = {"/", "/healthz", "/metrics"}, set()
         while waiting:
             seen.add(path := waiting.pop())
