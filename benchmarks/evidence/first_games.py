@@ -19,8 +19,7 @@ from benchmarks.evidence.winner_ideas import FIRST, LAST, STUDY
 from db.database import Database
 from strategy.forecast import Layer
 from trader.baseball.research.history import History
-from trader.baseball.research.lines import OPEN
-from trader.plugins.study import CLOSE, Trial
+from trader.plugins.study import CLOSE, OPEN, Trial
 
 STAGES = {"first game": (1, 1), "games 2-3": (2, 3), "games 4-10": (4, 10), "later": (11, 999)}
 

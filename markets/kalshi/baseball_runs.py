@@ -1,6 +1,7 @@
 """Kalshi's ladders on a game's runs: `KXMLBTOTAL-...-9` is 9 or more, `KXMLBSPREAD-...-SEA2` by 2 or more."""
 
 import re
+from functools import cache
 
 from markets.contract import Contract
 from markets.kalshi.baseball import Terms
@@ -15,9 +16,15 @@ _RUNG = re.compile(r"([A-Z]*)([1-9]\d?)", re.ASCII)
 """A club, in a run line, and the fewest runs that pay."""
 
 
+@cache
 def over(runs: int) -> str:
     """The outcome of at least so many."""
     return f"over {runs - 1}.5 runs"
+
+
+def under(runs: int) -> str:
+    """The outcome of fewer."""
+    return f"under {runs - 1}.5 runs"
 
 
 def wins_by(club: str, runs: int) -> str:
@@ -29,7 +36,7 @@ def total_terms(contract: Contract, outcome: str, game: Fixture) -> Terms | Skip
     if not rung or rung[1]:
         return Skip(Reason.UNKNOWN_TICKER, contract.ticker)
     runs = int(rung[2])
-    return _disagreement(contract, runs) or Terms(TOTAL, over(runs), f"under {runs - 1}.5 runs")
+    return _disagreement(contract, runs) or Terms(TOTAL, over(runs), under(runs))
 
 
 def spread_terms(contract: Contract, outcome: str, game: Fixture) -> Terms | Skip:

@@ -3,20 +3,25 @@
 import textwrap
 from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
+from pathlib import Path
 from typing import Any
 
 from markets.money import Dollars, dollars
 from strategy.accounting.position import Position
 from strategy.forecast import Layer
+from trader.cli.past_prices import Source
 from trader.cli.tables import print_table
-from trader.plugins.study import Trial
+from trader.plugins.study import OPEN, Trial
 from trader.reporting.rows import Estimate
 from trader.research.quotes import ASSUMED_SIZE
 from trader.research.record import Record
-from trader.research.replay import Replayed
+from trader.research.replay import Brake, Replayed
+from trader.research.sportsbook import AHEAD
 from wire.spreadsheet import as_csv
 
 _COLUMNS = "portfolio date game_id ticker side placed count cost fees probability close value profit equity"
+LUCK = "* The interval covers zero, or there are too few games for one: this cannot be told from luck."
+_MONTHS_SHOWN = 24
 
 
 def print_records(title: str, heading: str, records: Mapping[Any, Record]) -> None:
@@ -24,7 +29,14 @@ def print_records(title: str, heading: str, records: Mapping[Any, Record]) -> No
         title,
         (heading, "Bets", "Staked", "Final equity", "Drawdown", "Return on stakes, % [95%]"),
         [
-            (name, r.bets, dollars(r.staked), dollars(r.equity[-1]), f"{r.drawdown:.1%}", _points(r.returned))
+            (
+                name,
+                r.bets,
+                dollars(r.staked),
+                dollars(r.equity[-1]),
+                f"{r.drawdown:.1%}",
+                in_points(r.returned),
+            )
             for name, r in records.items()
         ],
     )
@@ -35,15 +47,15 @@ def print_records(title: str, heading: str, records: Mapping[Any, Record]) -> No
             (
                 name,
                 f"{100 * r.claimed_edge:+.1f}",
-                _points(r.realised_edge),
+                in_points(r.realised_edge),
                 r.closing_value.games if r.closing_value else 0,
-                _points(r.closing_value),
-                _points(r.net_closing_value),
+                in_points(r.closing_value),
+                in_points(r.net_closing_value),
             )
             for name, r in records.items()
         ],
     )
-    print("* The interval covers zero, or there are too few games for one: this cannot be told from luck.\n")
+    print(LUCK, end="\n\n")
 
 
 def curve(positions: Sequence[Position], record: Record, trial: Trial) -> dict[date, Dollars]:
@@ -56,35 +68,105 @@ def curve(positions: Sequence[Position], record: Record, trial: Trial) -> dict[d
 
 
 def print_curves(curves: Mapping[str, Mapping[date, Dollars]]) -> None:
-    months = sorted({f"{day:%Y-%m}" for points in curves.values() for day in list(points)[1:]})
+    days = {day for points in curves.values() for day in list(points)[1:]}
+    is_long = len({(day.year, day.month) for day in days}) > _MONTHS_SHOWN
+    period, form = ("year", "%Y") if is_long else ("month", "%Y-%m")
+    ends = {f"{day:{form}}": day for day in sorted(days)}
     rows = [
-        [
-            month,
-            *(
-                dollars([e for day, e in points.items() if f"{day:%Y-%m}" <= month][-1])
-                for points in curves.values()
-            ),
-        ]
-        for month in months
+        [name, *(dollars(points[max(day for day in points if day <= end)]) for points in curves.values())]
+        for name, end in ends.items()
     ]
-    print_table("Equity at the end of each month", ("Month", *curves), rows)
+    print_table(f"Equity at the end of each {period}", (period.title(), *curves), rows)
 
 
-def print_terms(done: Replayed, trial: Trial) -> None:
+def print_brakes(brakes: Mapping[str, Sequence[Brake]]) -> None:
+    rows = [
+        (name, each.date, dollars(each.peak), dollars(each.equity), f"{1 - each.equity / each.peak:.0%}")
+        for name, own in brakes.items()
+        for each in own
+    ]
+    if rows:
+        title = "The brake would have stopped real money. The replay resumed at once, from a new peak"
+        print_table(title, ("Portfolio", "Date", "Peak", "Equity", "Fall"), rows)
+    else:
+        print("The brake would not have stopped any portfolio that can trade real money.\n")
+
+
+def print_terms(done: Replayed, trial: Trial, source: Source) -> None:
     left_out = [(why, f"{count:,}") for why, count in done.left_out.most_common()]
     print_table(
         f"Left out: {done.left_out.total():,} of {done.quotes:,} quotes", ("Because", "Quotes"), left_out
     )
-    lineups = "The actual line-ups are known in the last hour." if trial.layer is Layer.CONFIRMED else ""
     print("Assumed:")
-    for assumption in (
+    for assumption in assumptions(done, trial, source):
+        print_wrapped(assumption, "- ")
+
+
+def assumptions(done: Replayed, trial: Trial, source: Source) -> list[str]:
+    if source.prices == OPEN:
+        known = "Neither the line-ups nor the previous day's results are known."
+    elif trial.layer is Layer.CONFIRMED:
+        known = "The actual line-ups are known in the last hour."
+    else:
+        known = "The line-ups are not known."
+    common = [
         "Forecasts are walk-forward, from the results that were in by the time of each quote.",
-        f"Those who did start stand for the probable starters, who may not have been named yet. {lineups}",
+        f"Those who did start stand for the probable starters, who may not have been named yet. {known}",
+        "Fees are Kalshi's standard ones. Games started as scheduled; postponed ones are left out.",
+    ]
+    if source.is_sportsbook:
+        hours = AHEAD[source.prices].total_seconds() / 3600
+        return [
+            "These are not Kalshi's prices. Sportsbook lines have no times, openers take only small stakes, "
+            "and some are wrong.",
+            *common,
+            f"Each line, less the bookmaker's margin, is the mid of a book {source.spread} wide and "
+            f"{source.depth:,} contracts deep, seen once, {hours:g} hours before the start.",
+            "The close is the sportsbook's closing line, less its margin.",
+        ]
+    return [
+        *common,
         f"Books have one level: {ASSUMED_SIZE:,} contracts deep in the {done.unsized:,} quotes with no size.",
-        "Fees are Kalshi's standard taker fee. Games started as scheduled; postponed ones are left out.",
         "A close is a good mid in the last 30 minutes, later than the bet. Not every bet has one.",
-    ):
-        print(textwrap.fill(assumption, 110, initial_indent="- ", subsequent_indent="  "))
+    ]
+
+
+def print_wrapped(text: str, bullet: str = "") -> None:
+    print(textwrap.fill(text, 110, initial_indent=bullet, subsequent_indent=" " * len(bullet)))
+
+
+def figures(record: Record) -> dict[str, object]:
+    """For `--json`. Each estimate is a plain number, and its 95% interval is under `intervals`."""
+    estimates = {
+        "return_on_stakes": record.returned,
+        "realised_edge": record.realised_edge,
+        "closing_value": record.closing_value,
+        "net_closing_value": record.net_closing_value,
+    }
+    return {
+        "bets": record.bets,
+        "staked": float(record.staked),
+        "profit": float(record.profit),
+        "equity": float(record.equity[-1]),
+        "drawdown": record.drawdown,
+        "claimed_edge": record.claimed_edge,
+        "closes": record.closing_value.games if record.closing_value else 0,
+        **{name: found.value if found else None for name, found in estimates.items()},
+        "intervals": {
+            name: (found.low, found.high) if found and found.low is not None else None
+            for name, found in estimates.items()
+        },
+    }
+
+
+def brake_figures(brake: Brake) -> dict[str, object]:
+    return {"date": brake.date, "equity": float(brake.equity), "peak": float(brake.peak)}
+
+
+def picture(curves: Mapping[str, Mapping[date, Dollars]], title: str, path: Path) -> bytes:
+    from trader.research import plots
+
+    return plots.equity(curves, title, path)
 
 
 def bets_csv(done: Replayed, records: Mapping[str, Record]) -> bytes:
@@ -99,5 +181,5 @@ def bets_csv(done: Replayed, records: Mapping[str, Record]) -> bytes:
     return as_csv(_COLUMNS.split(), rows)
 
 
-def _points(found: Estimate | None) -> str:
+def in_points(found: Estimate | None) -> str:
     return found.in_points + (" " if found.sign else "*") if found else "too few"

@@ -1,77 +1,97 @@
 """`trader research replay`, `timing` and `gates`: what the forecasts are worth against Kalshi's prices."""
 
 from datetime import date
-from decimal import Decimal
-from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-from trader.cli import options
-from trader.cli.options import Competition, First, Last, LayerName, Out, Plot
+from trader.cli import options, past_prices
+from trader.cli.options import AsJson, Competition, First, Last, LayerName, Out, Plot
+from trader.cli.past_prices import Depth, Families, Prices, QuoteFiles, Spread
 from wire.errors import BadInput
 
 app = typer.Typer()
-
-_STAKE = Decimal(100)
 
 
 @app.command()
 def replay(
     first: First,
     last: Last,
-    family: Annotated[
-        list[str] | None, typer.Option(help="Repeat it to trade several from one bankroll. Default: winner.")
-    ] = None,
+    prices: Prices = "kalshi",
+    spread: Spread = None,
+    depth: Depth = None,
+    quotes: QuoteFiles = None,
+    family: Families = None,
     portfolio: Annotated[str | None, typer.Option(help="Only this one.")] = None,
-    quotes: Annotated[
-        list[Path] | None, typer.Option(metavar="CSV", help="Replay these, and not the stored quotes.")
+    by: Annotated[
+        Literal["season", "hours"] | None,
+        typer.Option(help="Also split the bets by season or hours to start."),
     ] = None,
     layer: LayerName = "confirmed",
     competition: Competition = None,
     out: Out = None,
     plot: Plot = None,
+    as_json: AsJson = False,
 ) -> None:
-    """Trade past quotes on paper, under TRADER_PROTOCOL, from TRADER_BANKROLL or $100."""
+    """Trade past prices on paper, under TRADER_PROTOCOL, from TRADER_BANKROLL or $100."""
     from strategy.forecast import Layer
     from strategy.rule.config import load_rule
     from trader.cli import records
+    from trader.cli.output import deliver
     from trader.plugins.study import Trial
+    from trader.research import record
     from trader.research import replay as replaying
-    from trader.research.past_markets import load_past_markets
-    from trader.research.quotes import from_files
-    from trader.research.record import summarise
     from trader.settings import load_settings
 
     family = family or ["winner"]
     settings, trial = load_settings(), Trial(first, last, Layer(layer))
-    rule, bankroll = load_rule(settings.trader_protocol), settings.trader_bankroll or _STAKE
-    if portfolio and portfolio not in rule.portfolios:
-        raise BadInput(f"{portfolio!r} is not a portfolio. They are: {', '.join(rule.portfolios)}.")
-    # A replay trades the families that it is asked for, promoted or not, so `unproven` would repeat `strict`.
-    distinct = [name for name, config in rule.portfolios.items() if config.promoted is not False]
-    names = [portfolio] if portfolio else distinct
-    given = iter(from_files(quotes)[0]) if quotes else None  # An iterator lets go of its list at the end.
-    with options.opened() as database:
-        past = load_past_markets(database, family, trial, competition)
-        seen = past.quotes(database) if given is None else given
+    rule, bankroll = load_rule(settings.trader_protocol), settings.trader_bankroll or past_prices.STAKE
+    source = past_prices.source_of(prices, spread, depth, quotes)
+    names = past_prices.portfolios(portfolio, rule, source)
+    with past_prices.loaded(source, family, trial, competition) as (past, seen):
         done = replaying.replay(past, seen, rule, names, bankroll)
     if not done.quotes:
         raise BadInput(
             f"There are no quotes for games from {first} to {last}. Run `trader data import quotes FILE`."
         )
-    summaries = {name: summarise(positions, bankroll) for name, positions in done.settled.items()}
-    curves = {name: records.curve(done.settled[name], summaries[name], trial) for name in summaries}
-    title = f"Replay of {', '.join(family)}, {first} to {last}"
-    records.print_records(title, "Portfolio", summaries)
-    records.print_curves(curves)
-    records.print_terms(done, trial)
-    if out:
-        options.save(out, records.bets_csv(done, summaries))
-    if plot:
-        from trader.research import plots
+    split = record.by_season if by == "season" else record.by_hours
+    whole = {name: record.summarise(done.settled[name], bankroll) for name in names}
+    parts = {name: split(done.settled[name], bankroll) if by else {} for name in names}
+    curves = {name: records.curve(done.settled[name], whole[name], trial) for name in names}
+    title = f"Replay of {', '.join(family)} on {source}, {first} to {last}"
 
-        options.save(plot, plots.equity(curves, title, plot))
+    def print_tables() -> None:
+        records.print_records(title, "Portfolio", whole)
+        for name in filter(parts.get, names):
+            records.print_records(f"{name}, by {by}", str(by).title(), parts[name])
+        records.print_curves(curves)
+        records.print_brakes(done.brakes)
+        records.print_terms(done, trial, source)
+
+    portfolios = [
+        {
+            "name": name,
+            **records.figures(whole[name]),
+            "brakes": list(map(records.brake_figures, done.brakes[name])),
+            "by": [{"name": part, **records.figures(own)} for part, own in parts[name].items()],
+        }
+        for name in names
+    ]
+    terms = {"from": first, "to": last, "prices": prices, "families": family, "bankroll": float(bankroll)}
+    notes = {
+        "quotes": done.quotes,
+        "left_out": done.left_out,
+        "assumed": records.assumptions(done, trial, source),
+    }
+    deliver(
+        {**terms, "portfolios": portfolios, **notes},
+        print_tables,
+        as_json=as_json,
+        files=[
+            (out, lambda _: records.bets_csv(done, whole)),
+            (plot, lambda path: records.picture(curves, title, path)),
+        ],
+    )
 
 
 @app.command()
@@ -103,7 +123,7 @@ def timing(first: First, last: Last) -> None:
             for p in fitted
         ],
     )
-    tried = try_thresholds(past, quotes, rule, fitted, _STAKE)
+    tried = try_thresholds(past, quotes, rule, fitted, past_prices.STAKE)
     records.print_records("The early portfolio under those weights, in-sample", "Threshold", tried)
     if (threshold := best_threshold(tried)) is None:
         typer.echo("Too few bets have a close to fit a threshold on.")

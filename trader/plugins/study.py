@@ -1,7 +1,7 @@
 """What a family provides for research: its walk-forward, its fit and its card."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from pathlib import Path
@@ -19,8 +19,8 @@ from wire.errors import BadInput
 
 History = TypeVar("History")
 
-CLOSE = "close"
-"""Among a study's rivals, the name of the bookmakers' closing price."""
+OPEN, CLOSE = "open", "close"
+"""Among a study's rivals, the names of the bookmakers' opening and closing prices."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,15 @@ class Timetable(NamedTuple):
     """How long before the start the confirmed layer's facts are taken to be known."""
     game_length: timedelta
     """A result is taken to be known this long after the start, and a day's this long after it ends."""
+
+
+class Offer(NamedTuple):
+    """The contract that stands for a bookmaker's line in a replay."""
+
+    link: Link
+    chance: float
+    """Of YES, by the bookmaker."""
+    won: bool
 
 
 class Study(ABC, Generic[History]):
@@ -112,6 +121,14 @@ class Study(ABC, Generic[History]):
     def link(self, contracts: Sequence[Contract], history: History) -> Mapping[str, Link | Skip]:
         """For a replay, by ticker. `Link.game` is `Prediction.game`."""
         return {}
+
+    def offer(self, prediction: Prediction, line: Opinion, priced_by: Opinion) -> Offer | None:
+        """The contract nearest to one of the rivals' lines, at the chance that it or a later line gives."""
+        return None
+
+    def neutral_games(self, history: History) -> Collection[str]:
+        """The ids of those that a tick would have found to be on neutral ground."""
+        return ()
 
 
 AnyStudy: TypeAlias = Study[Any]

@@ -1,8 +1,8 @@
 """Past bets: Kalshi's settled contracts, tied to the games that a study can forecast."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -11,7 +11,7 @@ from db.database import Database
 from markets.contract import Contract, Link
 from markets.fees import FeeTerms
 from markets.money import ONE, Price
-from markets.skips import Skip
+from markets.skips import Reason, Skip
 from sports.game import Game
 from strategy.evaluation.prediction import Prediction
 from strategy.forecast import Forecast, Layer
@@ -21,7 +21,7 @@ from trader.plugins.study import AnyStudy, Timetable, Trial, find_study, predict
 from trader.research import markets, quotes
 from trader.research.markets import Market
 from trader.research.quotes import Quote
-from wire.clock import eastern_day
+from wire.clock import EASTERN, eastern_day
 from wire.errors import BadInput
 
 LISTED = timedelta(days=7)
@@ -42,29 +42,43 @@ class Hindcasts:
     @cached_property
     def latest(self) -> Sequence[Prediction]:
         """With all that the trial's layer may know."""
-        return self._predict(self.trial.layer, 0)
+        return self.walk(self.trial.layer, 0)
 
     def at(self, bet: "PastBet", now: datetime) -> Forecast | None:
-        first_unfinished_day = eastern_day(now - self.study.timetable.game_length)
-        lag = max(0, (bet.game.day - first_unfinished_day).days)
-        confirmed = not lag and bet.game.start - now <= self.study.timetable.confirmed
-        return self._forecast(bet, self.trial.layer if confirmed else Layer.EARLY, lag)
+        return self._forecast(bet, *self.view(bet.game.day, bet.game.start, now))
+
+    def view(self, day: date, start: datetime, now: datetime) -> tuple[Layer, int]:
+        """The layer that could be known of a game, and how many days of results could not."""
+        lag = max(0, (day - self._first_unfinished_day(now)).days)
+        confirmed = not lag and start - now <= self.study.timetable.confirmed
+        return self.trial.layer if confirmed else Layer.EARLY, lag
+
+    def next_change(self, bet: "PastBet", now: datetime) -> datetime:
+        """`at` gives the same forecast from `now` until just before then."""
+        timetable = self.study.timetable
+        midnight = datetime.combine(self._first_unfinished_day(now) + timedelta(1), time(), EASTERN)
+        results = midnight.astimezone(UTC) + timetable.game_length
+        lineups = bet.game.start - timetable.confirmed
+        return min(results, lineups) if now < lineups else results
 
     def last(self, bet: "PastBet") -> Forecast | None:
         """With the results of every day before the game's."""
         return self._forecast(bet, self.trial.layer, 0)
 
-    def _forecast(self, bet: "PastBet", layer: Layer, lag: int) -> Forecast | None:
-        view = layer, lag
-        if view not in self._walks:
-            walk = self.latest if view == (self.trial.layer, 0) else self._predict(*view)
-            self._walks[view] = {(p.game, name): said for p in walk for name, said in p.forecasts.items()}
-        return self._walks[view].get((bet.game.id, bet.name))
+    def walk(self, layer: Layer, lag: int) -> Sequence[Prediction]:
+        """Its forecasts are kept, so that no view is walked twice."""
+        trial = Trial(self.trial.first, self.trial.last, layer, lag, trading=True)
+        walk = predict(self.study, self.history, trial)
+        self._walks[layer, lag] = {(p.game, name): said for p in walk for name, said in p.forecasts.items()}
+        return walk
 
-    def _predict(self, layer: Layer, lag: int) -> Sequence[Prediction]:
-        return predict(
-            self.study, self.history, Trial(self.trial.first, self.trial.last, layer, lag, trading=True)
-        )
+    def _forecast(self, bet: "PastBet", layer: Layer, lag: int) -> Forecast | None:
+        if (layer, lag) not in self._walks:
+            self.walk(layer, lag)
+        return self._walks[layer, lag].get((bet.game.id, bet.name))
+
+    def _first_unfinished_day(self, now: datetime) -> date:
+        return eastern_day(now - self.study.timetable.game_length)
 
 
 @dataclass(eq=False, slots=True)
@@ -91,12 +105,15 @@ class PastMarkets:
     """Why, in words."""
     outside: set[str] = field(default_factory=set)
     """Those of games before or after the trial."""
+    closes: dict[str, Price] = field(default_factory=dict)
+    """For YES, where the quotes do not give it."""
 
     def add(self, database: Database, family: str, hindcasts: Hindcasts) -> None:
         study = hindcasts.study
         listed = [market for series in study.series for market in markets.collection(series).read(database)]
         links = study.link([market.contract for market in listed], hindcasts.history)
         played = {prediction.game: prediction for prediction in hindcasts.latest}
+        neutral = study.neutral_games(hindcasts.history)
         bets: dict[tuple[str, str], PastBet] = {}
         for market in listed:
             ticker, link = market.contract.ticker, links.get(market.contract.ticker)
@@ -109,14 +126,23 @@ class PastMarkets:
             elif market.contract.settlement is None:
                 self.unlinked[ticker] = "the market has no result"
             else:
-                bet = PastBet(family, _game(played[link.game], start), link.bet, hindcasts)
-                self._list(bets.setdefault((link.game, link.bet), bet), market.contract, link)
+                bet = PastBet(family, played_game(played[link.game], start, neutral), link.bet, hindcasts)
+                self.enter(bets.setdefault((link.game, link.bet), bet), market.contract, link)
 
     def quotes(self, database: Database) -> Iterator[Quote]:
         """The stored quotes of these series, over the time that these games span."""
         starts = [bet.game.start for bet in self.bets.values()]
         series = {ticker.partition("-")[0] for ticker in self.bets}
         return quotes.stored(database, series, min(starts) - LISTED, max(starts)) if starts else iter(())
+
+    def why_left_out(self, quote: Quote) -> str | None:
+        """In words, if the rule cannot be shown it."""
+        bet = self.bets.get(quote.ticker)
+        if bet is None:
+            return self.unlinked.get(quote.ticker, "its market is not in the archive")
+        if quote.at > bet.game.start:
+            return Reason.STARTED.words
+        return bet.timetable.beyond_horizon if bet.game.start - quote.at > bet.timetable.horizon else None
 
     def last_mids(self, seen: Iterable[Quote], rule: RuleConfig) -> dict[str, tuple[datetime, Price]]:
         """Each contract's last good mid within `LAST_QUOTE` of the start, and its time."""
@@ -128,7 +154,7 @@ class PastMarkets:
             and (mid := good_mid(quote.book(), rule))
         }
 
-    def _list(self, bet: PastBet, settled: Contract, link: Link) -> None:
+    def enter(self, bet: PastBet, settled: Contract, link: Link) -> None:
         self.bets[settled.ticker] = bet
         ended = bet.game.start + bet.timetable.game_length
         self.results[settled.ticker] = replace(settled, settled_at=settled.settled_at or ended)
@@ -165,7 +191,7 @@ def _is_outside(market: Market, trial: Trial) -> bool:
     )
 
 
-def _game(prediction: Prediction, start: datetime) -> Game:
+def played_game(prediction: Prediction, start: datetime, neutral: Collection[str]) -> Game:
     return Game(
         id=prediction.game,
         sport="",
@@ -173,4 +199,5 @@ def _game(prediction: Prediction, start: datetime) -> Game:
         start=start,
         away=prediction.away,
         home=prediction.home,
+        neutral_ground=prediction.game in neutral,
     )

@@ -4,16 +4,15 @@ import heapq
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
-from itertools import groupby
-from operator import attrgetter
+from datetime import UTC, date, datetime, timedelta
+from typing import NamedTuple
 
 from markets.book import Book
 from markets.money import Dollars, Price
 from markets.paper import PaperAccount, PaperBroker
 from markets.skips import Reason, Skip
 from strategy.accounting import entries
-from strategy.accounting.entries import Mode
+from strategy.accounting.entries import HaltReason, Mode
 from strategy.accounting.journal import Journal
 from strategy.accounting.position import Position
 from strategy.rule.config import RuleConfig
@@ -23,10 +22,11 @@ from trader.execution.executor import Executor
 from trader.execution.reconcile import reconcile
 from trader.execution.settlement import settle
 from trader.execution.trading import trade
+from trader.research import screen
 from trader.research.past_markets import PastBet, PastMarkets
 from trader.research.quotes import Quote
 from trader.risk.proposal import rehearsal
-from wire.clock import ManualClock
+from wire.clock import ManualClock, eastern_day
 
 FRESH = timedelta(minutes=1)
 """A tick trades only on books that it has just fetched, so an older quote is no book at all."""
@@ -36,10 +36,19 @@ _NO_FORECAST = Skip(Reason.NO_FORECAST)
 _CONDITIONS = rehearsal(halted=False, promoted_families=None)
 
 
+class Brake(NamedTuple):
+    """Real money would have stopped here. The replay goes on as if the operator had resumed at once."""
+
+    date: date
+    equity: Dollars
+    peak: Dollars
+
+
 @dataclass
 class Replayed:
     settled: dict[str, list[Position]]
     """By portfolio, in the order that they were paid."""
+    brakes: dict[str, list[Brake]]
     quotes: int = 0
     """Of the trial's games."""
     unsized: int = 0
@@ -55,101 +64,156 @@ def replay(
     bankroll: Dollars,
 ) -> Replayed:
     """`quotes` are in order of time. Those of one instant are one tick."""
-    session = _Session(past, protocol, portfolios, bankroll)
-    for now, together in groupby(quotes, attrgetter("at")):
-        session.tick(now, together)
-    session.settle_until(_NEVER)
-    return session.replayed
+    return _Session(past, protocol, portfolios, bankroll).run(quotes)
 
 
 class _Session:
     def __init__(
         self, past: PastMarkets, protocol: RuleConfig, portfolios: Sequence[str], bankroll: Dollars
     ) -> None:
-        self._past, self._protocol = past, protocol
+        self._past = past
+        self._protocol = protocol
         self._clock = ManualClock(datetime(1900, 1, 1, tzinfo=UTC))
         self._journal = Journal()
         writer = EntryWriter(self._journal, self._clock, Mode.REPLAY, protocol)
+        self._accounts = {name: PaperAccount() for name in portfolios}
         self._executors = [
-            Executor(writer, name, PaperBroker(self._clock, PaperAccount())) for name in portfolios
+            Executor(writer, name, PaperBroker(self._clock, account))
+            for name, account in self._accounts.items()
         ]
         for executor in self._executors:
             executor.fund(bankroll)
-        self._books: dict[str, tuple[datetime, Book]] = {}
-        self._closes: dict[str, tuple[datetime, Price]] = {}
-        self._due = [(result.settled_at or _NEVER, ticker) for ticker, result in past.results.items()]
-        heapq.heapify(self._due)
-        self.replayed = Replayed({name: [] for name in portfolios})
+        self._least_edge = screen.least_edge(protocol, portfolios)
+        self._seen: dict[str, list[Quote]] = {}
+        self._quiet: dict[str, screen.Band] = {}
+        self._due: list[tuple[datetime, str]] = []
+        self._replayed = Replayed({name: [] for name in portfolios}, {name: [] for name in portfolios})
 
-    def tick(self, now: datetime, quotes: Iterable[Quote]) -> None:
-        self.settle_until(now)
+    def run(self, quotes: Iterable[Quote]) -> Replayed:
+        waiting: list[Quote] = []
+        for quote in quotes:
+            if waiting and quote.at != waiting[0].at:
+                self._tick(waiting[0].at, waiting)
+                waiting = []
+            band = self._quiet.get(quote.ticker)
+            if band and not waiting and band.holds(quote):
+                self._seen[quote.ticker].append(quote)
+            elif quote.ticker not in self._past.outside:
+                waiting.append(quote)
+        if waiting:
+            self._tick(waiting[0].at, waiting)
+        self._settle_until(_NEVER)
+        return self._replayed
+
+    def _tick(self, now: datetime, quotes: Iterable[Quote]) -> None:
+        self._settle_until(now)
         self._clock.time = now
-        books, quoted = self._take(now, quotes)
-        opportunities = {}
-        for bet, count in quoted.items():
-            opportunity = self._opportunity(bet, now)
-            opportunities[opportunity.bet] = opportunity
-            if opportunity.skip:
-                self.replayed.left_out[opportunity.skip.words] += count
+        books: dict[str, Book] = {}
+        quoted = self._take(quotes)
+        offered = {bet: self._opportunity(bet, now, books) for bet in quoted}
+        opportunities = {opportunity.bet: opportunity for opportunity in offered.values()}
         for executor in self._executors:
             if executor.broker.observe(books):
                 reconcile(executor)
             trade(executor, opportunities, _CONDITIONS)
+        for bet, opportunity in offered.items():
+            if opportunity.skip:
+                self._replayed.left_out[opportunity.skip.words] += quoted[bet]
+            elif self._least_edge is not screen.ALWAYS:
+                self._quieten(bet, opportunity, now)
 
-    def settle_until(self, now: datetime) -> None:
-        while self._due and self._due[0][0] <= now:
-            at, ticker = heapq.heappop(self._due)
-            self._clock.time = max(at, self._clock.time)
-            close = self._closes.pop(ticker, None)
-            if self._books.pop(ticker, None):
-                for executor in self._executors:
-                    self._settle(executor, ticker, close)
-            self._journal.entries.clear()
-
-    def _take(self, now: datetime, quotes: Iterable[Quote]) -> tuple[dict[str, Book], dict[PastBet, int]]:
-        """The books of the contracts that can be traded, and how many quotes each bet had."""
-        past, replayed = self._past, self.replayed
-        books: dict[str, Book] = {}
+    def _take(self, quotes: Iterable[Quote]) -> dict[PastBet, int]:
+        """The bets that can be traded, and how many quotes each had."""
         quoted: dict[PastBet, int] = {}
         for quote in quotes:
             ticker = quote.ticker
-            if ticker in past.outside:
+            if why := self._past.why_left_out(quote):
+                self._replayed.quotes += 1
+                self._replayed.left_out[why] += 1
                 continue
-            replayed.quotes += 1
-            bet = past.bets.get(ticker)
-            if bet is None:
-                replayed.left_out[past.unlinked.get(ticker, "its market is not in the archive")] += 1
-            elif now > bet.game.start:
-                replayed.left_out[Reason.STARTED.words] += 1
-            elif bet.game.start - now > bet.timetable.horizon:
-                replayed.left_out[bet.timetable.beyond_horizon] += 1
-            else:
-                book = books[ticker] = quote.book()
-                self._books[ticker] = now, book
-                quoted[bet] = quoted.get(bet, 0) + 1
-                replayed.unsized += quote.bid_size is None and quote.ask_size is None
-                if bet.game.start - now <= CLOSING and (mid := good_mid(book, self._protocol)):
-                    self._closes[ticker] = now, mid
-        return books, quoted
+            if ticker not in self._seen:
+                self._seen[ticker] = []
+                heapq.heappush(self._due, (self._past.results[ticker].settled_at or _NEVER, ticker))
+            self._seen[ticker].append(quote)
+            bet = self._past.bets[ticker]
+            quoted[bet] = quoted.get(bet, 0) + 1
+        return quoted
 
-    def _opportunity(self, bet: PastBet, now: datetime) -> Opportunity:
-        fresh = [
-            (contract, link, seen[1])
-            for contract, link in bet.markets
-            if (seen := self._books.get(contract.ticker)) and now - seen[0] < FRESH
-        ]
+    def _opportunity(self, bet: PastBet, now: datetime, books: dict[str, Book]) -> Opportunity:
+        """Adds to `books` those of its fresh ones that the brokers have not been shown."""
+        fresh = []
+        for contract, link in bet.markets:
+            was_quiet = self._quiet.pop(contract.ticker, None)
+            if quote := self._fresh(contract.ticker, now):
+                book = quote.book()
+                fresh.append((contract, link, book))
+                if was_quiet or quote.at == now:
+                    books[contract.ticker] = book
         forecast = bet.hindcasts.at(bet, now) or _NO_FORECAST
         return make_opportunity(bet.family, bet.game, bet.name, forecast, fresh, self._protocol, now)
 
-    def _settle(self, executor: Executor, ticker: str, close: tuple[datetime, Price] | None) -> None:
-        held = [position for position in executor.portfolio.open if position.ticker == ticker]
+    def _fresh(self, ticker: str, now: datetime) -> Quote | None:
+        seen = self._seen.get(ticker)
+        return seen[-1] if seen and now - seen[-1].at < FRESH else None
+
+    def _quieten(self, bet: PastBet, opportunity: Opportunity, now: datetime) -> None:
+        """Pass over the bet's quotes while none could be a signal, unless an order depends on its books."""
+        until = min(opportunity.expires, bet.hindcasts.next_change(bet, now))
+        bands = screen.bands(bet, now, until, self._least_edge)
+        for contract, _ in bet.markets:
+            ticker = contract.ticker
+            if any(ticker in account.engine.used for account in self._accounts.values()):
+                return
+            if (quote := self._fresh(ticker, now)) and ticker in bands and not bands[ticker].holds(quote):
+                return
+        self._quiet |= {ticker: band for ticker, band in bands.items() if ticker in self._seen}
+
+    def _settle_until(self, now: datetime) -> None:
+        while self._due and self._due[0][0] <= now:
+            at, ticker = heapq.heappop(self._due)
+            self._clock.time = max(at, self._clock.time)
+            self._quiet.pop(ticker, None)
+            seen = self._seen.pop(ticker)
+            self._replayed.quotes += len(seen)
+            self._replayed.unsized += sum([q.bid_size is None and q.ask_size is None for q in seen])
+            is_last = not self._due or self._due[0][0] > at
+            for executor in self._executors:
+                self._settle(executor, ticker, seen)
+                if is_last:
+                    self._apply_brake(executor)
+            self._journal.entries.clear()
+
+    def _settle(self, executor: Executor, ticker: str, seen: Sequence[Quote]) -> None:
+        held = executor.positions_in(ticker)
         if not held:
             return
         reconcile(executor)
+        close = self._close(ticker, seen)
         for position in held:
             # The quote that a bet was placed on cannot also judge it.
             if close and close[0] > position.orders[0].at:
                 executor.book(entries.Close, position, price=position.side.price(close[1]))
         settle(executor, {ticker: self._past.results[ticker]})
         paid = (executor.portfolio.positions[position.id] for position in held)
-        self.replayed.settled[executor.name] += [position for position in paid if position.bought]
+        self._replayed.settled[executor.name] += [position for position in paid if position.bought]
+
+    def _close(self, ticker: str, seen: Sequence[Quote]) -> tuple[datetime, Price] | None:
+        """For YES, with its time."""
+        start = self._past.bets[ticker].game.start
+        if ticker in self._past.closes:
+            return start, self._past.closes[ticker]
+        for quote in reversed(seen):
+            if start - quote.at > CLOSING:
+                break
+            if mid := good_mid(quote.book(), self._protocol):
+                return quote.at, mid
+        return None
+
+    def _apply_brake(self, executor: Executor) -> None:
+        """A portfolio of flat stakes can never be the live one, so it has no brake."""
+        portfolio = executor.portfolio
+        has_fallen = portfolio.drawdown >= executor.rule.brake and portfolio.equity < portfolio.peak
+        if has_fallen and executor.config.flat_stake is None:
+            brake = Brake(eastern_day(self._clock.time), portfolio.equity, portfolio.peak)
+            self._replayed.brakes[executor.name].append(brake)
+            executor.writer.record(entries.Resume(halt=0, reason=HaltReason.BRAKE, portfolio=executor.name))

@@ -117,7 +117,9 @@ def test_history_has_a_game_suspended_past_its_last_day_and_a_tie_is_not_predict
     tie, later = finished(matchup(day=SPRING.first), 2, 2), finished(matchup(day=date(YEAR, 3, 1)), 1, 2)
     store(database, [suspended, tie, later])
     history = STUDY.history(database, SPRING.last, None)
-    assert history.games == [tie, suspended]
+    assert [(game.id, game.home.appearances) for game in history.games] == [
+        (game.id, game.home.appearances) for game in (tie, suspended)
+    ]
     assert [each.game for each in STUDY.walk(history, SPRING)] == [suspended.id]
 
 

@@ -10,7 +10,7 @@ from strategy.modelfile import thaw
 from trader.baseball import runs, winner
 from trader.baseball.archive import GAMES
 from trader.baseball.research import forecasts, lines, links, lookahead
-from trader.baseball.research.history import BaseballStudy
+from trader.baseball.research.history import BaseballStudy, on_neutral_ground
 from trader.plugins.card import Card
 from trader.plugins.study import Study
 
@@ -97,6 +97,12 @@ class Toy(Study):
 
     def link(self, contracts, history):
         return links.link_played(contracts, history, winner_terms)
+
+    def offer(self, prediction, line, priced_by):
+        return lines.offer(prediction, line, priced_by)
+
+    def neutral_games(self, history):
+        return on_neutral_ground(history)
 
 
 class ToyTotal(Toy):

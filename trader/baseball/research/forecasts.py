@@ -12,9 +12,8 @@ from pydantic import Field
 from db.archive import Collection
 from db.database import Database
 from strategy.evaluation.prediction import Key, Opinion, Prediction, span
-from trader.baseball.research.lines import OPEN
 from trader.baseball.research.naming import Club, Day, GameNumber, label, matched
-from trader.plugins.study import CLOSE
+from trader.plugins.study import CLOSE, OPEN
 from trader.research.importing import Chance, distinct, rows_of, summary
 from wire.table import Also
 

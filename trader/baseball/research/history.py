@@ -1,6 +1,7 @@
 """What every baseball study learns from."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -8,15 +9,19 @@ from db.database import Database
 from markets.contract import Contract, Link
 from markets.kalshi.baseball import ReadTerms
 from markets.skips import Skip
+from sports.baseball.parks import NEUTRAL_VENUES
 from sports.baseball.records import FinishedGame
 from strategy.baseball.method import TUNED_THROUGH
-from strategy.evaluation.prediction import Prediction
-from trader.baseball.archive import BIRTHS, GAMES
-from trader.baseball.research import links, lookahead
-from trader.plugins.study import Study, Timetable, Trial
+from strategy.evaluation.prediction import Opinion, Prediction
+from trader.baseball.archive import BIRTHS
+from trader.baseball.research import lines, links, lookahead
+from trader.baseball.research.packed_games import read_packed
+from trader.plugins.study import Offer, Study, Timetable, Trial
 from wire.errors import BadInput
 
 _LONGEST_SUSPENSION = timedelta(days=200)
+_LONGEST_VISIT = 10
+"""A club that is the home side in a park for more games of a season has moved there."""
 
 
 class History(NamedTuple):
@@ -42,7 +47,7 @@ class BaseballStudy(Study[History]):
         """Games that had begun by `last`, even if they were suspended until after it."""
         if competition:
             raise BadInput("--competition is for football.")
-        stored = GAMES.read(database, last=min(last, date.max - _LONGEST_SUSPENSION) + _LONGEST_SUSPENSION)
+        stored = read_packed(database, min(last, date.max - _LONGEST_SUSPENSION) + _LONGEST_SUSPENSION)
         games = [game for game in stored if game.matchup.day <= last]
         if not games:
             raise BadInput(f"The archive has no baseball games up to {last}. Run `trader data sync`.")
@@ -63,6 +68,24 @@ class GameStudy(BaseballStudy):
 
     def link(self, contracts: Sequence[Contract], history: History) -> Mapping[str, Link | Skip]:
         return links.link_played(contracts, history.games, self._read_terms)
+
+    def offer(self, prediction: Prediction, line: Opinion, priced_by: Opinion) -> Offer | None:
+        return lines.offer(prediction, line, priced_by)
+
+    def neutral_games(self, history: History) -> Collection[str]:
+        return on_neutral_ground(history.games)
+
+
+def on_neutral_ground(games: Sequence[FinishedGame]) -> set[str]:
+    """The archive does not say whose a park is, so that is read from where each club played in a season."""
+    stays = [(game.matchup.day.year, game.matchup.home.club, game.matchup.park) for game in games]
+    counts = Counter(stays)
+    longest = {stay[:2]: count for stay, count in reversed(counts.most_common())}
+    return {
+        game.id
+        for game, stay in zip(games, stays, strict=True)
+        if game.matchup.park in NEUTRAL_VENUES or counts[stay] < min(longest[stay[:2]], _LONGEST_VISIT + 1)
+    }
 
 
 def tuning(year: int) -> str:

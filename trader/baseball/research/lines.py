@@ -1,5 +1,6 @@
 """Sportsbook lines: moneylines and totals at the open and the close, in American odds."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -10,12 +11,14 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from db.archive import Collection
 from db.database import Database
+from markets.contract import Link
+from markets.kalshi.baseball import WINNER
+from markets.kalshi.baseball_runs import TOTAL, over, under
 from strategy.evaluation.prediction import Key, Opinion, OverUnder, Prediction, span
 from trader.baseball.research.naming import Club, Day, GameNumber, label, matched
-from trader.plugins.study import CLOSE
+from trader.plugins.study import CLOSE, OPEN, Offer
 from trader.research.importing import distinct, rows_of, summary
 
-OPEN = "open"
 _EVENS = {"EVEN", "EVENS", "EV", "EVS"}
 _MARGINS = (0.9, 1.25)
 """What a pair of prices may add up to. Outside it, one has lost its sign or belongs to another game."""
@@ -95,13 +98,37 @@ def moneylines(database: Database, predictions: Sequence[Prediction]) -> dict[st
 def totals(database: Database, predictions: Sequence[Prediction]) -> dict[str, dict[Key, Opinion]]:
     opinions: dict[str, dict[Key, Opinion]] = defaultdict(dict)
     for prediction, line in _stored(database, predictions):
-        for name, total, over in (
+        for name, total, chance in (
             (OPEN, line.total_open, _fair(line.over_open, line.under_open)),
             (CLOSE, line.total_close, _fair(line.over_close, line.under_close)),
         ):
-            if total is not None and over is not None:
-                opinions[name][prediction.key] = OverUnder(total, over)
+            if total is not None and chance is not None:
+                opinions[name][prediction.key] = OverUnder(total, chance)
     return opinions
+
+
+def offer(prediction: Prediction, line: Opinion, priced_by: Opinion) -> Offer | None:
+    """The home club to win, or the over. Kalshi has no pushes, so a total of 8 becomes over 8.5."""
+    game = prediction.game
+    if isinstance(line, OverUnder) and isinstance(priced_by, OverUnder):
+        runs = math.floor(line.line) + 1
+        chance = _at_least(runs, priced_by, prediction.pmf)
+        link = Link(game=game, bet=TOTAL, yes=over(runs), no=under(runs))
+        return None if chance is None else Offer(link, chance, prediction.actual >= runs)
+    if isinstance(priced_by, OverUnder):
+        return None
+    link = Link(game=game, bet=WINNER, yes=prediction.home, no=prediction.away)
+    return Offer(link, priced_by[0], prediction.actual == 0)
+
+
+def _at_least(runs: int, view: OverUnder, pmf: Sequence[float]) -> float | None:
+    """A bookmaker prices one total. The model's odds at another are moved as far as he moves them at his."""
+    below, above = sum(pmf[: math.ceil(view.line)]), sum(pmf[math.floor(view.line) + 1 :])
+    fewer, enough = sum(pmf[:runs]), sum(pmf[runs:])
+    if not (below and above and fewer):
+        return None
+    odds = enough / fewer * view.over / (1 - view.over) * below / above
+    return odds / (1 + odds)
 
 
 def _stored(database: Database, predictions: Sequence[Prediction]) -> Iterator[tuple[Prediction, Line]]:

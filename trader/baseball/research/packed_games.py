@@ -1,0 +1,36 @@
+"""The archive's games with their plate appearances left as stored, which takes a tenth of the memory."""
+
+from datetime import date
+from functools import lru_cache
+from typing import cast
+
+import msgspec
+from msgspec import Raw, Struct
+
+from db.archive import Collection
+from db.database import Database
+from sports.baseball.records import FinishedGame, PlateAppearance
+from trader.baseball.archive import GAMES
+
+_unpack = lru_cache(maxsize=256)(msgspec.msgpack.Decoder(tuple[PlateAppearance, ...]).decode)
+"""A walk reads one game several times over, and is then done with it."""
+
+
+class _PackedBatting(Struct, frozen=True, gc=False):
+    """It reads as a `Batting` does."""
+
+    runs: int
+    packed: Raw = msgspec.field(name="appearances")
+
+    @property
+    def appearances(self) -> tuple[PlateAppearance, ...]:
+        return _unpack(bytes(self.packed))
+
+
+class _PackedGame(FinishedGame, frozen=True, kw_only=True, gc=False):
+    away: _PackedBatting  # type: ignore[assignment]
+    home: _PackedBatting  # type: ignore[assignment]
+
+
+def read_packed(database: Database, last: date) -> list[FinishedGame]:
+    return cast(list[FinishedGame], Collection(GAMES.name, _PackedGame).read(database, last=last))
