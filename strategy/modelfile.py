@@ -38,6 +38,11 @@ def freeze(model: object) -> bytes:
     return msgspec.json.encode(_File(hashlib.sha256(body).hexdigest(), msgspec.Raw(body))) + b"\n"
 
 
+def folder_of(name: str, refits: Path) -> Path:
+    """Where `NAME.json` is: a folder of refits need hold only some of the files."""
+    return refits if (refits / f"{name}.json").exists() else FROZEN
+
+
 def thaw(name: str, kind: type[T], folder: Path = FROZEN) -> Frozen[T]:
     """Read `NAME.json`, which ships in the package unless another folder is given."""
     path = folder / f"{name}.json"

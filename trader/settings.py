@@ -25,6 +25,7 @@ from pydantic import (
     model_validator,
 )
 
+from strategy.modelfile import FROZEN
 from trader.logs import conceal
 from trader.plugins.names import add_names
 from trader.plugins.registry import SPORTS
@@ -79,6 +80,8 @@ class Settings(BaseModel):
     trader_sports: Annotated[tuple[str, ...], BeforeValidator(_sports)] = ("baseball",)
     trader_protocol: str = ""
     trader_names: str = ""
+    trader_plugins: str = ""
+    trader_models: str = ""
     trader_deadline: float = Field(240, ge=1, le=86_400)
     trader_interval: float = Field(60, ge=1, le=86_400)
     trader_alert_urls: SecretStr = SecretStr("")
@@ -125,6 +128,14 @@ class Settings(BaseModel):
         if self.database_url:
             return self.database_url.get_secret_value()
         return f"sqlite:///{data_folder() / 'stakebook.db'}"
+
+    @property
+    def models(self) -> Path:
+        """A mistyped folder is refused, since the shipped models would trade in the refit's place."""
+        folder = user_path(self.trader_models) if self.trader_models else FROZEN
+        if not any((folder / file.name).is_file() for file in FROZEN.glob("*.json")):
+            raise BadInput(f"TRADER_MODELS: {folder} is not a folder that `trader model fit` has written to.")
+        return folder
 
     @property
     def almanac(self) -> Path:

@@ -17,7 +17,6 @@ from sports.baseball.statsapi import StatsApi
 from sports.game import Contest, GameStatus, LeagueSeason
 from strategy.baseball.season.model import Odds, Pairings, Season, SeasonModel, from_ratings
 from strategy.forecast import Distribution, Forecast
-from strategy.modelfile import thaw
 from trader.baseball.model_states import RATINGS, STANDINGS, States
 from trader.plugins.contracts import Schedule
 from trader.plugins.study import AnyStudy
@@ -70,7 +69,7 @@ class Futures:
 
     def __init__(self, states: States) -> None:
         self._states, self._database = states, states.database
-        self._model, checksum = thaw("futures", SeasonModel)
+        self._model, checksum = states.thaw("futures", SeasonModel)
         self.model = states.name_model(checksum, [__name__], RATINGS, STANDINGS)
         self._simulation: Simulation | None = None
         self._forecasts: dict[str, Forecast] = {}

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Concatenate, Generic, TypeVar, cast
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 from msgspec.structs import replace
 
 from db.database import Database
@@ -16,7 +17,7 @@ from strategy.baseball.ratings import Ratings, update
 from strategy.baseball.runs import conditions
 from strategy.baseball.season import standings
 from strategy.baseball.strikeouts import effects
-from strategy.modelfile import DamagedModel, Frozen, model_name, thaw
+from strategy.modelfile import FROZEN, DamagedModel, Frozen, folder_of, model_name, thaw
 from strategy.source import model_fingerprint
 from trader.baseball.archive import GAMES, REVISIONS
 from wire.clock import Clock
@@ -70,8 +71,15 @@ _APPLIED = Document("baseball/folded", _Applied)
 
 
 class States:
-    def __init__(self, database: Database, model_states: Sequence[ModelState[Any]] = MODEL_STATES) -> None:
+    def __init__(
+        self,
+        database: Database,
+        folder: Path = FROZEN,
+        model_states: Sequence[ModelState[Any]] = MODEL_STATES,
+    ) -> None:
+        """The files in `folder` take the place of those that ship."""
         self.database = database
+        self._folder = folder
         self._model_states = model_states
         self._loaded: _Applied | None = None
         self._states: dict[str, Any] = {}
@@ -87,11 +95,16 @@ class States:
         """Games that ended after this day are not in every shipped file."""
         return min(file.model.through for file in self._shipped.values())
 
+    def thaw(self, name: str, kind: type[State]) -> Frozen[State]:
+        return thaw(name, kind, folder_of(name, self._folder))
+
     def name_model(self, checksum: str, modules: Sequence[str], *reads: ModelState[Any]) -> str:
         """The name of a model that has this file, is priced by these modules, and reads these states."""
-        return model_name(
+        name = model_name(
             checksum, model_fingerprint(*modules), *(self._origins[each.file] for each in reads)
         )
+        # Or shipped coefficients on other ratings would pass for the model that needs no promotion.
+        return f"refit/{name}" if any(self._is_refit(each.file) for each in reads) else name
 
     def load(self) -> tuple[str, ...]:
         """Gives the ids of the games that have been applied. It decodes a state only if that has changed."""
@@ -116,9 +129,12 @@ class States:
                     break
         return applied.games
 
+    def _is_refit(self, file: str) -> bool:
+        return self._folder != FROZEN and self._shipped[file].checksum != thaw(file, Raw).checksum
+
     @cached_property
     def _shipped(self) -> dict[str, Frozen[_Dated]]:
-        return {each.file: thaw(each.file, _Dated) for each in self._model_states}
+        return {each.file: self.thaw(each.file, _Dated) for each in self._model_states}
 
     @cached_property
     def _origins(self) -> dict[str, str]:
@@ -150,7 +166,7 @@ class States:
         return fresh
 
     def _thaw(self, model_state: ModelState[State]) -> State:
-        state, checksum = thaw(model_state.file, model_state.kind)
+        state, checksum = self.thaw(model_state.file, model_state.kind)
         if checksum != self._shipped[model_state.file].checksum:
             raise DamagedModel(
                 f"The model file {model_state.file}.json has changed since start-up. Restart Stakebook."

@@ -10,7 +10,6 @@ from sports.baseball.records import Fixture
 from sports.game import Contest
 from strategy.baseball.runs.model import RunsModel, read_sides
 from strategy.forecast import Forecast
-from strategy.modelfile import thaw
 from trader.baseball.model_states import CONDITIONS, RATINGS, States
 from trader.baseball.run_ladders import SPREADS, TOTALS, Ladder
 from trader.baseball.winner import unpriceable
@@ -25,7 +24,7 @@ class _Runs:
 
     def __init__(self, states: States) -> None:
         self._states = states
-        self._model, checksum = thaw("runs", RunsModel)
+        self._model, checksum = states.thaw("runs", RunsModel)
         self.model = states.name_model(checksum, [__name__, Ladder.__module__], RATINGS, CONDITIONS)
         self.series = (self.ladder.series,)
 

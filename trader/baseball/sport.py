@@ -57,7 +57,7 @@ class Baseball:
         self._settings, self._network, self._database = settings, network, database
         self._clock = network.clock
         self._api = StatsApi(network, settings.mlb_base_url)
-        self._states = States(database)
+        self._states = States(database, settings.models)
         self._kalshi = KalshiClient(network, settings.kalshi_url)
         self._awaited: list[Claim] = []
         self.families: Sequence[Family] = [family(self._states) for family in load_families(self.name)]

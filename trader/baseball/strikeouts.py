@@ -18,7 +18,6 @@ from sports.game import Contest
 from strategy.baseball.strikeouts.model import StrikeoutModel
 from strategy.baseball.strikeouts.start import foresee
 from strategy.forecast import Forecast
-from strategy.modelfile import thaw
 from trader.baseball.model_states import EFFECTS, RATINGS, States
 from trader.baseball.strikeout_ladder import price
 from trader.baseball.winner import unpriceable
@@ -33,7 +32,7 @@ class Strikeouts:
 
     def __init__(self, states: States) -> None:
         self._states = states
-        model, checksum = thaw("strikeouts", StrikeoutModel)
+        model, checksum = states.thaw("strikeouts", StrikeoutModel)
         self.model = states.name_model(checksum, [__name__, price.__module__], RATINGS, EFFECTS)
         # What is known of a start changes a few times a day, and a tick comes every minute.
         self._price = lru_cache(maxsize=256)(partial(price, model))

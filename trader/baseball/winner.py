@@ -10,7 +10,6 @@ from sports.baseball.records import Fixture
 from sports.game import Contest, GameStatus
 from strategy.baseball import winner
 from strategy.forecast import Forecast
-from strategy.modelfile import thaw
 from trader.baseball.model_states import RATINGS, States
 from trader.plugins.contracts import Schedule
 from trader.plugins.study import AnyStudy
@@ -32,7 +31,7 @@ class Winner:
 
     def __init__(self, states: States) -> None:
         self._states = states
-        self._model, checksum = thaw("winner", winner.WinnerModel)
+        self._model, checksum = states.thaw("winner", winner.WinnerModel)
         self.model = states.name_model(checksum, [__name__], RATINGS)
 
     def link(self, contracts: Sequence[Contract], schedule: Schedule) -> Mapping[str, Link | Skip]:

@@ -1,6 +1,7 @@
 """Refitting a pool's strengths on the archive. It needs NumPy, so a tick imports it only to refresh."""
 
 from datetime import date, timedelta
+from pathlib import Path
 
 from db.database import Database
 from db.state import Document
@@ -35,7 +36,7 @@ def read_history(database: Database, pool: str, last: date, first: date = date.m
     return History(pool, sorted([*matches, *stand_ins], key=lambda match: match.day), players)
 
 
-def refit(database: Database, pool: str, today: date) -> None:
+def refit(database: Database, pool: str, today: date, models: Path) -> None:
     """Until the publisher's record is in the archive, nothing is stored."""
     first = today - NATIONS_SPAN
     matches = archive.published(pool).read(database, first, today)
@@ -48,7 +49,7 @@ def refit(database: Database, pool: str, today: date) -> None:
     )
     if not lagging:
         complete = max(complete, downloaded(database, today).get(pool, complete))
-    method, model = load_method()
+    method, model = load_method(models)
     history = read_history(database, pool, today, first)
     (features,) = features_before(method, history, [today + timedelta(days=1)])
     stored(pool).put(database, PoolState(features, complete, model))

@@ -13,7 +13,7 @@ from sports.football.names import is_listed, standard
 from sports.football.records import INTERNATIONAL, Fixture, Host
 from sports.game import Contest, GameStatus
 from strategy.football.features import Preview, preview
-from strategy.modelfile import thaw
+from strategy.modelfile import folder_of, thaw
 from trader.football import archive
 from trader.football.archive import BACK
 from trader.football.coverage import FootballSchedule
@@ -41,7 +41,7 @@ class Football:
         self._settings, self._network, self._database = settings, network, database
         self._clock = network.clock
         self._espn = Service(network, "ESPN", settings.espn_base_url, attempts=2, timeout=8)
-        self._method, self._model = load_method()
+        self._method, self._model = load_method(settings.models)
         self._pools: dict[str, PoolState] = {}
         self._fitted: set[str] = set()
         self._previews: dict[Fixture, Preview | Skip] = {}
@@ -97,7 +97,8 @@ class Football:
         self._pools = {pool: found for pool in POOLS if (found := stored(pool).get(self._database))}
         self._fitted = set(self._pools)
         if INTERNATIONAL not in self._pools:
-            self._pools[INTERNATIONAL] = replace(thaw(NATIONS, PoolState).model, model=self._model)
+            nations = thaw(NATIONS, PoolState, folder_of(NATIONS, self._settings.models)).model
+            self._pools[INTERNATIONAL] = replace(nations, model=self._model)
         return Progress(lacking=self._lacking(schedule))
 
     def _lacking(self, schedule: Schedule) -> str:
@@ -129,7 +130,7 @@ class Football:
             if old != results and any(reported.revise(self._database, old, records)):
                 from trader.football.refit import refit
 
-                refit(self._database, pool, today)
+                refit(self._database, pool, today, self._settings.models)
 
     def _preview(self, game: Fixture) -> Preview | Skip:
         if game not in self._previews:

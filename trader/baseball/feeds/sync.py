@@ -39,7 +39,7 @@ def sync(
             failures[year] = error
             report(f"Retrosheet {year}: left out. {error}")
     api = StatsApi(network, settings.mlb_base_url)
-    cutoff = States(database).cutoff
+    cutoff = States(database, settings.models).cutoff
     backlog = Backlog(database, network.clock, api, seasons, cutoff)
     try:
         backlog.list_days(today - DAYS_BACK)

@@ -16,6 +16,7 @@ from trader.football import archive
 from trader.football.feeds import editions
 from trader.football.refit import refit
 from trader.research.importing import distinct, rows_of, summary
+from trader.settings import load_settings
 from wire.clock import SystemClock, eastern_day
 from wire.errors import BadInput
 
@@ -103,4 +104,4 @@ def _store(database: Database, files: Sequence[Sequence[Match]]) -> str:
 
 def _refit(database: Database, pools: Iterable[str]) -> None:
     for pool in set(pools) & set(POOLS):
-        refit(database, pool, eastern_day(SystemClock().now()))
+        refit(database, pool, eastern_day(SystemClock().now()), load_settings().models)

@@ -38,6 +38,7 @@ def sync(
 
 class Downloads:
     def __init__(self, settings: Settings, network: Network, database: Database, report: Report) -> None:
+        self._models = settings.models
         self._seasons = Service(network, "football-data.co.uk", settings.football_data_base_url, Pace(2, 8))
         self._results = Service(network, "the international results", settings.internationals_base_url)
         self._database, self._report = database, report
@@ -51,7 +52,7 @@ class Downloads:
         self._settled = {path for path, day in self._fetched.items() if self._today - day < _RECHECK}
         done = [pool for pool in POOLS if self._fetched.get(pool) == self._today]
         for pool in done:
-            refit(self._database, pool, self._today)
+            refit(self._database, pool, self._today, self._models)
         self.update(pool for pool in POOLS if pool not in done)
 
     def update(self, pools: Iterable[str], first_year: int | None = None) -> None:
@@ -70,7 +71,7 @@ class Downloads:
                 failures.append(error)
             except BadInput as error:
                 failures.append(Malformed(f"A download cannot be read: {error}"))
-            refit(self._database, pool, self._today)
+            refit(self._database, pool, self._today, self._models)
         if failures:
             raise FeedError("; ".join(dict.fromkeys(str(error).rstrip(".") for error in failures)))
 
