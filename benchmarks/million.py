@@ -72,9 +72,9 @@ class _Seasons:
         if self.ledger.seq:
             raise BadInput("That database has a ledger already. Name an empty one.")
         self._random, self._days = random.Random(0), 0
-        self._fingerprints: dict[str, str] = {}
+        protocols: dict[str, entries.Adoption] = {}
         self._writers = {
-            mode: EntryWriter(self.ledger, self.clock, mode, load_rule(), self._fingerprints)
+            mode: EntryWriter(self.ledger, self.clock, mode, load_rule(), protocols)
             for mode in (Mode.PAPER, Mode.LIVE)
         }
         self._record = self._writers[Mode.PAPER].record
@@ -129,11 +129,10 @@ class _Seasons:
         self.clock.sleep(10 * 3600)
 
     def _new_year(self) -> None:
-        protocol = load_rule(f"max_spread = 0.06{self._days // _RULE_CHANGES_EVERY}")
-        for family in _LADDERS:
-            self._fingerprints[family] = protocol.fingerprint(_model(family))
-            self._record(entries.Adoption(family=family, model=_model(family), rules=protocol.rules), family)
-        self.ledger.keep(ADOPTED, {family: self._fingerprints[family] for family in _LADDERS})
+        writer = self._writers[Mode.PAPER]
+        writer.rule = load_rule(f"max_spread = 0.06{self._days // _RULE_CHANGES_EVERY}")
+        adopted = [self._record(writer.protocol_for(family, _model(family)), family) for family in _LADDERS]
+        self.ledger.keep(ADOPTED, {adoption.family: adoption.protocol for adoption in adopted})
         for mode, name, _ in _PORTFOLIOS:
             self._writers[mode].record(entries.Deposit(portfolio=name, amount=Decimal(2000)))
 

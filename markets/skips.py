@@ -38,6 +38,11 @@ class Reason(StrEnum):
     STALE_RATINGS = "stale_ratings", "a finished game is missing from the ratings"
     NO_HISTORY = "no_history", "the model has too little history"
     NO_FORECAST = "no_forecast", "the model cannot price this"
+    LAPSED = "lapsed", "the forecast has lapsed"
+    MODEL_FAILED = "model_failed", "the user's model failed, or its table could not be read"
+    BAD_CHANCE = "bad_chance", "the forecast is not a chance between 0 and 1"
+    BAD_TIME = "bad_time", "a time in the forecast cannot be read, has no zone or is after the ticker's date"
+    BAD_ROW = "bad_row", "the row of the table cannot be read, or contradicts another"
     # The book
     INACTIVE = "inactive", "the market is not open for trading"
     PAUSED = "paused", "the exchange has paused trading"
@@ -54,6 +59,7 @@ class Reason(StrEnum):
     NO_EDGE = "no_edge", "the edge is too small"
     IMPLAUSIBLE_EDGE = "implausible_edge", "the edge is so large that the data is probably wrong"
     # The portfolio
+    NOT_ITS_FAMILY = "not_its_family", "the portfolio does not trade this family"
     AT_TARGET = "at_target", "the position is at its target"
     TOO_SMALL = "too_small", "the stake comes to less than one contract"
     OTHER_SIDE = "other_side", "another outcome of this bet is already backed"
@@ -66,9 +72,9 @@ class Reason(StrEnum):
     NO_CASH = "no_cash", "the portfolio has no free cash"
     SHARD_UNFUNDED = "shard_unfunded", "the account has too little free cash on this market's shard"
     # The account
-    HALTED = "halted", "trading is halted"
+    HALTED = "halted", "a halt was in force"
     LIVE_OFF = "live_off", "live trading is turned off"
-    GATE_CLOSED = "gate_closed", "this family has not cleared its gate for real money"
+    GATE_CLOSED = "gate_closed", "this family has not been promoted to real money"
     NEUTRAL_GROUND = (
         "neutral_ground",
         "too few games on neutral ground are known to risk real money",

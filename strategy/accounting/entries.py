@@ -14,6 +14,8 @@ from strategy.accounting.position import Discrepancy, Totals
 from strategy.forecast import Layer
 
 FORMAT = 2
+USERS = "user/"
+"""Starts the `model` of every family that is a user's own."""
 REVIEW = timedelta(days=7)
 """How long a settlement or a grade goes on being compared with the exchange's records."""
 
@@ -56,6 +58,10 @@ class Adoption(Entry, frozen=True, kw_only=True, tag="protocol"):
     family: str
     model: str
     rules: dict[str, Any]
+
+    @property
+    def is_users(self) -> bool:
+        return self.model.startswith(USERS)
 
 
 class ForecastEntry(Entry, frozen=True, kw_only=True, tag="forecast"):
@@ -117,6 +123,8 @@ class Intent(PositionEntry, frozen=True, kw_only=True, tag="intent"):
     target: Count
     bound: str | None
     """The cap that trimmed it, if one did."""
+    unproven: bool = False
+    """Its family has not been promoted, and is in this portfolio because `live_families` names it."""
 
 
 class OrderEntry(PositionEntry, frozen=True, kw_only=True):

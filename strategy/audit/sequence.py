@@ -4,7 +4,7 @@ from markets.skips import Reason
 from strategy.accounting import entries
 from strategy.accounting.entries import Entry, HaltReason, Mode
 from strategy.audit.invalid import InvalidEntry, require
-from strategy.rule.config import fingerprint
+from strategy.rule.fingerprints import fingerprint, portfolio_fingerprint
 
 _MODES = {
     "prod": (Mode.PAPER, Mode.LIVE),
@@ -14,6 +14,7 @@ _MODES = {
 """By the exchange that a ledger opens on."""
 _SINCE_FORMAT_2 = (entries.WriteOff, entries.Correction, entries.Regrade)
 _OF_NO_PORTFOLIO = (entries.Opening, entries.Adoption, entries.ForecastEntry, entries.Grade, entries.Verdict)
+_NOT_IN_FORCE = "its protocol is not the one in force for its family"
 _REASONS = frozenset(Reason)
 _STOP_PAPER = frozenset({HaltReason.OPERATOR, HaltReason.SETTING})
 
@@ -42,7 +43,8 @@ class Sequence:
             case entries.SkipEntry():
                 require(entry.reason in _REASONS, "its reason is not one that this release knows")
             case entries.ForecastEntry():
-                self._protocol_of(entry)
+                adoption = self.adopted.get(entry.family)
+                require(adoption and adoption.protocol == entry.protocol, _NOT_IN_FORCE)
             case entries.Intent():
                 self._check_intent(entry)
             case entries.Adoption():
@@ -80,19 +82,20 @@ class Sequence:
             isinstance(portfolios, dict) and all(isinstance(config, dict) for config in portfolios.values()),
             "its rules do not list their portfolios",
         )
+        require(isinstance(rules.get("live_families", []), list), "its live families are not a list")
         self.adopted[adoption.family] = adoption
 
-    def _protocol_of(self, entry: entries.ForecastEntry | entries.Intent) -> entries.Adoption:
-        adoption = self.adopted.get(entry.family)
-        if adoption is None or adoption.protocol != entry.protocol:
-            raise InvalidEntry("its protocol is not the one in force for its family")
-        return adoption
-
     def _check_intent(self, intent: entries.Intent) -> None:
-        rules = self._protocol_of(intent).rules
+        adoption = self.adopted.get(intent.family)
+        if adoption is None:
+            raise InvalidEntry(_NOT_IN_FORCE)
+        rules = adoption.rules
         require(intent.portfolio in rules["portfolios"], "its protocol has no such portfolio")
         stopped = not _STOP_PAPER.isdisjoint(self.halts)
         if intent.mode in (Mode.LIVE, Mode.DEMO):
             require(intent.portfolio == rules.get("live_portfolio"), "its portfolio is not the live one")
             stopped = bool(self.halts)
         require(not stopped, "trading was halted")
+        is_own = intent.protocol == portfolio_fingerprint(rules, intent.portfolio, adoption.model)
+        # Format 1 entered every portfolio's orders under their family's fingerprint.
+        require(is_own or (not self.strict and intent.protocol == adoption.protocol), _NOT_IN_FORCE)

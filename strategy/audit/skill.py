@@ -109,12 +109,15 @@ class Skill:
                 intent.probability in chances or ONE - intent.probability in chances,
                 "its probability is not its forecast's",
             )
+        is_named = intent.family in adoption.rules.get("live_families", ())
+        require(is_named or not intent.unproven, "its family is not one that the operator named")
         if sequence.strict and intent.mode in (Mode.LIVE, Mode.DEMO) and intent.family != EXEMPT_FAMILY:
             verdict = self._verdicts.get(intent.family)
             require(
-                verdict and verdict.cleared and verdict.model == adoption.model,
-                "its model had not cleared the gate for real money",
+                intent.unproven or (verdict and verdict.cleared and verdict.model == adoption.model),
+                "its model had not been promoted to real money",
             )
+            require(is_named or not adoption.is_users, "a user's model trades real money only if it is named")
 
     def _grade(self, grade: entries.Grade) -> None:
         forecasts = self._forecasts_of(grade.bet)

@@ -1,19 +1,19 @@
 """The trading rule's constants, an operator's overrides, and their fingerprint."""
 
 import difflib
-import hashlib
 import json
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
-from functools import cached_property
+from functools import cache, cached_property, reduce
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from markets.money import ONE, ZERO
+from strategy.rule.fingerprints import fingerprint
 from wire.errors import BadInput
 from wire.paths import user_path
 from wire.text import decode
@@ -21,7 +21,24 @@ from wire.text import decode
 RULE_VERSION = 2
 """Raise it with any change to the code that would decide or size differently."""
 
+NAME = re.compile(r"[a-z][a-z0-9_-]{0,31}")
+"""Of a portfolio, or of a user's model."""
+RESERVED = ("live", "paper", "demo", "real")
+"""They would be taken for the portfolio that trades in that way."""
+
 _DEFAULTS = Path(__file__).with_name("protocol.toml")
+_TIGHTER: dict[str, Callable[[Any, Any], Any]] = {
+    "min_edge": max,
+    "opens_minutes": min,
+    "closes_minutes": max,
+    "kelly_fraction": min,
+    "game_cap": min,
+    "day_cap": min,
+    "date_cap": min,
+    "open_cap": min,
+}
+"""The limits that a portfolio may set for itself, each with what picks the tighter of two values."""
+_NOT_FOR_FLAT_STAKES = {"kelly_fraction", "game_cap", "day_cap", "date_cap", "open_cap"}
 
 
 def _plain(number: Decimal) -> Decimal:
@@ -37,19 +54,39 @@ def _fraction(number: Decimal) -> Decimal:
 
 Fraction = Annotated[Decimal, AfterValidator(_fraction)]
 Amount = Annotated[Decimal, Field(ge=0, le=10**6), AfterValidator(_plain)]
+Opens = Annotated[float, Field(gt=0)]
+Closes = Annotated[float, Field(ge=0, le=10**6)]
 
 
 class PortfolioConfig(BaseModel):
     """How one portfolio departs from the rule."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", ser_json_inf_nan="strings")
 
     min_edge: Fraction | None = None
+    opens_minutes: Opens | None = None
+    closes_minutes: Closes | None = None
+    kelly_fraction: Fraction | None = None
+    game_cap: Fraction | None = None
+    day_cap: Fraction | None = None
+    date_cap: Fraction | None = None
+    open_cap: Fraction | None = None
     flat_stake: Amount | None = None
     weights: tuple[tuple[Amount, Fraction], ...] = ()
     families: tuple[str, ...] | None = None
     promoted: bool | None = None
     """True to trade only what real money may trade, and false to trade only the rest."""
+
+    @model_validator(mode="after")
+    def _is_coherent(self) -> "PortfolioConfig":
+        if self.flat_stake is not None and (unused := sorted(self.limits.keys() & _NOT_FOR_FLAT_STAKES)):
+            raise ValueError(f"flat_stake bets with no Kelly stake and no caps, so remove it or {unused[0]}")
+        return self
+
+    @property
+    def limits(self) -> dict[str, Any]:
+        """Those that it sets for itself."""
+        return {key: value for key in _TIGHTER if (value := getattr(self, key)) is not None}
 
     def weight(self, hours: float) -> Decimal:
         """How far to move from the market's probability toward the model's."""
@@ -62,8 +99,9 @@ class RuleConfig(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", ser_json_inf_nan="strings")
 
     live_portfolio: str
-    opens_minutes: float = Field(gt=0)
-    closes_minutes: float = Field(ge=0, le=10**6)
+    live_families: Annotated[tuple[str, ...], AfterValidator(lambda names: tuple(sorted(set(names))))] = ()
+    opens_minutes: Opens
+    closes_minutes: Closes
     min_price: Fraction
     max_price: Fraction
     max_spread: Fraction
@@ -95,12 +133,55 @@ class RuleConfig(BaseModel):
             raise ValueError(
                 f"live_portfolio: {self.live_portfolio} trades only the families that real money may not"
             )
+        listed = self.portfolios[self.live_portfolio].families
+        if listed is not None and (left_out := [name for name in self.live_families if name not in listed]):
+            raise ValueError(
+                f"live_families names {left_out[0]}, but portfolios.{self.live_portfolio}.families does not"
+            )
         return self
 
     def min_edge_of(self, config: PortfolioConfig) -> Decimal:
         return self.min_edge if config.min_edge is None else config.min_edge
 
+    def for_portfolio(self, config: PortfolioConfig) -> "RuleConfig":
+        """With that portfolio's own limits in place of the rule's."""
+        return self._with(**config.limits)
+
+    def with_portfolios(self, portfolios: Mapping[str, PortfolioConfig]) -> "RuleConfig":
+        return self._with(portfolios={**self.portfolios, **portfolios})
+
+    def with_own_portfolios(self, families: Iterable[str]) -> "RuleConfig":
+        """Give each of these families a portfolio of its name. One that the operator set up is kept."""
+        own = {}
+        for family in families:
+            config = self.portfolios.get(family, PortfolioConfig())
+            if config.families is None:
+                own[family] = config.model_copy(update={"families": (family,)})
+        return self.with_portfolios(own)
+
+    def for_family(self, family: str) -> "RuleConfig":
+        """Less the other families' own portfolios, so that adding a model changes no other's protocol."""
+        kept = {
+            name: config
+            for name, config in self.portfolios.items()
+            if config.families != (name,) or name in (family, self.live_portfolio)
+        }
+        return self._with(portfolios=kept)
+
+    @property
+    def widest(self) -> "RuleConfig":
+        """With an entry window that is open whenever any portfolio's is."""
+        return self._widest
+
     @cached_property
+    def _widest(self) -> "RuleConfig":
+        rules = [self.for_portfolio(config) for config in self.portfolios.values()]
+        return self._with(
+            opens_minutes=max(rule.opens_minutes for rule in rules),
+            closes_minutes=min(rule.closes_minutes for rule in rules),
+        )
+
+    @property
     def rules(self) -> dict[str, Any]:
         """As the ledger records them."""
         return {"version": RULE_VERSION, **json.loads(self.model_dump_json(exclude_defaults=True))}
@@ -109,19 +190,36 @@ class RuleConfig(BaseModel):
         """Of the rule together with one family's model."""
         return fingerprint(self.rules, model)
 
+    def _with(self, **changes: Any) -> "RuleConfig":
+        """`model_copy` would carry over what is cached."""
+        return RuleConfig.model_construct(
+            **{key: getattr(self, key) for key in RuleConfig.model_fields} | changes
+        )
 
-def fingerprint(rules: Mapping[str, Any], model: str) -> str:
-    return hashlib.sha256((json.dumps(rules, sort_keys=True) + model).encode()).hexdigest()[:16]
+
+def shipped_portfolios() -> list[str]:
+    return list(_defaults()["portfolios"])
 
 
-def load_rule(overrides: str = "") -> RuleConfig:
-    """The defaults, with `overrides`: inline TOML, or the path of a TOML file."""
+@cache
+def _defaults() -> dict[str, Any]:
+    return tomllib.loads(_DEFAULTS.read_text(), parse_float=Decimal)
+
+
+def load_rule(overrides: str = "", varied: Mapping[str, Any] | None = None) -> RuleConfig:
+    """The defaults, with `overrides`: inline TOML, or the path of a TOML file.
+
+    `varied` is laid over both as if the operator had written it. Its keys may be dotted.
+    """
+    defaults = _defaults()
     inline = not overrides or ("=" in overrides and not overrides.endswith(".toml"))
     source = "TRADER_PROTOCOL" if inline else overrides
     try:
         text = _lines(overrides) if inline else decode(user_path(overrides).read_bytes(), source)
         changes = tomllib.loads("\n".join(text.splitlines()).replace("\xa0", " "), parse_float=Decimal)
-        defaults = tomllib.loads(_DEFAULTS.read_text(), parse_float=Decimal)
+        for key, value in (varied or {}).items():
+            nested = reduce(lambda inner, name: {name: inner}, reversed(key.split(".")), value)
+            changes = _merged(changes, nested)
         rule = RuleConfig.model_validate(_merged(defaults, changes))
     except OSError as error:
         raise BadInput(f"TRADER_PROTOCOL: cannot read {overrides}: {error.strerror}") from None
@@ -133,20 +231,46 @@ def load_rule(overrides: str = "") -> RuleConfig:
     except ValidationError as error:
         raise BadInput(f"{source}: " + "; ".join(map(_explain, error.errors()))) from None
     for name in rule.portfolios.keys() - defaults["portfolios"].keys():
-        raise BadInput(f"{source}: {name} is not a portfolio. They are {', '.join(defaults['portfolios'])}.")
-    return _for_real_money(rule, changes, defaults)
+        if flaw := _name_flaw(name):
+            raise BadInput(f"{source}: portfolios.{name}: {flaw}")
+    rule = rule.with_own_portfolios(name for name in rule.live_families if name in rule.portfolios)
+    rule = _for_real_money(rule, changes, defaults)
+    # A shipped paper portfolio whose window misses the operator's simply never trades.
+    for name in (rule.live_portfolio, *changes.get("portfolios", ())):
+        own = rule.for_portfolio(rule.portfolios[name])
+        if own.closes_minutes > own.opens_minutes:
+            raise BadInput(
+                f"{source}: for {name}, closes_minutes ({own.closes_minutes:g}) is above "
+                f"opens_minutes ({own.opens_minutes:g})"
+            )
+    return rule
+
+
+def _name_flaw(name: str) -> str | None:
+    """A slip in a name must not add a paper portfolio, when it was meant to limit real money."""
+    if not NAME.fullmatch(name):
+        return "a name is up to 32 small letters, digits, - and _, and starts with a letter"
+    if name in RESERVED:
+        return "that name is reserved. Real money trades the portfolio that live_portfolio names"
+    near = difflib.get_close_matches(name, shipped_portfolios(), 1, 0.8)
+    if near and not re.match(rf"{near[0]}[\d_-]", name):
+        return f"{name} is not a portfolio. Did you mean {near[0]}? To add one, choose a name less like it"
+    return None
 
 
 def _for_real_money(rule: RuleConfig, changes: dict[str, Any], defaults: dict[str, Any]) -> RuleConfig:
-    """The live portfolio trades promoted families alone, and obeys a `min_edge` that the operator set."""
+    """The live portfolio trades only what real money may, and obeys each limit that the operator set."""
     name = rule.live_portfolio
-    config = rule.portfolios[name].model_copy(update={"promoted": True})
-    # A whole copy of the defaults' file sets both keys, and tightens nothing.
-    has_own = "min_edge" in changes.get("portfolios", {}).get(name, {})
-    binds = "min_edge" in changes and (rule.min_edge > defaults["min_edge"] or not has_own)
-    if binds and rule.min_edge > rule.min_edge_of(config):
-        config = config.model_copy(update={"min_edge": rule.min_edge})
-    return rule.model_copy(update={"portfolios": rule.portfolios | {name: config}})
+    own = rule.for_portfolio(rule.portfolios[name])
+    update: dict[str, Any] = {"promoted": True}
+    for key, tighter in _TIGHTER.items():
+        limit = getattr(rule, key)
+        # A whole copy of the defaults' file has every key, and tightens nothing.
+        is_copied = limit == defaults.get(key) and key in changes.get("portfolios", {}).get(name, {})
+        is_set = key in changes and not is_copied
+        if is_set and limit != getattr(own, key) and tighter(limit, getattr(own, key)) == limit:
+            update[key] = limit
+    return rule.with_portfolios({name: rule.portfolios[name].model_copy(update=update)})
 
 
 def _lines(inline: str) -> str:
@@ -175,5 +299,7 @@ def _explain(fault: Mapping[str, Any]) -> str:
         keys = RuleConfig.model_fields if len(fault["loc"]) == 1 else PortfolioConfig.model_fields
         near = difflib.get_close_matches(str(fault["loc"][-1]).lower(), keys, 1)
         return f"{key} is not a protocol key" + (f" (did you mean {near[0]}?)" if near else "")
+    if fault["type"] == "tuple_type" and key.endswith("families"):
+        return f'{key} must be a list, as in ["mine"]'
     message: str = fault["msg"].removeprefix("Value error, ")
     return f"{key}: {message}" if key else message

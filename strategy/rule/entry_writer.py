@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from strategy.accounting.entries import Mode
+from strategy.accounting.entries import Adoption, Intent, Mode
 from strategy.accounting.journal import E, Journal
 from strategy.rule.config import RuleConfig
+from strategy.rule.fingerprints import fingerprint, portfolio_fingerprint
 from wire.clock import Clock
 
 
@@ -17,12 +18,22 @@ class EntryWriter:
     clock: Clock
     mode: Mode
     rule: RuleConfig
-    fingerprints: dict[str, str] = field(default_factory=dict)
+    protocols: dict[str, Adoption] = field(default_factory=dict)
     """By family. An entry of no family has the fingerprint of the rule alone."""
 
+    def protocol_for(self, family: str, model: str) -> Adoption:
+        """Put it in force for this writer. The caller enters it, unless the ledger has it already."""
+        rules = self.rule.for_family(family).rules
+        adoption = Adoption(family=family, model=model, rules=rules, protocol=fingerprint(rules, model))
+        self.protocols[family] = adoption
+        return adoption
+
     def record(self, entry: E, family: str = "", *, at: datetime | None = None, under: str = "") -> E:
-        if not under and family not in self.fingerprints:
-            self.fingerprints[family] = self.rule.fingerprint()
-        return self.journal.record(
-            entry, at or self.clock.now(), self.mode, under or self.fingerprints[family]
-        )
+        protocol = under or self._fingerprint(entry, family)
+        return self.journal.record(entry, at or self.clock.now(), self.mode, protocol)
+
+    def _fingerprint(self, entry: E, family: str) -> str:
+        adoption = self.protocols.get(family) or self.protocol_for(family, "")
+        if isinstance(entry, Intent):
+            return portfolio_fingerprint(adoption.rules, entry.portfolio, adoption.model)
+        return adoption.protocol

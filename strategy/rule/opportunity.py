@@ -14,7 +14,7 @@ from markets.money import ONE, ZERO, Price, Probability, probability
 from markets.skips import Reason, Skip
 from sports.game import Contest, GameStatus
 from strategy.forecast import Forecast
-from strategy.rule.config import RuleConfig
+from strategy.rule.config import PortfolioConfig, RuleConfig
 
 CLOSING = timedelta(minutes=30)
 """The close is the last good mid this near the league's final scheduled start."""
@@ -56,11 +56,19 @@ class Opportunity(Struct, frozen=True, gc=False):
     game: Contest
     start: datetime
     """The earliest that anyone gives."""
-    expires: datetime
     routes: tuple[Route, ...]
     stake: Decimal
     skip: Reason | None
     """Why no portfolio may trade it."""
+    is_users: bool = False
+    """Its family is a user's own."""
+    valid_until: datetime | None = None
+    """When its forecast lapses, if it does."""
+
+    def expires(self, rule: RuleConfig) -> datetime:
+        """When an order must end, under a portfolio's own `rule`."""
+        closes = self.start - timedelta(0, 60 * rule.closes_minutes)
+        return min(closes, self.valid_until) if self.valid_until else closes
 
 
 def bet_key(game: str, bet: str) -> str:
@@ -78,6 +86,13 @@ def window_flaw(start: datetime, now: datetime, rule: RuleConfig) -> Reason | No
     if seconds < 60 * rule.closes_minutes:
         return Reason.TOO_LATE
     return Reason.TOO_EARLY if seconds > 60 * rule.opens_minutes else None
+
+
+def is_for_portfolio(opportunity: Opportunity, config: PortfolioConfig, rule: RuleConfig) -> bool:
+    """A user's family is in no portfolio unasked, so that it cannot alter another's record."""
+    if config.families is not None:
+        return opportunity.family in config.families
+    return not opportunity.is_users or (config.promoted is True and opportunity.family in rule.live_families)
 
 
 def book_flaw(book: Book, side: Side, rule: RuleConfig) -> Reason | None:
@@ -131,9 +146,10 @@ def make_opportunity(
     else:
         stake = ONE
         unpriced = forecast.reason
-    skip = game_flaw(game) or window_flaw(start, now, rule) or objection or (None if routes else unpriced)
-    expires = start - timedelta(0, 60 * rule.closes_minutes)
-    return Opportunity(bet_key(game.id, bet), family, game, start, expires, tuple(routes), stake, skip)
+    skip = game_flaw(game) or window_flaw(start, now, rule.widest) or objection
+    if not (skip or routes):
+        skip = unpriced
+    return Opportunity(bet_key(game.id, bet), family, game, start, tuple(routes), stake, skip)
 
 
 def _routes(

@@ -12,7 +12,7 @@ from markets.money import CASH_STEP, ONE, ZERO, Probability
 from markets.skips import Reason
 from strategy.accounting.position import Order, Position
 from strategy.rule.config import PortfolioConfig, RuleConfig
-from strategy.rule.opportunity import Opportunity, Route
+from strategy.rule.opportunity import Opportunity, Route, window_flaw
 from strategy.rule.sizing import kelly_fraction
 
 
@@ -43,8 +43,8 @@ def find_signal(
 
     A portfolio that has `backed` an outcome may only add to it.
     """
-    if opportunity.skip:
-        return Decision(opportunity.skip)
+    if skip := opportunity.skip or window_flaw(opportunity.start, now, rule):
+        return Decision(skip)
     min_edge = rule.min_edge_of(config)
     weight = _weight(opportunity, config, now)
     signals = []
@@ -83,9 +83,9 @@ def why_cancel(
     now: datetime,
 ) -> Reason | None:
     """None if a resting order still qualifies at its own price."""
-    if opportunity.skip:
-        return opportunity.skip
-    if (opportunity.game.start, opportunity.expires) != (order.scheduled, order.expires):
+    if skip := opportunity.skip or window_flaw(opportunity.start, now, rule):
+        return skip
+    if (opportunity.game.start, opportunity.expires(rule)) != (order.scheduled, order.expires):
         return Reason.MOVED
     if any(_is_implausible(route, rule) for route in opportunity.routes):
         return Reason.IMPLAUSIBLE_EDGE

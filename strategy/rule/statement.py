@@ -5,6 +5,7 @@ from decimal import Decimal
 from typing import Any
 
 from markets.money import Dollars, dollars
+from strategy.rule.fingerprints import portfolio_terms
 
 _CAPS = {
     "game_cap": "on one game",
@@ -17,17 +18,21 @@ _CAPS = {
 def state_live_rule(rules: Mapping[str, Any], bankroll: Dollars) -> str:
     """`rules` are as the ledger records them, so an earlier release's may lack a cap."""
     name = rules["live_portfolio"]
-    terms = {**rules, **rules["portfolios"][name]}
+    terms = portfolio_terms(rules, name)
     edge = f"at least {_points(terms['min_edge'])} of edge after fees"
     if terms.get("weights"):
         edge += ", judged on the market's price moved toward the model's"
     if "families" in terms:
         edge += f", in {' and '.join(terms['families']) or 'no family'} only"
-    return f"Portfolio {name} needs {edge}, {_window(terms)}. {state_live_caps(rules, bankroll)}"
+    said = f"Portfolio {name} needs {edge}, {_window(terms)}. {state_live_caps(rules, bankroll)}"
+    said += f" It bets {terms['kelly_fraction']} of the Kelly stake."
+    if named := terms.get("live_families"):
+        said += f" By live_families it trades {' and '.join(named)} even while unproven."
+    return said
 
 
 def state_live_caps(rules: Mapping[str, Any], bankroll: Dollars) -> str:
-    terms = {**rules, **rules["portfolios"][rules["live_portfolio"]]}
+    terms = portfolio_terms(rules, rules["live_portfolio"])
     caps = [f"{dollars(Decimal(terms[cap]) * bankroll)} {on}" for cap, on in _CAPS.items() if cap in terms]
     return f"On a bankroll of {dollars(bankroll)} its caps are {', '.join(caps[:-1])} and {caps[-1]}."
 

@@ -10,6 +10,7 @@ import pytest
 from db import chain
 from db.ledger import stored_chain
 from strategy.accounting.entries import halt_id
+from strategy.rule.fingerprints import portfolio_fingerprint
 from tests.promotion import enter_forward_record
 from tests.publisher import trader
 from tests.sandbox import Sandbox
@@ -217,7 +218,10 @@ def test_live_order_in_a_family_without_a_verdict_is_named(honest):
     adoption = last(honest, "protocol", family="total")
     total = {"family": "total", "protocol": adoption["protocol"], "bet": "1/total"}
     intent = last(honest, "intent", mode="live") | total | {"game": "1", "position": len(honest) + 2}
-    assert_last_is_refused([*honest, last(honest, "forecast") | total, intent], "had not cleared the gate")
+    intent["protocol"] = portfolio_fingerprint(adoption["rules"], "strict", adoption["model"])
+    before = [*honest, last(honest, "forecast") | total]
+    assert_last_is_refused([*before, intent], "had not been promoted")
+    assert_last_is_refused([*before, intent | {"unproven": True}], "not one that the operator named")
 
 
 ODD = (

@@ -11,6 +11,7 @@ import pytest
 from markets.skips import Reason
 from strategy import modelfile, source
 from strategy.accounting import entries
+from strategy.rule.fingerprints import portfolio_fingerprint
 from tests.sandbox import Opinionated
 from trader.plugins.contracts import Progress, Schedule
 
@@ -104,7 +105,7 @@ def test_new_source_is_a_new_protocol_and_a_comment_is_not(
     (intent,) = sandbox.entries(entries.Intent, mode="live")
     adopted = adopted_since(sandbox, seq)
     assert ("winner" in adopted) == moves
-    assert not moves or (adopted["winner"].protocol, adopted["winner"].seq < intent.seq) == (
-        intent.protocol,
-        True,
-    )
+    if moves:
+        adoption = adopted["winner"]
+        assert adoption.seq < intent.seq
+        assert intent.protocol == portfolio_fingerprint(adoption.rules, "strict", adoption.model)

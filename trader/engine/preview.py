@@ -41,7 +41,7 @@ def preview_slate(fetcher: Fetcher, settings: Settings, rule: RuleConfig, mode: 
     halts = halt_reasons(database, settings.trader_halt)
     conditions = rehearsal(
         halted=any(settings.trader_live or reason in OF_PAPER_TOO for reason in halts),
-        promoted_families=live_families(database, models_of(fetcher.sports)),
+        promoted_families=live_families(database, models_of(fetcher.sports), rule.live_families),
     )
     decisions = {}
     for name in rule.portfolios:

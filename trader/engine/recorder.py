@@ -155,7 +155,7 @@ class Recorder:
             recorded.model = bet.family.model
             recorded.chances = {}
             recorded.layer = None
-        recorded.protocol = self._writer.fingerprints[family]
+        recorded.protocol = self._writer.protocols[family].protocol
         chances = {outcome: probability(forecast.chances[outcome]) for outcome in outcomes.values()}
         known = recorded.chances.setdefault(forecast.layer, {})
         if forecast.layer is not recorded.layer or not chances.items() <= known.items():

@@ -38,6 +38,8 @@ FIRST_BANKROLL = Decimal(100)
 
 EXCHANGE = Document("exchange", str)
 ADOPTED = Document("protocols", dict[str, str])
+USER_MODELS = Document("user_models", dict[str, str])
+"""Every family that a user's model has had, with its latest model. A table need not name it every day."""
 
 
 @dataclass(frozen=True)
@@ -76,21 +78,25 @@ class Session:
         self.failures = failures
         self._settings = settings
         self._allotted = allotment(settings, ledger.portfolios)
-        fingerprints: dict[str, str] = {}
-        self.writer = EntryWriter(ledger, clock, modes.paper, rule, fingerprints)
-        real_writer = EntryWriter(ledger, clock, modes.real, rule, fingerprints)
+        self.user_models = USER_MODELS.get(ledger.database) or {}
+        rule = rule.with_own_portfolios(self.user_models)
+        protocols: dict[str, entries.Adoption] = {}
+        self.writer = EntryWriter(ledger, clock, modes.paper, rule, protocols)
+        real_writer = EntryWriter(ledger, clock, modes.real, rule, protocols)
 
         self.real: Executor | None = None
         """The portfolio that trades on the exchange, from the first live tick on."""
         real_key = modes.real.key(rule.live_portfolio)
         if settings.trader_live or (real_key in ledger.portfolios and modes.real is not modes.paper):
             self.real = Executor(real_writer, rule.live_portfolio, broker)
+        # One that has left the rule still has orders to cancel and positions to settle.
+        stored = [portfolio.name for portfolio in ledger.portfolios.values() if portfolio.mode is modes.paper]
         self.paper = [
             self._paper_executor(name)
-            for name in rule.portfolios
+            for name in dict.fromkeys([*rule.portfolios, *stored])
             if not self.real or modes.paper.key(name) != real_key
         ]
-        self.executors = [self.real, *self.paper] if self.real else self.paper
+        self.executors = [self.real, *self.paper] if self.real else [*self.paper]
         self._private = PRIVATE.get(ledger.database) or Private()
         self.halts = Halts(ledger, real_writer if self.real else self.writer)
         self.review = Review(ledger, self.writer, self.executors)
@@ -139,14 +145,30 @@ class Session:
 
     def adopt(self, models: Mapping[str, str]) -> None:
         """Enter each family's fingerprint, if it has changed."""
+        users = {family: model for family, model in models.items() if model.startswith(entries.USERS)}
+        if not users.items() <= self.user_models.items():
+            self.user_models = self.user_models | users
+            self.ledger.keep(USER_MODELS, self.user_models)
+            self._add_own_portfolios()
         adopted = ADOPTED.get(self.ledger.database) or {}
-        rule = self.writer.rule
         for family, model in models.items():
-            fingerprint = self.writer.fingerprints[family] = rule.fingerprint(model)
-            if adopted.get(family) != fingerprint:
-                adopted[family] = fingerprint
-                self.writer.record(entries.Adoption(family=family, model=model, rules=rule.rules), family)
+            adoption = self.writer.protocol_for(family, model)
+            if adopted.get(family) != adoption.protocol:
+                adopted[family] = adoption.protocol
+                self.writer.record(adoption, family)
                 self.ledger.keep(ADOPTED, adopted)
+
+    def _add_own_portfolios(self) -> None:
+        rule = self.writer.rule.with_own_portfolios(self.user_models)
+        self.writer.rule = rule
+        for executor in self.executors:
+            executor.writer.rule = rule
+            executor.take_rule()
+        for name in sorted(self.user_models.keys() - {executor.name for executor in self.executors}):
+            executor = self._paper_executor(name)
+            executor.fund(self._allotted)
+            self.paper.append(executor)
+            self.executors.append(executor)
 
     def follow_halt_settings(self) -> None:
         if self._settings.trader_halt:

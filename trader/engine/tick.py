@@ -26,6 +26,7 @@ from trader.execution.executor import Executor
 from trader.execution.reconcile import reconcile
 from trader.execution.trading import trade
 from trader.plugins.contracts import Progress, models_of
+from trader.plugins.family_names import check_families
 from trader.risk.privacy import PRIVATE_REASONS
 from trader.risk.promotion import live_families
 from trader.risk.proposal import Conditions
@@ -88,11 +89,13 @@ class Tick:
         with session.failures.isolate("pricing"):
             models = models_of(self.fetcher.sports)
             session.adopt(models)
+            with session.failures.isolate("protocol"):
+                check_families(session.writer.rule, [*models, *session.user_models])
             market = self.fetcher.markets(
                 schedules, progress, session.real.exposure.resting if session.real else ()
             )
             recorder.record_forecasts(market)
-            promoted = live_families(session.ledger.database, models)
+            promoted = live_families(session.ledger.database, models, session.writer.rule.live_families)
             return Priced(
                 market, models, promoted, market.opportunities(session.writer.rule, self.fetcher.clock.now())
             )

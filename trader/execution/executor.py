@@ -27,10 +27,9 @@ class Executor:
         self.writer = writer
         self.journal = writer.journal
         self.clock = writer.clock
-        self.rule = writer.rule
         self.name = name
         self.key = writer.mode.key(name)
-        self.config: PortfolioConfig = writer.rule.portfolios[name]
+        self.take_rule()
         self.broker = broker
         self.is_real = not isinstance(broker, PaperBroker)
         self.problems: list[tuple[str, Problem]] = []
@@ -38,6 +37,11 @@ class Executor:
         self.warnings: list[str] = []
         self.tried_cancelling: set[int] = set()
         self._exposure = Exposure(Portfolio(mode=writer.mode, name=name))
+
+    def take_rule(self) -> None:
+        """Its writer's, with the portfolio's own limits. One that has left the rule trades nothing more."""
+        self.config = self.writer.rule.portfolios.get(self.name) or PortfolioConfig(families=())
+        self.rule = self.writer.rule.for_portfolio(self.config)
 
     @property
     def exposure(self) -> Exposure:

@@ -102,7 +102,7 @@ class Placer:
             side=proposal.signal.route.side,
             price=proposal.plan.price,
             count=proposal.plan.count,
-            expires=proposal.opportunity.expires,
+            expires=proposal.opportunity.expires(proposal.rule),
             fees=proposal.signal.route.fees,
         )
         intent = executor.writer.record(
@@ -165,7 +165,7 @@ def _intent(executor: Executor, proposal: Proposal) -> entries.Intent:
         title=opportunity.game.title,
         day=opportunity.game.day,
         scheduled=opportunity.game.start,
-        expires=opportunity.expires,
+        expires=opportunity.expires(proposal.rule),
         shard=contract.shard,
         outcome=route.outcome,
         price=plan.price,
@@ -179,4 +179,5 @@ def _intent(executor: Executor, proposal: Proposal) -> entries.Intent:
         bankroll=plan.bankroll,
         target=plan.target,
         bound=plan.bound and plan.bound.value,
+        unproven=proposal.is_unproven,
     )

@@ -6,7 +6,7 @@ from markets.orders import OrderState
 from markets.skips import Reason
 from strategy.accounting.position import Order, Position
 from strategy.rule.limits import passed_cap
-from strategy.rule.opportunity import Opportunity
+from strategy.rule.opportunity import Opportunity, is_for_portfolio
 from strategy.rule.signal import Decision, Signal, find_signal, why_cancel
 from trader.execution.account import Account
 from trader.execution.executor import Executor
@@ -39,7 +39,7 @@ def trade(
         if opportunity is None:
             return None
         return (
-            check_resting(Candidate(opportunity, config, conditions))
+            check_resting(Candidate(opportunity, config, rule, conditions))
             or why_cancel(position, order, opportunity, config, rule, now)
             or passed_cap(order, opportunity, executor.exposure, config, rule, now)
         )
@@ -50,7 +50,7 @@ def trade(
     decisions = {}
     signals = []
     for bet, opportunity in opportunities.items():
-        if config.families is None or opportunity.family in config.families:
+        if is_for_portfolio(opportunity, config, rule):
             found = find_signal(opportunity, exposure.backed(bet), config, rule, now)
             if isinstance(found, Signal):
                 signals.append(found)

@@ -13,9 +13,6 @@ from markets.skips import Reason, Skip
 from sports.game import Contest
 from strategy.forecast import Forecast
 
-USERS = "user/"
-"""Starts the `model` of every user's family, so that the ledger shows whose it is."""
-
 
 @dataclass(frozen=True)
 class Offer:
@@ -46,7 +43,7 @@ class UserModel(Protocol):
 
     @property
     def model(self) -> str:
-        """`USERS`, then a name that changes with anything known to change a forecast."""
+        """`entries.USERS`, then a name that changes with anything known to change a forecast."""
 
     @property
     def series(self) -> Sequence[str]:

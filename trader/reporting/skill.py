@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from msgspec import Struct
 
-from strategy.accounting.entries import Verdict
+from strategy.accounting.entries import USERS, Verdict
 from strategy.evaluation.promotion import next_look
 from strategy.evaluation.scoring import Bin, brier
 from trader.reporting.history import SettledHistory
@@ -105,10 +105,17 @@ def _promotion(history: SettledHistory, family: str, model: str) -> Promotion:
         return Promotion(family, games, None, verdict, "Needs no gate")
     if family == "futures":
         return Promotion(family, games, None, verdict, "Always on paper")
-    if verdict:
-        standing = f"{'Cleared' if verdict.cleared else 'Paper only: not cleared'} at {verdict.games} games"
+    is_named = family in history.protocols[-1].rules.get("live_families", ())
+    if verdict and verdict.cleared:
+        standing = f"Cleared at {verdict.games} games"
+        if model.startswith(USERS) and not is_named:
+            standing += ", but paper only until the operator names it"
     else:
-        standing = "Paper only: not judged yet" if games else "Paper only: no evidence"
+        standing = "Unproven, but named for real money" if is_named else "Paper only"
+        if verdict:
+            standing += f": not cleared at {verdict.games} games"
+        else:
+            standing += ": not judged yet" if games else ": no evidence"
     return Promotion(family, games, next_look(games), verdict, standing)
 
 

@@ -7,6 +7,8 @@ from db.database import Database
 from strategy.evaluation.bootstrap import mean_interval
 from strategy.evaluation.promotion import CONFIDENCE, judge, next_look
 from strategy.evaluation.scoring import brier_differences
+from strategy.rule.config import load_rule
+from trader.engine.session import USER_MODELS
 from trader.plugins.contracts import Sport, models_of
 from trader.plugins.registry import SPORTS, load
 from trader.plugins.study import CLOSE, Trial
@@ -27,11 +29,12 @@ def forward(settings: Settings, database: Database) -> list[Row]:
             load(SPORTS, name)(settings, network, database) for name in settings.trader_sports
         ]
         models = models_of(sports)
-    real_money = dict.fromkeys(live_families(database, models), "allowed") | {
-        family: "allowed: it needs no gate"
-        for family, model in models.items()
-        if needs_no_promotion(family, model)
-    }
+    models |= USER_MODELS.get(database) or {}
+    named = load_rule(settings.trader_protocol).live_families
+    real_money = dict.fromkeys(named, "allowed: unproven, but in live_families")
+    for family in live_families(database, models, named):
+        is_exempt = needs_no_promotion(family, models[family])
+        real_money[family] = "allowed: it needs no promotion" if is_exempt else "allowed"
     return [
         (family, len(record), describe(record), real_money.get(family, "no: paper only"))
         for family, record in forward_records(database, models).items()

@@ -158,7 +158,7 @@ class _Session:
 
     def _quieten(self, bet: PastBet, opportunity: Opportunity, now: datetime) -> None:
         """Pass over the bet's quotes while none could be a signal, unless an order depends on its books."""
-        until = min(opportunity.expires, bet.hindcasts.next_change(bet, now))
+        until = min(opportunity.expires(self._protocol.widest), bet.hindcasts.next_change(bet, now))
         bands = screen.bands(bet, now, until, self._least_edge)
         for contract, _ in bet.markets:
             ticker = contract.ticker

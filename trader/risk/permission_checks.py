@@ -1,8 +1,8 @@
 """The pre-trade checks of whether a portfolio may trade a bet now. Each returns why it fails, or None."""
 
 from markets.skips import Reason
-from sports.game import Game
-from strategy.rule.opportunity import window_flaw
+from sports.game import Game, LeagueSeason
+from strategy.rule.opportunity import is_for_portfolio, window_flaw
 from trader.risk.proposal import Candidate, Proposal
 
 
@@ -27,15 +27,23 @@ def old_positions_are_reviewed(bet: Candidate) -> Reason | None:
     return None if bet.conditions.reviewed else Reason.UNRECONCILED
 
 
+def portfolio_has_family(bet: Candidate) -> Reason | None:
+    return None if is_for_portfolio(bet.opportunity, bet.config, bet.rule) else Reason.NOT_ITS_FAMILY
+
+
 def promotion_allows_family(bet: Candidate) -> Reason | None:
     """Real money and its paper twin ask the same question here, so they spend their caps on the same bets."""
     families = bet.conditions.promoted_families
+    opportunity = bet.opportunity
+    game = opportunity.game
+    # It is the shipped models that have seen too few such games.
+    is_neutral = isinstance(game, Game) and game.neutral_ground and not opportunity.is_users
     if families is None:
-        return None
-    game = bet.opportunity.game
+        return Reason.NEUTRAL_GROUND if is_neutral and bet.config.promoted else None
+    may_trade = opportunity.family in families or opportunity.family in bet.rule.live_families
     # A season's futures are only ever traded on paper.
-    promoted = bet.opportunity.family in families and isinstance(game, Game)
-    if promoted and isinstance(game, Game) and game.neutral_ground:
+    promoted = may_trade and not isinstance(game, LeagueSeason)
+    if promoted and is_neutral:
         return Reason.NEUTRAL_GROUND if bet.config.promoted else None
     if bet.config.promoted in (None, promoted):
         return None
@@ -53,3 +61,8 @@ def not_the_operators_game(bet: Candidate) -> Reason | None:
 def entry_window_is_open(order: Proposal) -> Reason | None:
     """Time has passed since the bet was priced."""
     return window_flaw(order.opportunity.start, order.now, order.rule)
+
+
+def forecast_has_not_lapsed(order: Proposal) -> Reason | None:
+    valid_until = order.opportunity.valid_until
+    return Reason.LAPSED if valid_until and order.now >= valid_until else None

@@ -30,10 +30,12 @@ CHECKS: tuple[Check, ...] = (
     permission.live_trading_is_on,
     permission.tick_has_time_left,
     permission.old_positions_are_reviewed,
+    permission.portfolio_has_family,
     permission.promotion_allows_family,
     permission.account_is_reconciled,
     permission.not_the_operators_game,
     permission.entry_window_is_open,
+    permission.forecast_has_not_lapsed,
     # What the exchange shows of the account, read since our previous order.
     exchange.account_was_just_read,
     if_real(exchange.shard_has_cash),
@@ -56,6 +58,7 @@ ALSO_WHILE_RESTING: tuple[Callable[[Candidate], Reason | None], ...] = (
     permission.live_trading_is_on,
     permission.tick_has_time_left,
     permission.old_positions_are_reviewed,
+    permission.portfolio_has_family,
     permission.promotion_allows_family,
     permission.account_is_reconciled,
 )

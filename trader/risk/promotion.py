@@ -1,6 +1,6 @@
 """Which families may trade real money, judged from our own forward record."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from db.database import Database
 from db.ledger import Ledger, read_entries
@@ -41,7 +41,13 @@ def needs_no_promotion(family: str, model: str) -> bool:
     return family == EXEMPT_FAMILY and model.startswith(f"{SHIPPED_WINNER}/")
 
 
-def live_families(database: Database, models: Mapping[str, str]) -> set[str]:
+def live_families(database: Database, models: Mapping[str, str], named: Collection[str] = ()) -> set[str]:
+    """Those that may trade real money on their record. A user's must also be `named` in `live_families`."""
+    models = {
+        family: model
+        for family, model in models.items()
+        if family in named or not model.startswith(entries.USERS)
+    }
     verdicts = latest_verdicts(database).values()
     exempt = {family for family, model in models.items() if needs_no_promotion(family, model)}
     return exempt | {v.family for v in verdicts if v.cleared and models.get(v.family) == v.model}

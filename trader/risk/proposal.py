@@ -67,7 +67,16 @@ class Candidate(Struct, frozen=True, gc=False):
 
     opportunity: Opportunity
     config: PortfolioConfig
+    rule: RuleConfig
+    """With the portfolio's own limits."""
     conditions: Conditions
+
+    @property
+    def is_unproven(self) -> bool:
+        """Whether the portfolio has this bet only because the operator named its family."""
+        family = self.opportunity.family
+        is_named = self.config.promoted is True and family in self.rule.live_families
+        return is_named and family not in (self.conditions.promoted_families or ())
 
 
 class Proposal(Candidate, frozen=True, gc=False):
@@ -77,7 +86,6 @@ class Proposal(Candidate, frozen=True, gc=False):
     plan: Plan
     positions: Sequence[Position]
     """The portfolio's own, on this bet."""
-    rule: RuleConfig
     now: datetime
     real: bool
     """It would go to an exchange, and not to a paper broker."""

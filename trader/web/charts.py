@@ -8,7 +8,7 @@ from itertools import accumulate
 import msgspec
 from msgspec import Struct
 
-from strategy.accounting.entries import Adoption, Deposit
+from strategy.accounting.entries import Deposit
 from trader.reporting.performance import Curve
 from trader.reporting.skill import Bucket, Decile
 
@@ -47,13 +47,12 @@ def mean(pmf: Sequence[float]) -> float:
 
 
 def equity(
-    curve: Curve, deposits: list[Deposit], protocols: list[Adoption], until: datetime | None, width: int
+    curve: Curve, deposits: list[Deposit], changes: set[datetime], until: datetime | None, width: int
 ) -> Equity:
     points = [(at, float(amount)) for at, amount in curve.points]
     if until and (hour := until.replace(minute=0, second=0, microsecond=0)) > points[-1][0]:
         points.append((hour, points[-1][1]))
     totals = accumulate(float(deposit.amount) for deposit in deposits)
-    firsts = {adoption.family: adoption.seq for adoption in reversed(protocols)}
-    changes = {each.at for each in protocols if each.seq != firsts[each.family] and each.at > points[0][0]}
+    shown = sorted(at for at in changes if at > points[0][0])
     paid_in = list(zip((deposit.at for deposit in deposits), totals, strict=True))
-    return Equity(points, paid_in, sorted(changes), width=width, height=250 if width < 500 else 300)
+    return Equity(points, paid_in, shown, width=width, height=250 if width < 500 else 300)

@@ -13,6 +13,7 @@ from db import chain, schema
 from db.database import Database
 from strategy.accounting.entries import Adoption, Deposit, Entry, Mode
 from strategy.accounting.portfolio import Portfolio
+from strategy.rule.fingerprints import portfolio_fingerprint, portfolio_terms
 from strategy.rule.statement import state_live_rule
 from trader.engine.wallet import WALLET, Wallet
 from trader.reporting import performance, skill
@@ -62,10 +63,25 @@ class SiteState:
     def rule(self, portfolio: str, protocol: str | None = None) -> dict[str, Any]:
         """A portfolio's terms under that protocol, or under the latest that had it. Empty if none did."""
         for adoption in reversed(self.history.protocols):
-            portfolios = adoption.rules.get("portfolios", {})
-            if portfolio in portfolios and protocol in (None, adoption.protocol):
-                return {**adoption.rules, **portfolios[portfolio]}
+            if portfolio in adoption.rules.get("portfolios", {}):
+                own = portfolio_fingerprint(adoption.rules, portfolio, adoption.model)
+                if protocol in (None, own, adoption.protocol):
+                    return portfolio_terms(adoption.rules, portfolio)
         return {}
+
+    def protocol_changes(self, portfolio: str) -> set[datetime]:
+        """When that portfolio's fingerprint changed, for any family that it had had."""
+        last: dict[str, str] = {}
+        changes = set()
+        for adoption in self.history.protocols:
+            if portfolio in adoption.rules.get("portfolios", {}):
+                terms = portfolio_terms(adoption.rules, portfolio)
+                own = portfolio_fingerprint(adoption.rules, portfolio, adoption.model)
+                is_changed = last.setdefault(adoption.family, own) != own
+                if is_changed and adoption.family in terms.get("families", [adoption.family]):
+                    changes.add(adoption.at)
+                last[adoption.family] = own
+        return changes
 
     def portfolio(self, query: Query) -> str | None:
         return chosen(query.portfolio, self.portfolios, "portfolio")
@@ -167,11 +183,14 @@ def model(state: SiteState, query: Query) -> ModelPage:
     family, history = state.family(query), state.history
     if family is None:
         return ModelPage([])
-    widest = next((key for key, each in state.portfolios.items() if each.name == WIDEST), None)
+    protocols = [adoption for adoption in reversed(history.protocols) if adoption.family == family]
+    tested_by = family if protocols[0].is_users else WIDEST
+    papers = (each for each in state.portfolios.values() if each.mode not in (Mode.LIVE, Mode.DEMO))
+    widest = next((each.key for each in papers if each.name == tested_by), None)
     return ModelPage(
         skill.promotions(history),
         family,
-        [adoption for adoption in reversed(history.protocols) if adoption.family == family],
+        protocols,
         skill.scores(history, family),
         widest,
         skill.edges(history, widest or "", family),

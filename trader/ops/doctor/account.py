@@ -151,6 +151,7 @@ class AccountChecks:
 
     def _shards(self) -> Collection[int]:
         live = live_families(self._database, models_of(self._daemon.sports))
+        live.update(self._daemon.rule.live_families)
         series = [
             s for sport in self._daemon.sports for f in sport.families if f.name in live for s in f.series
         ]
