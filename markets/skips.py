@@ -58,6 +58,12 @@ class Reason(StrEnum):
     # The signal
     NO_EDGE = "no_edge", "the edge is too small"
     IMPLAUSIBLE_EDGE = "implausible_edge", "the edge is so large that the data is probably wrong"
+    # An order on the book
+    STARTER_CHANGED = "starter_changed", "a starter has changed since a bid was posted"
+    MARKET_FELL = "market_fell", "the market has moved against a posted bid"
+    OUTBID = "outbid", "the market has left the bid behind"
+    CHASE_LIMIT = "chase_limit", "the market has risen too far since the first bid"
+    NOT_TAKEN = "not_taken", "the offers that the order was sent for had gone"
     # The portfolio
     NOT_ITS_FAMILY = "not_its_family", "the portfolio does not trade this family"
     AT_TARGET = "at_target", "the position is at its target"
@@ -69,6 +75,7 @@ class Reason(StrEnum):
     DAY_CAP = "day_cap", "today's cap is used up"
     DATE_CAP = "date_cap", "the cap for that date's games is used up"
     OPEN_CAP = "open_cap", "the cap on all open stakes is used up"
+    MAX_BET = "max_bet", "the most that may be staked on one bet is used up"
     NO_CASH = "no_cash", "the portfolio has no free cash"
     SHARD_UNFUNDED = "shard_unfunded", "the account has too little free cash on this market's shard"
     # The account

@@ -8,8 +8,8 @@ from typing import Any, TypeAlias
 from msgspec import Struct
 
 from markets.contract import Side
-from markets.money import ZERO, Count, Dollars, Price, Probability
-from markets.orders import OrderState
+from markets.money import ONE, ZERO, Count, Dollars, Price, Probability
+from markets.orders import OrderState, Placement
 from strategy.accounting.position import Discrepancy, Totals
 from strategy.forecast import Layer
 
@@ -118,11 +118,16 @@ class Intent(PositionEntry, frozen=True, kw_only=True, tag="intent"):
     edge: Decimal
     bid: Price
     asks: tuple[tuple[Price, Count], ...]
-    """The levels up to the limit price."""
+    """The levels up to the limit price, or the best alone for a post-only bid."""
     bankroll: Dollars
     target: Count
     bound: str | None
     """The cap that trimmed it, if one did."""
+    placement: Placement = Placement.TAKE
+    fee_share: Decimal = ONE
+    """The share of the taker's fee that `fee` is. It is less for a post-only bid."""
+    starters: tuple[int | None, ...] = ()
+    """For a post-only bid, the league's ids of those who were to start."""
     unproven: bool = False
     """Its family has not been promoted, and is in this portfolio because `live_families` names it."""
 

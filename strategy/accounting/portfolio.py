@@ -6,8 +6,9 @@ from decimal import Decimal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from markets.fees import unit_cost
 from markets.money import CASH_STEP, ONE, ZERO, Dollars
-from markets.orders import OrderState, advance
+from markets.orders import OrderState, Placement, advance
 from strategy.accounting import entries
 from strategy.accounting.entries import Mode
 from strategy.accounting.position import NOTHING, Discrepancy, Order, Position, PositionStatus
@@ -196,7 +197,7 @@ def _corrected(position: Position, entry: entries.Correction) -> Position:
 
 
 def _intended(intent: entries.Intent) -> Order:
-    return Order(
+    order = Order(
         id=intent.seq,
         at=intent.at,
         protocol=intent.protocol,
@@ -207,6 +208,16 @@ def _intended(intent: entries.Intent) -> Order:
         cost=intent.price + intent.fee,
         multiplier=intent.multiplier,
         probability=intent.probability,
+        placement=intent.placement,
+    )
+    if intent.placement is not Placement.POST:
+        return order
+    return replace(
+        order,
+        cost=unit_cost(intent.price, intent.multiplier),
+        fee_share=intent.fee_share,
+        mid=(intent.bid + intent.asks[0][0]) / 2,
+        starters=intent.starters,
     )
 
 

@@ -7,9 +7,9 @@ from enum import StrEnum
 from msgspec import Struct
 
 from markets.contract import Side
-from markets.fees import FeeTerms, charge
-from markets.money import CASH_STEP, ZERO, Count, Dollars, Price, Probability
-from markets.orders import OrderState
+from markets.fees import FeeTerms, charge, unit_cost
+from markets.money import CASH_STEP, ONE, ZERO, Count, Dollars, Price, Probability
+from markets.orders import OrderState, Placement
 
 
 class Order(Struct, frozen=True, kw_only=True, gc=False):
@@ -23,7 +23,7 @@ class Order(Struct, frozen=True, kw_only=True, gc=False):
     price: Price
     count: Count
     cost: Price
-    """The most that one contract should cost: the limit price and its fee."""
+    """The most that one contract should cost: the limit price and the taker's fee."""
     multiplier: Decimal
     probability: Probability
     state: OrderState = OrderState.INTENDED
@@ -36,6 +36,16 @@ class Order(Struct, frozen=True, kw_only=True, gc=False):
     paid: Dollars = ZERO
     """For the booked fills, with their fees."""
     fees: Dollars = ZERO
+    placement: Placement = Placement.TAKE
+    fee_share: Decimal = ONE
+    mid: Price = ZERO
+    starters: tuple[int | None, ...] = ()
+    """These two are kept only for a post-only bid, as they were when it was placed."""
+
+    @property
+    def expected_cost(self) -> Price:
+        """Of one contract at the limit price, with the fee that the order was judged on."""
+        return unit_cost(self.price, self.multiplier * self.fee_share)
 
     @property
     def pending(self) -> Count:
@@ -58,8 +68,8 @@ class Order(Struct, frozen=True, kw_only=True, gc=False):
         return max(self.standing * self.cost, self.outlay + self.pending * self.cost)
 
     def fee_on(self, price: Price, count: Count) -> Dollars:
-        """For taking that many, on the terms that the order was decided on."""
-        return charge(price, count, FeeTerms("quadratic", self.multiplier))[0]
+        """For buying that many, on the terms that the order was decided on."""
+        return charge(price, count, FeeTerms("quadratic", self.multiplier * self.fee_share))[0]
 
     def is_overcharged(self, price: Price, count: Count, fee: Dollars) -> bool:
         return fee > self.fee_on(price, count) + CASH_STEP

@@ -5,9 +5,9 @@ from functools import singledispatch
 
 from msgspec.structs import asdict
 
-from markets.fees import unit_cost
+from markets.fees import MAKER_SHARE, unit_cost
 from markets.money import CASH_STEP, CENT, ONE, ZERO
-from markets.orders import OrderState
+from markets.orders import OrderState, Placement
 from strategy.accounting import entries
 from strategy.accounting.entries import Entry, HaltReason, Mode
 from strategy.accounting.portfolio import Portfolio, advanced, reported
@@ -61,7 +61,9 @@ def _check_intent(intent: entries.Intent, portfolio: Portfolio) -> None:
         position = _position(intent, portfolio)
         require(position.value is None, "its position is settled")
         require(position.family == intent.family, "its family is not its position's")
-    cost = unit_cost(intent.price, intent.multiplier)
+    shares = MAKER_SHARE.values() if intent.placement is Placement.POST else (ONE,)
+    require(intent.fee_share in shares, "its share of the taker's fee does not go with how it was placed")
+    cost = unit_cost(intent.price, intent.multiplier * intent.fee_share)
     require(
         intent.multiplier >= ONE and intent.price + intent.fee == cost,
         "its fee does not follow from its price",
@@ -71,12 +73,19 @@ def _check_intent(intent: entries.Intent, portfolio: Portfolio) -> None:
         ONE <= intent.count <= intent.target and not intent.count % ONE,
         "its count is not a whole number from 1 to its target",
     )
-    prices = [price for price, _ in intent.asks]
-    require(
-        prices and prices == sorted(prices) and intent.bid < prices[0] and prices[-1] == intent.price,
-        "its price does not follow from its book",
-    )
+    require(_follows_from_book(intent), "its price does not follow from its book")
     require(intent.at <= intent.expires <= intent.scheduled, "it was entered after its game's cut-off")
+
+
+def _follows_from_book(intent: entries.Intent) -> bool:
+    prices = [price for price, _ in intent.asks]
+    if not prices or prices != sorted(prices) or intent.bid >= prices[0]:
+        return False
+    if intent.placement is Placement.POST:
+        return intent.bid <= intent.price <= intent.bid + CENT and intent.price < prices[0]
+    if intent.placement is Placement.SWEEP and intent.count > sum(size for _, size in intent.asks):
+        return False
+    return prices[-1] == intent.price
 
 
 def _position(entry: entries.PositionEntry, portfolio: Portfolio) -> Position:
@@ -126,6 +135,7 @@ def _check_fill(fill: entries.Fill, position: Position, strict: bool) -> None:
         require(fill.count and fill.price, "its count or its price is zero")
     if fill.mode is Mode.PAPER:
         require(position.value is None, "its position is settled")
+        require(not (fill.taker and order.placement is Placement.POST), "a post-only bid takes no offer")
         require(
             fill.price <= order.price if fill.taker else fill.price == order.price,
             "its price does not follow from its order's",

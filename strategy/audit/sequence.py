@@ -1,5 +1,6 @@
 """An entry against the opening, the protocols and the halts before it."""
 
+from markets.orders import Placement
 from markets.skips import Reason
 from strategy.accounting import entries
 from strategy.accounting.entries import Entry, HaltReason, Mode
@@ -91,6 +92,8 @@ class Sequence:
             raise InvalidEntry(_NOT_IN_FORCE)
         rules = adoption.rules
         require(intent.portfolio in rules["portfolios"], "its protocol has no such portfolio")
+        posts = rules["portfolios"][intent.portfolio].get("entry") == "post"
+        require(posts == (intent.placement is Placement.POST), "its portfolio does not place orders that way")
         stopped = not _STOP_PAPER.isdisjoint(self.halts)
         if intent.mode in (Mode.LIVE, Mode.DEMO):
             require(intent.portfolio == rules.get("live_portfolio"), "its portfolio is not the live one")

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from functools import cache, cached_property, reduce
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
@@ -18,7 +18,7 @@ from wire.errors import BadInput
 from wire.paths import user_path
 from wire.text import decode
 
-RULE_VERSION = 2
+RULE_VERSION = 3
 """Raise it with any change to the code that would decide or size differently."""
 
 NAME = re.compile(r"[a-z][a-z0-9_-]{0,31}")
@@ -36,9 +36,10 @@ _TIGHTER: dict[str, Callable[[Any, Any], Any]] = {
     "day_cap": min,
     "date_cap": min,
     "open_cap": min,
+    "max_bet": min,
 }
 """The limits that a portfolio may set for itself, each with what picks the tighter of two values."""
-_NOT_FOR_FLAT_STAKES = {"kelly_fraction", "game_cap", "day_cap", "date_cap", "open_cap"}
+_NOT_FOR_FLAT_STAKES = {"kelly_fraction", "game_cap", "day_cap", "date_cap", "open_cap", "max_bet"}
 
 
 def _plain(number: Decimal) -> Decimal:
@@ -71,6 +72,9 @@ class PortfolioConfig(BaseModel):
     day_cap: Fraction | None = None
     date_cap: Fraction | None = None
     open_cap: Fraction | None = None
+    max_bet: Amount | None = None
+    entry: Literal["take", "post"] = "take"
+    """Whether it buys at the ask, or posts a bid and waits."""
     flat_stake: Amount | None = None
     weights: tuple[tuple[Amount, Fraction], ...] = ()
     families: tuple[str, ...] | None = None
@@ -112,6 +116,7 @@ class RuleConfig(BaseModel):
     day_cap: Fraction
     date_cap: Fraction
     open_cap: Fraction
+    max_bet: Amount | None = None
     brake_warning: Fraction
     brake: Fraction
     portfolios: dict[str, PortfolioConfig]

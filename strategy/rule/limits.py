@@ -11,7 +11,7 @@ from msgspec import Struct
 from markets.fees import unit_cost
 from markets.kalshi.tickers import event_code
 from markets.money import CENT, ONE, ZERO, Count, Dollars, Price
-from markets.orders import OrderState
+from markets.orders import OrderState, Placement
 from markets.skips import Reason
 from strategy.accounting.portfolio import Portfolio
 from strategy.accounting.position import Order, Position, PositionStatus
@@ -38,6 +38,7 @@ class Plan(Struct, frozen=True, gc=False):
     bankroll: Dollars
     bound: Reason | None
     """What cut it down."""
+    placement: Placement = Placement.TAKE
 
 
 def at_stake(order: Order) -> Dollars:
@@ -140,13 +141,17 @@ class Exposure:
         def room(cap: Reason, share: Decimal, on: object) -> Dollars:
             return share * bankroll - self.committed.get((cap, on), ZERO)
 
-        return {
+        rooms = {
             Reason.GAME_CAP: min(room(Reason.GAME_CAP, rule.game_cap, name) for name in names),
             Reason.DAY_CAP: room(Reason.DAY_CAP, rule.day_cap, today),
             Reason.DATE_CAP: room(Reason.DATE_CAP, rule.date_cap, opportunity.game.day),
             Reason.OPEN_CAP: room(Reason.OPEN_CAP, rule.open_cap, None) - may_arrive,
             Reason.NO_CASH: self.free_cash - may_arrive,
         }
+        if rule.max_bet is not None:
+            orders = (order for position in self.on_bet(opportunity) for order in position.orders)
+            rooms[Reason.MAX_BET] = rule.max_bet - sum(map(at_stake, orders))
+        return rooms
 
 
 def plan_order(
@@ -162,13 +167,17 @@ def plan_order(
     orders = [order for position in positions for order in position.orders]
     bankroll = exposure.portfolio.bankroll(eastern_day(now))
 
-    def cost(price: Price) -> Price:
+    def reserved(price: Price) -> Price:
+        """The taker's fee is the most that any order can be charged, so the caps count it for a bid too."""
         return unit_cost(price, signal.route.fees.multiplier)
 
     def target_at(price: Price) -> Count:
+        if signal.most is not None:
+            return signal.most
         if config.flat_stake is not None:
-            return config.flat_stake * opportunity.stake // cost(price)
-        return kelly_count(signal.probability, cost(price), bankroll, rule.kelly_fraction * opportunity.stake)
+            return config.flat_stake * opportunity.stake // reserved(price)
+        fraction = rule.kelly_fraction * opportunity.stake
+        return kelly_count(signal.probability, signal.cost_at(price), bankroll, fraction)
 
     # The target ignores what is held, so the same signal always has the same target.
     limit, target = walk(signal.levels, target_at)
@@ -185,8 +194,13 @@ def plan_order(
         }
     tightest = min(rooms, key=rooms.__getitem__)
     levels = [level for level in signal.levels if level[0] <= limit]
-    price, count = walk(levels, lambda price: min(wanted, rooms[tightest] // cost(price)))
-    return Plan(price, max(ZERO, count), target, bankroll, tightest if count < wanted else None)
+    price, count = walk(levels, lambda price: min(wanted, rooms[tightest] // reserved(price)))
+    bound = tightest if count < wanted else None
+    if price > signal.price:
+        shown = sum(size for ask, size in levels if ask <= price) // ONE
+        return Plan(price, min(count, shown), target, bankroll, bound, Placement.SWEEP)
+    placement = Placement.POST if signal.post_only else Placement.TAKE
+    return Plan(price, max(ZERO, count), target, bankroll, bound, placement)
 
 
 def passed_cap(

@@ -65,6 +65,11 @@ class Opportunity(Struct, frozen=True, gc=False):
     valid_until: datetime | None = None
     """When its forecast lapses, if it does."""
 
+    def route(self, ticker: str, side: Side) -> Route | None:
+        return next(
+            (each for each in self.routes if each.contract.ticker == ticker and each.side is side), None
+        )
+
     def expires(self, rule: RuleConfig) -> datetime:
         """When an order must end, under a portfolio's own `rule`."""
         closes = self.start - timedelta(0, 60 * rule.closes_minutes)

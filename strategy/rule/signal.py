@@ -1,14 +1,16 @@
 """The signal: which route, if any, has the edge that a portfolio asks for."""
 
 from datetime import datetime
-from decimal import Decimal
+from decimal import ROUND_FLOOR, Decimal
 from math import log1p
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from markets.book import Level
 from markets.fees import unit_cost
-from markets.money import CASH_STEP, ONE, ZERO, Probability
+from markets.money import CASH_STEP, CENT, ONE, ZERO, Count, Price, Probability
+from markets.orders import Placement
 from markets.skips import Reason
 from strategy.accounting.position import Order, Position
 from strategy.rule.config import PortfolioConfig, RuleConfig
@@ -21,9 +23,28 @@ class Signal(Struct, frozen=True, gc=False):
     route: Route
     probability: Probability
     edge: Decimal
-    """At the best ask."""
+    """At `price`."""
     levels: tuple[Level, ...]
-    """The asks that have the least edge, cheapest first."""
+    """The asks that have the least edge, cheapest first. A post-only bid has its own price alone."""
+    post_only: bool = False
+    most: Count | None = None
+    """A target that was already set, at a higher price."""
+
+    @property
+    def price(self) -> Price:
+        return self.levels[0][0]
+
+    @property
+    def fee_share(self) -> Decimal:
+        return self.route.fees.maker_share if self.post_only else ONE
+
+    def cost_at(self, price: Price) -> Price:
+        """Of one contract, with the fee that it is judged on."""
+        return _cost(self.route, price, self.post_only)
+
+    def after_sweep(self, target: Count) -> "Signal":
+        """For what a sweep left of its `target`, which waits at the best ask that was found."""
+        return replace(self, levels=self.levels[:1], most=target)
 
 
 class Decision(Struct, frozen=True, gc=False):
@@ -47,6 +68,7 @@ def find_signal(
         return Decision(skip)
     min_edge = rule.min_edge_of(config)
     weight = _weight(opportunity, config, now)
+    posts = config.entry == "post"
     signals = []
     spoiled = best = None
     best_edge = -ONE
@@ -58,12 +80,14 @@ def find_signal(
         if _is_implausible(route, rule):
             return Decision(Reason.IMPLAUSIBLE_EDGE, route.outcome, route.probability - route.cost)
         chance = _belief(route, weight)
-        edge = chance - route.cost
+        bid = _price_to_post(route, chance, min_edge) if posts else None
+        edge = chance - (_cost(route, bid, posts) if bid else route.cost)
         if best is None or edge > best_edge:
             best = route
             best_edge = edge
         if passes(edge, min_edge + route.margin):
-            signals.append(Signal(opportunity, route, chance, edge, _levels(route, chance, min_edge, rule)))
+            levels = ((bid, ZERO),) if bid else _levels(route, chance, min_edge, rule)
+            signals.append(Signal(opportunity, route, chance, edge, levels, posts))
     if best is None or (spoiled and not signals):
         return Decision(spoiled or opportunity.routes[0].flaw)
     if not signals:
@@ -91,25 +115,38 @@ def why_cancel(
         return Reason.IMPLAUSIBLE_EDGE
     if not rule.min_price <= order.price <= rule.max_price:
         return Reason.EXTREME_PRICE
-    for route in opportunity.routes:
-        if route.contract.ticker != position.ticker or route.side is not position.side:
-            continue
-        weight = _weight(opportunity, config, now)
-        bid = route.book.bid(route.side)
-        # An order rests because it took the asks, so only the other bids can show that it stands alone.
-        alone = bid is None or order.price - bid > rule.max_spread
-        if route.flaw and (route.flaw is Reason.CROSSED or alone or weight < ONE):
-            return route.flaw
-        cost = unit_cost(order.price, route.fees.multiplier)
-        if route.probability - cost > rule.max_edge:
-            return Reason.IMPLAUSIBLE_EDGE
-        has_edge = passes(_belief(route, weight) - cost, rule.min_edge_of(config) + route.margin)
-        return None if has_edge else Reason.NO_EDGE
-    return Reason.NO_BOOK
+    route = opportunity.route(position.ticker, position.side)
+    if route is None:
+        return Reason.NO_BOOK
+    weight = _weight(opportunity, config, now)
+    bid = route.book.bid(route.side)
+    # An order may rest because it took the asks, so only the other bids can show that it stands alone.
+    alone = bid is None or order.price - bid > rule.max_spread
+    if route.flaw and (route.flaw is Reason.CROSSED or alone or weight < ONE):
+        return route.flaw
+    cost = _cost(route, order.price, order.placement is Placement.POST)
+    if route.probability - cost > rule.max_edge:
+        return Reason.IMPLAUSIBLE_EDGE
+    has_edge = passes(_belief(route, weight) - cost, rule.min_edge_of(config) + route.margin)
+    return None if has_edge else Reason.NO_EDGE
 
 
 def passes(edge: Decimal, min_edge: Decimal) -> bool:
     return edge >= min_edge and edge > ZERO
+
+
+def _cost(route: Route, price: Price, post_only: bool) -> Price:
+    fees = route.fees
+    return unit_cost(price, fees.multiplier * fees.maker_share if post_only else fees.multiplier)
+
+
+def _price_to_post(route: Route, chance: Probability, min_edge: Decimal) -> Price:
+    """The next whole cent above the best bid, if it is under the ask and has the edge. Else the best bid."""
+    bid = route.book.bids(route.side)[0][0]
+    ask = ONE - route.book.bids(route.side.other)[0][0]
+    inside = bid.quantize(CENT, ROUND_FLOOR) + CENT
+    has_edge = passes(chance - _cost(route, inside, post_only=True), min_edge + route.margin)
+    return inside if inside < ask and has_edge else bid
 
 
 def _is_implausible(route: Route, rule: RuleConfig) -> bool:
@@ -127,18 +164,20 @@ def _belief(route: Route, weight: Decimal) -> Probability:
 
 
 def _levels(route: Route, chance: Probability, min_edge: Decimal, rule: RuleConfig) -> tuple[Level, ...]:
+    highest = min(rule.max_price, route.book.bids(route.side)[0][0] + rule.max_spread)
     levels = []
     for bid, size in route.book.bids(route.side.other):
         ask = ONE - bid
         edge = chance - unit_cost(ask, route.fees.multiplier)
-        if ask > rule.max_price or not passes(edge, min_edge + route.margin):
+        if ask > highest or not passes(edge, min_edge + route.margin):
             break
         levels.append((ask, size))
     return tuple(levels)
 
 
 def _growth(signal: Signal, rule: RuleConfig) -> float:
+    exact_cost = signal.probability - signal.edge
     chance = float(signal.probability)
-    cost = float(signal.route.cost)
-    stake = min(0.99, float(rule.kelly_fraction * kelly_fraction(signal.probability, signal.route.cost)))
+    cost = float(exact_cost)
+    stake = min(0.99, float(rule.kelly_fraction * kelly_fraction(signal.probability, exact_cost)))
     return chance * log1p(stake * (1 - cost) / cost) + (1 - chance) * log1p(-stake)

@@ -22,6 +22,8 @@ def state_live_rule(rules: Mapping[str, Any], bankroll: Dollars) -> str:
     edge = f"at least {_points(terms['min_edge'])} of edge after fees"
     if terms.get("weights"):
         edge += ", judged on the market's price moved toward the model's"
+    if terms.get("entry") == "post":
+        edge += ", on post-only bids"
     if "families" in terms:
         edge += f", in {' and '.join(terms['families']) or 'no family'} only"
     said = f"Portfolio {name} needs {edge}, {_window(terms)}. {state_live_caps(rules, bankroll)}"
@@ -34,6 +36,8 @@ def state_live_rule(rules: Mapping[str, Any], bankroll: Dollars) -> str:
 def state_live_caps(rules: Mapping[str, Any], bankroll: Dollars) -> str:
     terms = portfolio_terms(rules, rules["live_portfolio"])
     caps = [f"{dollars(Decimal(terms[cap]) * bankroll)} {on}" for cap, on in _CAPS.items() if cap in terms]
+    if "max_bet" in terms:
+        caps.insert(0, f"{dollars(Decimal(terms['max_bet']))} on one bet")
     return f"On a bankroll of {dollars(bankroll)} its caps are {', '.join(caps[:-1])} and {caps[-1]}."
 
 

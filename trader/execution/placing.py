@@ -4,12 +4,11 @@ import uuid
 from collections.abc import Mapping
 
 from markets.broker import OrderRequest, Rejected
-from markets.fees import unit_cost
 from markets.money import ZERO, Dollars
 from markets.orders import OrderState
 from markets.skips import Reason
 from strategy.accounting import entries
-from strategy.rule.limits import plan_order
+from strategy.rule.limits import Plan, plan_order
 from strategy.rule.signal import Signal
 from trader.execution.account import Account
 from trader.execution.executor import CLIENT_PREFIX, Executor
@@ -36,8 +35,8 @@ class Placer:
         self._answering = True
         self._filled = False
 
-    def place(self, signal: Signal) -> Reason | None:
-        """Place the signal's order, or say why not."""
+    def place(self, signal: Signal) -> Plan | Reason:
+        """Place the signal's order and give its size, or say why not."""
         order = self._propose(signal, None)
         if self._account and lacks_only_a_reading(order):
             self._view = self._view or self._read(self._account)
@@ -46,7 +45,7 @@ class Placer:
         verdict = check_order(order)
         if isinstance(verdict, Approved):
             self._view = None  # Read again for the next, so that a second deployment is seen within the tick.
-            return self._send(verdict)
+            return self._send(verdict) or order.plan
         if verdict is Reason.SHARD_UNFUNDED:
             shard = signal.route.contract.shard
             self._executor.warnings.append(
@@ -104,6 +103,7 @@ class Placer:
             count=proposal.plan.count,
             expires=proposal.opportunity.expires(proposal.rule),
             fees=proposal.signal.route.fees,
+            post_only=proposal.signal.post_only,
         )
         intent = executor.writer.record(
             _intent(executor, proposal), proposal.opportunity.family, at=proposal.now
@@ -153,7 +153,8 @@ def _intent(executor: Executor, proposal: Proposal) -> entries.Intent:
         if (position.ticker, position.side, position.day)
         == (contract.ticker, route.side, opportunity.game.day)
     ]
-    cost = unit_cost(plan.price, route.fees.multiplier)
+    cost = signal.cost_at(plan.price)
+    asks = route.book.asks(route.side)
     return entries.Intent(
         portfolio=executor.name,
         position=held[0] if held else executor.journal.seq + 1,
@@ -175,9 +176,12 @@ def _intent(executor: Executor, proposal: Proposal) -> entries.Intent:
         multiplier=route.fees.multiplier,
         edge=signal.probability - cost,
         bid=route.book.bids(route.side)[0][0],
-        asks=tuple(level for level in signal.levels if level[0] <= plan.price),
+        asks=(asks[0], *(level for level in asks[1:] if level[0] <= plan.price)),
         bankroll=plan.bankroll,
         target=plan.target,
         bound=plan.bound and plan.bound.value,
+        placement=plan.placement,
+        fee_share=signal.fee_share,
+        starters=opportunity.game.starters if signal.post_only else (),
         unproven=proposal.is_unproven,
     )

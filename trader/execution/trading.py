@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Mapping
 
-from markets.orders import OrderState
+from markets.orders import OrderState, Placement
 from markets.skips import Reason
 from strategy.accounting.position import Order, Position
 from strategy.rule.limits import passed_cap
 from strategy.rule.opportunity import Opportunity, is_for_portfolio
+from strategy.rule.posting import is_outbid, why_pull
 from strategy.rule.signal import Decision, Signal, find_signal, why_cancel
 from trader.execution.account import Account
 from trader.execution.executor import Executor
@@ -40,9 +41,19 @@ def trade(
             return None
         return (
             check_resting(Candidate(opportunity, config, rule, conditions))
+            or _left_by_a_sweep(position, order)
+            or why_pull(position, order, opportunity)
             or why_cancel(position, order, opportunity, config, rule, now)
             or passed_cap(order, opportunity, executor.exposure, config, rule, now)
+            or outbid(order, opportunity)
         )
+
+    def outbid(order: Order, opportunity: Opportunity) -> Reason | None:
+        if order.placement is not Placement.POST:
+            return None
+        exposure = executor.exposure
+        found = find_signal(opportunity, exposure.backed(opportunity.bet), config, rule, now)
+        return Reason.OUTBID if is_outbid(order, found, exposure.on_bet(opportunity), rule) else None
 
     if executor.exposure.resting:
         cancel(executor, disqualified)
@@ -60,10 +71,26 @@ def trade(
         placer = Placer(executor, conditions, account)
         for signal in sorted(signals, key=lambda signal: -signal.edge):
             decisions[signal.opportunity.bet] = Decision(
-                placer.place(signal), signal.route.outcome, signal.edge
+                _place(executor, placer, signal), signal.route.outcome, signal.edge
             )
         placer.finish()
     return decisions
+
+
+def _place(executor: Executor, placer: Placer, signal: Signal) -> Reason | None:
+    """A sweep is followed by an order for what it left, so that nothing rests at the worst price swept."""
+    placed = placer.place(signal)
+    if isinstance(placed, Reason):
+        return placed
+    if placed.placement is Placement.SWEEP:
+        cancel(executor, _left_by_a_sweep)
+        placer.place(signal.after_sweep(placed.target))
+    return None
+
+
+def _left_by_a_sweep(position: Position, order: Order) -> Reason | None:
+    """Kalshi's immediate-or-cancel orders can have no expiry, so one that arrived late could fill in play."""
+    return Reason.NOT_TAKEN if order.placement is Placement.SWEEP else None
 
 
 def cancel(executor: Executor, why: Why) -> None:

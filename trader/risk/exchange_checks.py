@@ -61,6 +61,11 @@ def within_target(order: Proposal, account: AccountView) -> Reason | None:
     return None if backed + order.plan.count <= order.plan.target else Reason.AT_TARGET
 
 
+def within_max_bet(order: Proposal, account: AccountView) -> Reason | None:
+    staked = sum((stake.cost for stake in _on_bet(order, account)), order.cost)
+    return None if order.rule.max_bet is None or staked <= order.rule.max_bet else Reason.MAX_BET
+
+
 def within_game_cap(order: Proposal, account: AccountView) -> Reason | None:
     code = event_code(order.ticker)
     same_game = (stake for stake in account.stakes if event_code(stake.ticker) == code)

@@ -5,6 +5,7 @@ from datetime import timedelta
 from markets.skips import Reason
 from strategy.accounting.position import PositionStatus
 from strategy.rule.limits import UNRESOLVED
+from strategy.rule.posting import why_not_post
 from trader.risk.proposal import Proposal
 
 REJECTIONS = 3
@@ -44,3 +45,7 @@ def not_recently_rejected(order: Proposal) -> Reason | None:
 def fits_target_and_caps(order: Proposal) -> Reason | None:
     """`plan_order` has cut the order down to fit them. It fails if not one contract is left."""
     return None if order.plan.count else order.plan.bound or Reason.TOO_SMALL
+
+
+def bid_may_be_posted(order: Proposal) -> Reason | None:
+    return why_not_post(order.signal, order.positions, order.rule) if order.signal.post_only else None

@@ -23,7 +23,8 @@ CHECKS: tuple[Check, ...] = (
     ledger.other_side_is_not_backed,
     ledger.no_order_is_unresolved,
     ledger.not_recently_rejected,
-    ledger.fits_target_and_caps,  # The game, day, date and open caps, and the portfolio's cash.
+    ledger.fits_target_and_caps,  # Each cap, `max_bet` and the portfolio's cash.
+    ledger.bid_may_be_posted,
     # Whether the portfolio may trade this bet now.
     permission.exchange_is_answering,
     permission.not_halted,  # By the operator, the brake, a strange order or a position break.
@@ -45,6 +46,7 @@ CHECKS: tuple[Check, ...] = (
     if_real(exchange.no_order_is_unresolved),
     if_real(exchange.other_side_is_not_backed),
     if_real(exchange.within_target),
+    if_real(exchange.within_max_bet),
     if_real(exchange.within_game_cap),
     if_real(exchange.within_day_cap),
     if_real(exchange.within_date_cap),
