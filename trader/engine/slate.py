@@ -1,9 +1,10 @@
 """The slate: each game to come, with what the model, the market and each portfolio made of it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import datetime
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from db.state import Document
 from markets.book import Book
@@ -14,7 +15,7 @@ from sports.game import Contest, Game, GameStatus
 from strategy.forecast import Distribution, Forecast, Layer
 from strategy.rule.opportunity import Opportunity
 from strategy.rule.signal import Decision
-from trader.engine.market_data import ListedBet, MarketData
+from trader.engine.market_data import ListedBet, MarketData, Schedules
 from trader.risk.privacy import public_reason
 
 
@@ -32,6 +33,17 @@ class SlateLine(Struct, frozen=True):
         return None if self.bid is None or self.ask is None else (self.bid + self.ask) / 2
 
 
+class SlateRoute(Struct, frozen=True):
+    """The cheapest way to back an outcome, which may be NO on its opposite."""
+
+    side: Side
+    on: str
+    """The outcome that the contract's YES pays on."""
+    chance: Probability
+    ask: Price
+    fee: Price
+
+
 class SlateBet(Struct, frozen=True):
     key: str
     family: str
@@ -43,6 +55,8 @@ class SlateBet(Struct, frozen=True):
     """Why no portfolio may trade it."""
     decisions: dict[str, Decision]
     """By portfolio key. Empty if there is a `skip`."""
+    routes: dict[str, SlateRoute] = {}
+    """To the outcomes that the decisions name."""
 
 
 class SlateGame(Struct, frozen=True):
@@ -56,6 +70,8 @@ class SlateGame(Struct, frozen=True):
     whole_season: bool
     notes: dict[str, str]
     bets: list[SlateBet]
+    as_of: datetime | None = None
+    """When it was last priced, if the last tick could not read its league's schedule."""
 
     @property
     def main(self) -> SlateBet | None:
@@ -102,10 +118,53 @@ def make_slate(
             layer = forecast.layer if forecast else None
             distributions = forecast.distributions if forecast else ()
             lines = _lines(bet, forecast, market_data)
+            routes = (
+                _routes(bet, opportunities[key], {each.outcome for each in made.values()}) if made else {}
+            )
             games[bet.game.id].bets.append(
-                SlateBet(key, bet.family.name, bet.name, layer, lines, distributions, skip, made)
+                SlateBet(key, bet.family.name, bet.name, layer, lines, distributions, skip, made, routes)
             )
     return Slate(list(games.values()), {key: skip.reason for key, skip in market_data.unlinked.items()})
+
+
+def with_unread_games(
+    slate: Slate,
+    last: Slate,
+    priced_at: datetime,
+    schedules: Schedules,
+    failed: Collection[str],
+    now: datetime,
+) -> Slate:
+    """Add the games of the `last` slate that are missing only because their schedule could not be read."""
+
+    def is_unread(game: SlateGame) -> bool:
+        if game.id in schedules.contests or game.start <= now:
+            return False
+        # A tick that could not load its models has no sports at all.
+        return f"{game.sport} schedule" in failed or not schedules.sports
+
+    kept = [
+        replace(
+            game,
+            as_of=game.as_of or priced_at,
+            bets=[replace(bet, skip=Reason.NO_SCHEDULE, decisions={}, routes={}) for bet in game.bets],
+        )
+        for game in filter(is_unread, last.games)
+    ]
+    return replace(slate, games=sorted([*slate.games, *kept], key=lambda game: game.start))
+
+
+def _routes(
+    bet: ListedBet, opportunity: Opportunity, outcomes: Collection[str | None]
+) -> dict[str, SlateRoute]:
+    on = {contract.ticker: link.yes for contract, link in bet.links}
+    cheapest = {}
+    for route in sorted(opportunity.routes, key=lambda route: route.cost, reverse=True):
+        if route.outcome in outcomes and not route.flaw and (ask := route.book.ask(route.side)):
+            cheapest[route.outcome] = SlateRoute(
+                route.side, on[route.contract.ticker], route.probability, ask, route.cost - ask
+            )
+    return cheapest
 
 
 def _order(game: Contest) -> tuple[datetime, int, str]:

@@ -19,7 +19,7 @@ from trader.engine.recorder import Recorder
 from trader.engine.reporter import make_report, publish
 from trader.engine.session import Session, Settled
 from trader.engine.skip_recorder import record_skips
-from trader.engine.slate import SLATE, make_slate
+from trader.engine.slate import SLATE, make_slate, with_unread_games
 from trader.engine.tick_report import REPORT, Report
 from trader.execution.account import Account
 from trader.execution.executor import Executor
@@ -60,7 +60,7 @@ class Tick:
             session.cancel(account, partial(_why_unpriced, priced))
 
             decisions = self._trade(priced, account, settled)
-            self._record(priced, decisions, recorder)
+            self._record(priced, decisions, recorder, last)
             if account:
                 session.headline.warnings += session.headline.broker.notices()
             behind = {sport: each for sport, each in progress.items() if each.behind}
@@ -152,7 +152,11 @@ class Tick:
         return {bet for bet, made in decisions.get(real, {}).items() if made.reason in PRIVATE_REASONS}
 
     def _record(
-        self, priced: Priced, decisions: Mapping[Executor, Mapping[str, Decision]], recorder: Recorder
+        self,
+        priced: Priced,
+        decisions: Mapping[Executor, Mapping[str, Decision]],
+        recorder: Recorder,
+        last: Report | None,
     ) -> None:
         session = self.session
         market = priced.market
@@ -161,7 +165,11 @@ class Tick:
             record_skips(session.ledger, session.writer, market.unlinked, priced.opportunities, decisions)
             recorder.record_closes(market.schedules, session.executors)
             by_key = {executor.key: made for executor, made in decisions.items()}
-            session.ledger.keep(SLATE, make_slate(market, priced.opportunities, by_key))
+            slate = make_slate(market, priced.opportunities, by_key)
+            if failures and last and (before := SLATE.get(session.ledger.database)):
+                failed = [step for step, _ in failures]
+                slate = with_unread_games(slate, before, last.at, market.schedules, failed, self.budget.began)
+            session.ledger.keep(SLATE, slate)
         if not failures or market.schedules.sports_down(step for step, _ in failures):
             with failures.isolate("grades"):
                 recorder.record_grades(market.schedules, self.fetcher.venue, session.review)

@@ -87,6 +87,7 @@ class Site:
             "by_day": slate.by_day,
             "ladder": slate.ladder,
             "listed": slate.listed,
+            "other_markets": slate.other_markets,
             "races": slate.races,
             "charts": charts,
             "card": card,

@@ -13,8 +13,8 @@ from markets.money import ZERO
 from markets.skips import Reason
 from trader.engine.other_prices import POLYMARKET
 from trader.engine.slate import SLATE, Slate, SlateBet, SlateGame, SlateLine
-from trader.engine.tick_report import REPORT
-from trader.reporting.bets import BetRow, as_bet
+from trader.reporting.bets import BetRow, as_bets
+from trader.reporting.holdings import Holding, holdings
 from trader.reporting.slate_rows import SlateRow, slate_rows
 from trader.web.charts import mean
 from trader.web.query import Query, Refusal
@@ -32,7 +32,9 @@ class SlatePage(Struct):
     rows: list[SlateRow]
     games: list[SlateGame]
     held: dict[str, BetRow]
-    """Open positions, by the key of their bet."""
+    """The latest open position on each bet, by its key."""
+    holdings: list[Holding]
+    """Every portfolio's, on these games."""
     polymarket: Mapping[str, Mapping[str, Decimal]]
     polymarket_at: datetime | None
     skips: dict[Reason, int]
@@ -53,22 +55,25 @@ def slate(state: SiteState, query: Query) -> SlatePage:
 
 def game(state: SiteState, query: Query) -> SlatePage:
     games = [each for each in (SLATE.get(state.database) or Slate()).games if each.id == query.game]
+    if not games and state.trading.last_tick_failed:
+        raise Refusal(404, "That game is not on the slate, which may be incomplete: the last tick failed.")
     if not games:
         raise Refusal(404, "That game is not on the slate. It may have started.")
     return _slate_page(state, Slate(games))
 
 
 def _slate_page(state: SiteState, shown: Slate) -> SlatePage:
-    key, report = state.health.portfolio or "", REPORT.get(state.database)
+    key, report = state.health.portfolio or "", state.trading.report
     held = {}
     if portfolio := state.portfolios.get(key):
-        held = {position.bet: as_bet(key, position, portfolio.name) for position in portfolio.open}
+        held = {row.bet: row for row in as_bets(state.database, [(key, each) for each in portfolio.open])}
     other = POLYMARKET.get(state.database)
     if other and report and report.at - other.at > _STALE:
         other = None
     mids = {each.id: other.mids[each.id] for each in shown.games if other and each.id in other.mids}
     return SlatePage(
         *(key, slate_rows(shown, key), shown.games, held),
+        holdings(state.portfolios.values(), {each.id for each in shown.games}),
         *(mids, other.at if other and mids else None, report.public_skips if report else {}),
     )
 
@@ -104,6 +109,11 @@ def races(season: SlateGame) -> list[Race]:
             rows = [(club, wins.get(club), [chances[race][club] for race in columns]) for club in ranked]
             found.append(Race(name, columns, rows))
     return found
+
+
+def other_markets(game: SlateGame) -> int:
+    """A bet that the model prices but Kalshi does not list is no market."""
+    return sum(any(line.ticker for line in bet.lines) for bet in game.bets[1:])
 
 
 def listed(game: SlateGame) -> list[SlateBet]:
