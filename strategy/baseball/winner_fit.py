@@ -1,8 +1,6 @@
 """Fitting the winner model. A tick never imports this."""
 
-from contextlib import suppress
 from datetime import date
-from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
@@ -11,8 +9,8 @@ from numpy.typing import NDArray
 from sports.baseball.records import FinishedGame
 from strategy.baseball.features import Attack, Features
 from strategy.baseball.method import Method
+from strategy.baseball.regression import logistic, negative_binomial
 from strategy.baseball.winner import Season, WinnerModel
-from wire.errors import Problem
 
 LEAST_GAMES = 2000
 _CONSTANT = 1e-9
@@ -75,9 +73,6 @@ class Examples:
 
 def _regress(table: NDArray[np.float64]) -> tuple[float, Attack]:
     """Weigh the terms on each side's runs, which say far more than who won; then scale them to wins."""
-    # It takes over a second to import, and a walk-forward from the frozen files never fits.
-    from statsmodels.discrete.discrete_model import Logit, Poisson
-
     away_runs, home_runs, usual, pitchers_bat = table[:, :4].T
     away, home = np.hsplit(table[:, 4:], 2)
     ones = np.ones(len(table))
@@ -87,23 +82,12 @@ def _regress(table: NDArray[np.float64]) -> tuple[float, Attack]:
     # Records without plate appearances leave some terms constant, and those get no weight.
     varied = np.ptp(attacks, axis=0) > _CONSTANT
     sides = np.column_stack([attacks[:, varied], np.r_[ones, ones], np.r_[0 * ones, ones]])
-    runs = Poisson(np.r_[away_runs, home_runs], sides, exposure=np.r_[usual, usual], check_rank=False)
     columns = np.zeros(len(varied))
-    columns[varied] = _estimates(runs)[:-2]
+    columns[varied] = negative_binomial(np.r_[away_runs, home_runs], sides, np.r_[usual, usual])[:-2]
     terms = columns[:-1]
 
     decided = away_runs != home_runs
     lead = np.column_stack([ones, (home - away) @ terms])[decided]
-    home_edge, scale = _estimates(Logit((home_runs > away_runs)[decided], lead))
+    home_edge, scale = logistic((home_runs > away_runs)[decided], lead)
     # Rounding hides the last bits, in which one machine's linear algebra differs from another's.
     return round(float(home_edge), 5), Attack(*(round(float(scale * term), 5) for term in terms))
-
-
-def _estimates(regression: Any) -> NDArray[np.float64]:
-    with suppress(np.linalg.LinAlgError):
-        found = regression.fit(
-            start_params=np.zeros(regression.exog.shape[1]), disp=False, warn_convergence=False
-        )
-        if found.mle_retvals["converged"] and np.isfinite(found.params).all():
-            return np.asarray(found.params)
-    raise Problem("The winner model's regression did not converge on the games in the archive.")

@@ -1,5 +1,6 @@
 """Fitting the runs model. A tick never imports this."""
 
+from array import array
 from datetime import date
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 from sports.baseball.records import Batting, FinishedGame
 from strategy.baseball.features import Attack
+from strategy.baseball.regression import negative_binomial
 from strategy.baseball.runs.model import TERMS, RunsModel, Sides
 from strategy.baseball.runs.score import has_runner
 
@@ -29,17 +31,17 @@ class Examples:
         """The `pattern` gives the constants that are not fitted."""
         self._pattern = pattern
         self.games: list[FinishedGame] = []
-        self._rows: list[tuple[float, ...]] = []
+        self._cells = array("d")
 
     def add(self, game: FinishedGame, sides: Sides) -> None:
         away, home = innings_batted(game)
         self.games.append(game)
-        self._rows.append((game.away.runs, sides.usual * away / 9, *sides.away))
-        self._rows.append((game.home.runs, sides.usual * home / 9, *sides.home))
+        self._cells.extend((game.away.runs, sides.usual * away / 9, *sides.away))
+        self._cells.extend((game.home.runs, sides.usual * home / 9, *sides.home))
 
     def table(self) -> NDArray[np.float64]:
         """Two rows for each game, visitors first: runs, the runs usual in as many innings, and the terms."""
-        return np.array(self._rows)
+        return np.array(self._cells).reshape(-1, 2 + len(TERMS))
 
     def fit(self, before: date = date.max) -> RunsModel:
         """On the games that were over before a day. If they are too few, the model's `games` is 0."""
@@ -76,21 +78,13 @@ def innings_batted(game: FinishedGame) -> tuple[float, float]:
 
 def regress(table: NDArray[np.float64]) -> tuple[tuple[float, ...], float]:
     """The weights and the dispersion. A term that the table cannot tell from the constant weighs 0."""
-    from statsmodels.genmod.families import NegativeBinomial
-    from statsmodels.genmod.generalized_linear_model import GLM
-
     runs, usual, terms = table[:, 0], table[:, 1], table[:, 2:]
     varies = np.ptp(terms, axis=0) > 0
     varies[0] = True
-    # How long a side bats depends on how it scores. With the innings as an offset they would enter the
-    # variance and bias the fit, so the runs are scaled to the league's mean, and the innings are weights.
-    share = usual / usual.mean()
-    family = NegativeBinomial(alpha=_ALPHA)
-    glm = GLM(
-        runs / share, terms[:, varies], family, exposure=np.full(len(runs), usual.mean()), var_weights=share
-    )
+    # How long a side bats depends on how it scores, and would bias the fit if it entered the variance.
+    # So every side's variance is taken as if it had batted for the usual time.
     weights = np.zeros(len(varies))
-    weights[varies] = glm.fit().params
+    weights[varies] = negative_binomial(runs, terms[:, varies], usual, _ALPHA * usual.mean() / usual)
     means = usual * np.exp(terms @ weights)
     dispersion = max(((runs - means) ** 2).sum() / means.sum() - 1, _LEAST_DISPERSION)
     # Rounding hides the last bits, in which one machine's linear algebra differs from another's.

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sports.baseball.records import FinishedGame, Result, Team
 from strategy.baseball import ratings
@@ -89,14 +90,23 @@ def _regress(seen: Sequence[tuple[Start, list[bool]]]) -> tuple[list[float], lis
     logits, due = map(np.array, zip(*(by_batter(each.logits) for each, _ in seen), strict=True))
     surplus = np.pad(struck.cumsum(axis=1), ((0, 0), (1, 0))) - due
 
-    tilts = _varying([each.tilt for each, _ in seen])[start]
-    strikeout = laplace(Trials(struck[played], np.c_[tilts, surplus[start, before]], offset=logits[played]))
+    tilts = _varying([each.tilt for each, _ in seen])
+    strikeout = laplace(
+        Trials(struck[played], _terms(tilts, start, surplus[start, before]), offset=logits[played])
+    )
     # Taking the expected length to a tenth of a batter makes the hook's terms a small table.
     lengths, row = np.unique((workloads @ length).round(1), return_inverse=True)
-    table = np.array([[hook_terms(at + 1, each) for at in range(MOST_BATTERS)] for each in lengths.tolist()])
-    terms = np.c_[table[row[start], before], surplus[start, before + 1]]
+    table = np.array([hook_terms(at + 1, each) for each in lengths.tolist() for at in range(MOST_BATTERS)])
+    terms = _terms(table, row[start] * MOST_BATTERS + before, surplus[start, before + 1])
     hook = laplace(Trials(1.0 * (before + 1 == faced[start]), terms))
     return _rounded(length), _rounded(strikeout.means), _rounded(hook.means)
+
+
+def _terms(table: Floats, rows: NDArray[np.intp], last: Floats) -> Floats:
+    """Those rows of the table with one more column, made without a second copy of them."""
+    terms = np.pad(table, ((0, 0), (0, 1)))[rows]
+    terms[:, -1] = last
+    return terms
 
 
 def _varying(rows: Sequence[tuple[float, ...]]) -> Floats:

@@ -18,6 +18,7 @@ USUAL_SCALE = 0.05
 """A group's variance has an inverse-gamma prior that is worth one effect of this size."""
 
 _MOST_STEPS = 200
+_ROWS_AT_ONCE = 10_000
 _SETTLED = 2e-4
 """In log-odds."""
 
@@ -61,13 +62,9 @@ def laplace(trials: Trials) -> Posterior:
         chance = expit(offset + terms @ means[:slopes] + members @ means[slopes:])
         surprise, weight = happened - chance, (chance * (1 - chance))[:, None]
         prior = np.r_[np.full(slopes, SLOPE_SCALE), scales[group_of]] ** -2.0
-        weighted = terms * weight
-        across, among = members.T @ weighted, (members.T @ (members * weight)).toarray()
-        curvature = np.block([[terms.T @ weighted, across.T], [across, among]]) + np.diag(prior)
-        root, _ = linalg.lapack.dtrtri(linalg.cholesky(curvature, check_finite=False), overwrite_c=True)
         gradient = np.r_[surprise @ terms, surprise @ members] - prior * means
-        step = root @ (gradient @ root)
-        means, variances = means + step, np.einsum("ij,ij->i", root, root)
+        step, variances = _newton(_curvature(terms, members, weight) + sparse.diags_array(prior), gradient)
+        means = means + step
 
         squares = np.bincount(group_of, means[slopes:] ** 2)
         learnt = np.bincount(group_of, (1 - variances * prior)[slopes:])
@@ -75,3 +72,19 @@ def laplace(trials: Trials) -> Posterior:
         if np.abs(np.r_[step, scales - before]).max() < _SETTLED:
             return Posterior(means, np.sqrt(variances), scales)
     raise NotConverged(f"The Laplace fit had not settled after {_MOST_STEPS} steps. Nothing was frozen.")
+
+
+def _curvature(terms: Floats, members: sparse.csr_array, weight: Floats) -> sparse.csr_array:
+    """A part of the rows at a time, since a weighted copy of them all is tens of megabytes."""
+    parts = (slice(at, at + _ROWS_AT_ONCE) for at in range(0, len(terms), _ROWS_AT_ONCE))
+    slopes = sum(terms[part].T @ (terms[part] * weight[part]) for part in parts)
+    weighted = (members * weight).T
+    across = weighted @ terms
+    return sparse.block_array([[slopes, across.T], [across, weighted @ members]], format="csr")
+
+
+def _newton(curvature: sparse.csr_array, gradient: Floats) -> tuple[Floats, Floats]:
+    """The step and the variances. The dense matrix is worked on in place."""
+    upper = linalg.cholesky(curvature.toarray(order="F"), overwrite_a=True, check_finite=False)
+    root, _ = linalg.lapack.dtrtri(upper, overwrite_c=True)
+    return root @ (gradient @ root), np.einsum("ij,ij->i", root, root)
