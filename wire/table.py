@@ -29,6 +29,7 @@ Row = TypeVar("Row", bound=msgspec.Struct)
 
 MAX_BYTES = 256 * 2**20
 _TITLE_ROWS = 30
+_HEAD = 2**20
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-"})
 _REMEMBERED = 20_000
 _GARBLED = "\N{REPLACEMENT CHARACTER}"
@@ -95,6 +96,17 @@ def parse_table(
         done += reader.line_num
 
 
+def closest_layout(text: str, layouts: Sequence[type[msgspec.Struct]]) -> type[msgspec.Struct]:
+    """The first of those whose required columns the table has the greatest share of."""
+    content = text[:_HEAD].encode()
+
+    def lacking(layout: type[msgspec.Struct]) -> float:
+        required = [field for field in msgspec.structs.fields(layout) if field.required]
+        return len(_best_header(content, required)[0]) / len(required)
+
+    return min(layouts, key=lacking)
+
+
 def _builder(layout: type[Row]) -> Callable[..., Row]:
     """From values in the order of the fields, even if some are keyword-only."""
     names = layout.__struct_fields__
@@ -113,6 +125,19 @@ def _header(
 ) -> tuple[str, int, list[str]]:
     """The delimiter, line number and cells of the first line that names every required column."""
     required = [field for field in fields if field.required]
+    lacking, found = _best_header(content, required)
+    if not lacking:
+        return found
+    raise BadInput(
+        f"{name} has no column {', '.join(field.encode_name for field in lacking)}. "
+        f"It needs a header row with: {', '.join(field.encode_name for field in required)}."
+    )
+
+
+def _best_header(
+    content: bytes, required: Sequence[msgspec.structs.FieldInfo]
+) -> tuple[Sequence[msgspec.structs.FieldInfo], tuple[str, int, list[str]]]:
+    """The fewest columns that any of the first lines lacks, and that line if it lacks none."""
     lacking = required
     for number, line in enumerate(islice(_lines(content), _TITLE_ROWS), 1):
         for delimiter in ",;\t|":
@@ -122,12 +147,9 @@ def _header(
             found = set(map(_plain, cells))
             absent = [field for field in required if found.isdisjoint(_names(field))]
             if not absent:
-                return delimiter, number, cells
+                return (), (delimiter, number, cells)
             lacking = min(lacking, absent, key=len)
-    raise BadInput(
-        f"{name} has no column {', '.join(field.encode_name for field in lacking)}. "
-        f"It needs a header row with: {', '.join(field.encode_name for field in required)}."
-    )
+    return lacking, ("", 0, [])
 
 
 def _plain(name: str) -> str:

@@ -2,7 +2,9 @@
 
     python -m benchmarks.evidence.season2026 ../shared sqlite:///research.db
 
-`benchmarks/partial_season.py` says what the records lack.
+They are stored as `trader data import games` stores its own, so no tick reads them. That command would give
+the scores and starters alone. `benchmarks/partial_season.py` adds line-ups and plate appearances, and says
+what the records lack.
 """
 
 from contextlib import closing
@@ -12,19 +14,13 @@ import typer
 
 from benchmarks.partial_season import partial_games
 from db.database import Database
-from db.ledger import head
-from trader.baseball.archive import store
+from trader.baseball.research.imported_games import keep
 
 
 def main(shared: Path, database_url: str) -> None:
     with closing(Database(database_url)) as database:
-        if head(database)[0]:
-            raise typer.BadParameter(
-                "that database has a ledger, and its ratings would learn from these records."
-            )
-        games = partial_games(shared)
-        store(database, games)
-    typer.echo(f"Stored {len(games):,} partial games of 2026.")
+        stored = keep(database, partial_games(shared))
+    typer.echo(f"Stored {stored:,} partial games of 2026.")
 
 
 if __name__ == "__main__":

@@ -41,6 +41,14 @@ VENUES = {
 }
 """Parks that may be played in again. A closed one needs only an id of its own, which the reader makes up."""
 
+HOME_VENUES = {
+    "ATH": 2529, "ATL": 4705, "AZ": 15, "BAL": 2, "BOS": 3, "CHC": 17, "CIN": 2602, "CLE": 5, "COL": 19,
+    "CWS": 4, "DET": 2394, "HOU": 2392, "KC": 7, "LAA": 1, "LAD": 22, "MIA": 4169, "MIL": 32, "MIN": 3312,
+    "NYM": 3289, "NYY": 3313, "PHI": 2681, "PIT": 31, "SD": 2680, "SEA": 680, "SF": 2395, "STL": 2889,
+    "TB": 12, "TEX": 5325, "TOR": 14, "WSH": 3309,
+}  # fmt: skip
+"""Each club's own in 2026, for an imported game that names no park."""
+
 NEUTRAL_VENUES = {
     2397: "Tokyo",
     2735: "Williamsport",

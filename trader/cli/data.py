@@ -1,9 +1,10 @@
 """`trader data`: fill the archive."""
 
 from contextlib import closing
+from datetime import date
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -11,7 +12,7 @@ from trader.cli import options
 from trader.plugins.registry import IMPORTS, SYNCS, load
 from wire.errors import BadInput, FeedError
 
-app = typer.Typer(help="Download or import history.", no_args_is_help=True)
+app = typer.Typer(help="Download, import or export history.", no_args_is_help=True)
 
 
 @app.command()
@@ -60,3 +61,35 @@ def import_(
     with options.opened(create=True) as database, database.writing():
         stored = load(IMPORTS, kind)(database, files)
     typer.echo(stored)
+
+
+@app.command()
+def export(
+    folder: Annotated[
+        Path, typer.Argument(file_okay=False, help="Where the two files go. It is made if need be.")
+    ],
+    form: Annotated[
+        Literal["csv", "parquet"], typer.Option("--format", help="Parquet needs the almanac extra.")
+    ] = "csv",
+    first: Annotated[
+        date | None,
+        typer.Option("--from", parser=options.day, metavar="DATE", help="The first day of games."),
+    ] = None,
+    last: Annotated[
+        date | None, typer.Option("--to", parser=options.day, metavar="DATE", help="The last day of games.")
+    ] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace files of the same names.")] = False,
+) -> None:
+    """Write the archive's baseball games and plate appearances as tables."""
+    from trader.baseball.research import game_export
+    from wire.parquet import require_polars
+
+    if form == "parquet":
+        require_polars()
+    games, appearances = folder / f"games.{form}", folder / f"plate_appearances.{form}"
+    for path in (games, appearances):
+        if path.exists() and not overwrite:
+            raise BadInput(f"{path} exists. Choose another folder, or pass --overwrite.")
+    with options.opened() as database:
+        folder.mkdir(parents=True, exist_ok=True)
+        typer.echo(game_export.export(database, games, appearances, first or date.min, last or date.max))

@@ -20,7 +20,7 @@ from wire.omissions import counted
 
 log = structlog.get_logger()
 
-_ARCHIVED = Document("baseball/seasons", dict[int, date])
+SEASONS = Document("baseball/seasons", dict[int, date])
 
 
 def last_complete_season(today: date) -> int:
@@ -54,7 +54,7 @@ class RetrosheetDownload:
 
     def archived(self) -> dict[int, date]:
         """The last day that Retrosheet gave of each season."""
-        return _ARCHIVED.get(self._database) or {}
+        return SEASONS.get(self._database) or {}
 
     def fetch(self, year: int) -> Fetched | None:
         """Archive a season as it now stands, in place of what any source gave before, if it is published."""
@@ -96,7 +96,7 @@ class RetrosheetDownload:
             held = GAMES.read(self._database, date(year, 1, 1), reached)
             revision = revise(self._database, (old for old in held if old.matchup.postseason in parts), games)
             BIRTHS.put(self._database, {person.mlbam: person.born for person in self._people if person.born})
-            _ARCHIVED.put(self._database, self.archived() | {year: last})
+            SEASONS.put(self._database, self.archived() | {year: last})
         return revision
 
     @cached_property

@@ -14,7 +14,7 @@ from sports.baseball.records import FinishedGame
 from strategy.baseball.method import TUNED_THROUGH
 from strategy.evaluation.prediction import Opinion, Prediction
 from trader.baseball.archive import BIRTHS
-from trader.baseball.research import lines, links, lookahead
+from trader.baseball.research import imported_games, lines, links, lookahead
 from trader.baseball.research.packed_games import read_packed
 from trader.plugins.study import Offer, Study, Timetable, Trial
 from wire.errors import BadInput
@@ -28,6 +28,8 @@ class History(NamedTuple):
     games: Sequence[FinishedGame]
     """In the order that they ended."""
     births: dict[int, int]
+    imported: Collection[str] = ()
+    """The ids of the games that came from the user's files."""
 
     @property
     def first_season(self) -> int:
@@ -48,10 +50,20 @@ class BaseballStudy(Study[History]):
         if competition:
             raise BadInput("--competition is for football.")
         stored = read_packed(database, min(last, date.max - _LONGEST_SUSPENSION) + _LONGEST_SUSPENSION)
-        games = [game for game in stored if game.matchup.day <= last]
+        own = imported_games.standing(database)
+        games = [game for game in imported_games.in_order(stored, own) if game.matchup.day <= last]
         if not games:
             raise BadInput(f"The archive has no baseball games up to {last}. Run `trader data sync`.")
-        return History(games, BIRTHS.get(database) or {})
+        return History(games, BIRTHS.get(database) or {}, {game.id for game in own})
+
+    def published(self, history: History) -> History:
+        games = [game for game in history.games if game.id not in history.imported]
+        if not games:
+            raise BadInput(
+                "The archive has only imported games, which no model file is fitted on. "
+                "Run `trader data sync`."
+            )
+        return History(games, history.births)
 
     def rewrite(self, history: History, target: Prediction, trial: Trial) -> History:
         return history._replace(games=lookahead.rewrite(history.games, target, trial))
@@ -62,6 +74,8 @@ class BaseballStudy(Study[History]):
 
 class GameStudy(BaseballStudy):
     """Of a family of bets on single games."""
+
+    groupings = ("park", "starter")
 
     def __init__(self, series: Sequence[str], read_terms: ReadTerms) -> None:
         self.series, self._read_terms = series, read_terms
