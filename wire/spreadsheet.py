@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
@@ -11,8 +12,7 @@ def as_csv(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
     """Names come from downloads, and a spreadsheet would run one that looks like a formula."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(columns)
-    for row in rows:
+    for row in chain([columns], rows):
         writer.writerow(
             f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA) else cell for cell in row
         )

@@ -37,6 +37,10 @@ class Prediction(Struct, frozen=True, kw_only=True):
     """What simple methods forecast, from the same past, by name."""
     forecasts: Mapping[str, Forecast] = {}
     """By `Link.bet`, as the live family gives them. Needed only when `Trial.trading` is set."""
+    facts: Mapping[str, object] = {}
+    """The sport's own columns for `--out`, such as the score. One side's begins `home_` or `away_`."""
+    terms: Mapping[str, float] = {}
+    """What the model made the forecast from, by name."""
 
     @property
     def key(self) -> Key:

@@ -1,11 +1,10 @@
-"""`trader research replay`, `timing` and `gates`: what the forecasts are worth against Kalshi's prices."""
+"""`trader research replay`: what the forecasts are worth against Kalshi's prices."""
 
-from datetime import date
 from typing import Annotated, Literal
 
 import typer
 
-from trader.cli import options, past_prices
+from trader.cli import past_prices
 from trader.cli.options import AsJson, Competition, First, Last, LayerName, Out, Plot
 from trader.cli.past_prices import Depth, Families, Prices, QuoteFiles, Spread
 from wire.errors import BadInput
@@ -92,80 +91,3 @@ def replay(
             (plot, lambda path: records.picture(curves, title, path)),
         ],
     )
-
-
-@app.command()
-def timing(first: First, last: Last) -> None:
-    """Measure how far Kalshi moves toward the winner model, and fit the early portfolio on that."""
-    from strategy.forecast import Layer
-    from strategy.rule.config import load_rule
-    from trader.cli import records, scores
-    from trader.cli.tables import print_table
-    from trader.plugins.study import Trial
-    from trader.research.past_markets import load_past_markets
-    from trader.research.timing import PORTFOLIO, best_threshold, pulls, try_thresholds
-
-    rule = load_rule()
-    with options.opened() as database:
-        past = load_past_markets(database, ["winner"], Trial(first, last, Layer.EARLY), None)
-        quotes = list(past.quotes(database))
-    fitted = pulls(past, quotes, rule)
-    print_table(
-        f"Share of the model's disagreement that the market later moves to, {first} to {last}",
-        ("Hours to start", "Games", "Share [95%]", "Weight"),
-        [
-            (
-                "{}-{}".format(*p.hours),
-                p.share.games if p.share else 0,
-                scores.interval(p.share, "+.2f"),
-                p.weight,
-            )
-            for p in fitted
-        ],
-    )
-    tried = try_thresholds(past, quotes, rule, fitted, past_prices.STAKE)
-    records.print_records("The early portfolio under those weights, in-sample", "Threshold", tried)
-    if (threshold := best_threshold(tried)) is None:
-        typer.echo("Too few bets have a close to fit a threshold on.")
-    else:
-        weights = ", ".join(f"[{pull.hours[0]}, {pull.weight}]" for pull in fitted)
-        typer.echo(
-            f"# Fitted in-sample.\n[portfolios.{PORTFOLIO}]\nmin_edge = {threshold}\nweights = [{weights}]"
-        )
-
-
-@app.command()
-def gates(
-    first: Annotated[
-        date | None,
-        typer.Option(
-            "--from", parser=options.day, metavar="DATE", help="Of imported closes. Default: two years back."
-        ),
-    ] = None,
-    last: Annotated[date | None, typer.Option("--to", parser=options.day, metavar="DATE")] = None,
-    competition: Competition = None,
-) -> None:
-    """Which families may trade real money, and beside that the same test on imported closes."""
-    from trader.cli.tables import print_table
-    from trader.plugins.registry import family_names
-    from trader.plugins.study import Trial
-    from trader.research.promotion import forward, imported
-    from trader.settings import load_settings
-    from wire.clock import SystemClock
-
-    settings, last = load_settings(), last or SystemClock().now().date()
-    trial = Trial(first or date(last.year - 2, 1, 1), last)
-    sports = ("football",) if competition else settings.trader_sports
-    with options.opened() as database:
-        print_table(
-            "Our own forward record. Brier difference from the close; below zero is better",
-            ("Family", "Games", "Test", "Real money"),
-            forward(settings, database),
-            left=(0, 2, 3),
-        )
-        print_table(
-            f"Imported closes, {trial.first} to {last}. For information: these unlock nothing",
-            ("Family", "Games", "The same test", "All games [95%]"),
-            [imported(database, family, trial, competition) for family in family_names(sports)],
-            left=(0, 2),
-        )

@@ -6,12 +6,15 @@ from typing import Annotated
 
 import typer
 
-from trader.cli import options, replay
-from trader.cli.options import Competition, Family, First, Last, LayerName, Out, Plot
+from trader.cli import gates, options, replay, timing
+from trader.cli.options import AsJson, Competition, Family, First, Last, LayerName, Out, Plot
+from trader.cli.output import deliver
 from wire.errors import BadInput, Problem
 
 app = typer.Typer(help="Score models and replay the trading rule.", no_args_is_help=True)
 app.add_typer(replay.app)
+app.command()(timing.timing)
+app.command()(gates.gates)
 
 
 @app.command()
@@ -25,40 +28,40 @@ def walk_forward(
         list[str] | None,
         typer.Option(metavar="NAME", help="Keep only games that this rival covers. Repeatable."),
     ] = None,
+    by: Annotated[
+        list[str] | None,
+        typer.Option(metavar="GROUP", help="Where it is wrong: by park, month, club or starter. Repeatable."),
+    ] = None,
     out: Out = None,
     plot: Plot = None,
+    as_json: AsJson = False,
 ) -> None:
     """Fit on the past, predict the future, slide; and score it beside baselines and the market."""
-    from strategy.evaluation import scoring
     from strategy.forecast import Layer
     from trader.cli import scores
-    from trader.plugins.study import Trial
-    from trader.research import sheet
+    from trader.plugins.study import Trial, find_study
+    from trader.research import biases, sheet
     from trader.research.evaluation import evaluate
+    from trader.research.scorecard import scorecard
 
+    groupings = biases.offered(find_study(family), by or ())
     with options.opened() as database:
         found = evaluate(database, family, Trial(first, last, Layer(layer)), competition)
     if against:
         found = found.common_to(against)
-    study, predictions = found.study, found.predictions
-    if out:
-        options.save(out, sheet.to_csv(study, predictions))
-    title = f"{family}, {layer} layer, {first} to {last}"
-    scores.print_scores(title, predictions, study.lines, count=not study.outcomes)
-    if found.others:
-        scores.print_comparisons(
-            "Model", {name: scoring.compare(pairs) for name, pairs in found.others.items()}
-        )
-    deciles = scoring.deciles(predictions, study.lines)
-    scores.print_calibration("Decile", dict(enumerate(deciles, 1)))
-    if study.lines:
-        scores.print_calibration(
-            "Line", {f"over {line}": scoring.at_line(predictions, line) for line in study.lines}
-        )
-    if plot:
+    card = scorecard(found, groupings)
+
+    def chart(path: Path) -> bytes:
         from trader.research import plots
 
-        options.save(plot, plots.calibration(deciles, f"{family}, {first} to {last}", plot))
+        return plots.calibration(card.deciles, f"{family}, {first} to {last}", path)
+
+    deliver(
+        {"family": family, "layer": layer, "from": first, "to": last, **card._asdict()},
+        lambda: scores.print_scorecard(f"{family}, {layer} layer, {first} to {last}", card),
+        as_json=as_json,
+        files=[(out, lambda _: sheet.to_csv(found)), (plot, chart)],
+    )
 
 
 @app.command()
@@ -76,6 +79,7 @@ def compare(
     ] = None,
     layer: LayerName = "confirmed",
     competition: Competition = None,
+    as_json: AsJson = False,
 ) -> None:
     """Accept or reject a candidate against the frozen model, on the same games."""
     from strategy.forecast import Layer
@@ -89,9 +93,21 @@ def compare(
         rulings = judge_candidates(
             database, family, Trial(first, last, Layer(layer)), competition, forecasts, model
         )
-    for ruling in rulings:
-        scores.print_comparisons("Candidate", {"the frozen model": ruling.comparison})
-        typer.echo(ruling)
+    candidates = [
+        {
+            "candidate": each.candidate,
+            "accepted": each.accepted,
+            "verdict": str(each),
+            "missing": each.missing,
+        }
+        | each.comparison._asdict()
+        for each in rulings
+    ]
+    deliver(
+        {"family": family, "layer": layer, "from": first, "to": last, "candidates": candidates},
+        lambda: scores.print_rulings(rulings),
+        as_json=as_json,
+    )
 
 
 @app.command()
@@ -104,6 +120,7 @@ def look_ahead(
     ] = 4,
     layer: LayerName = "confirmed",
     competition: Competition = None,
+    as_json: AsJson = False,
 ) -> None:
     """Check that a forecast stays the same when all from its game's start onward is changed or removed."""
     from strategy.forecast import Layer
@@ -113,11 +130,17 @@ def look_ahead(
     study, trial = find_study(family), Trial(first, last, Layer(layer))
     with options.opened() as database:
         history = study.history(database, last + timedelta(days=366), competition)
-    leaks = 0
+    probes, leaks = [], 0
     for found in probe(study, history, trial, games):
+        game = " ".join(found.target.key).strip()
+        probes.append({"game": game, "kind": found.kind, "shift": found.shift, "leaked": found.leaked})
         leaks += found.leaked
         outcome = f"LEAK: a chance moved by {found.shift:.2g}" if found.leaked else "same forecast"
-        typer.echo(f"{' '.join(found.target.key).strip()} ({found.kind}): {outcome}")
+        typer.echo(f"{game} ({found.kind}): {outcome}", err=as_json)
+    deliver(
+        {"family": family, "layer": layer, "from": first, "to": last, "leaks": leaks, "probes": probes},
+        lambda: None if leaks else typer.echo("No look-ahead found."),
+        as_json=as_json,
+    )
     if leaks:
         raise Problem(f"{leaks} forecasts of {family} depend on what happened after their games began.")
-    typer.echo("No look-ahead found.")

@@ -2,32 +2,46 @@
 
 from collections.abc import Mapping, Sequence
 
-from strategy.evaluation import scoring
 from strategy.evaluation.bootstrap import Interval
-from strategy.evaluation.prediction import Prediction
 from strategy.evaluation.scoring import Bin, Comparison
 from trader.cli.tables import print_table
 from trader.reporting.rows import FEWEST_GAMES
+from trader.research import biases
+from trader.research.biases import Bias, Breakdown
+from trader.research.candidates import Ruling
+from trader.research.scorecard import Scorecard
+
+_GROUPS_SHOWN = 12
 
 
 def interval(found: Interval | None, form: str = "+.5f") -> str:
     return format(found, form) if found else "too few games"
 
 
-def print_scores(
-    title: str, predictions: Sequence[Prediction], lines: Sequence[float], *, count: bool
-) -> None:
-    total = scoring.average(scoring.score(p.pmf, p.actual, lines) for p in predictions)
+def print_scorecard(title: str, card: Scorecard) -> None:
     figures = {
-        "Forecasts": f"{len(predictions):,}",
-        "Brier": f"{total.brier:.5f}",
-        "Log loss": f"{total.log_loss:.5f}",
+        "Forecasts": f"{card.forecasts:,}",
+        "Brier": f"{card.brier:.5f}",
+        "Log loss": f"{card.log_loss:.5f}",
     }
-    if count:
-        rmse, mae, bias = scoring.misses(predictions)
+    if card.misses:
+        rmse, mae, bias = card.misses
         figures |= {"RMSE": f"{rmse:.3f}", "MAE": f"{mae:.3f}", "Bias": f"{bias:+.3f}"}
     print(title)
     print_table("", list(figures), [list(figures.values())], left=())
+    if card.against:
+        print_comparisons("Model", card.against)
+    print_calibration("Decile", dict(enumerate(card.deciles, 1)))
+    if card.lines:
+        print_calibration("Line", {f"over {line}": found for line, found in card.lines.items()})
+    for breakdown in card.breakdowns:
+        _print_breakdown(breakdown)
+
+
+def print_rulings(rulings: Sequence[Ruling]) -> None:
+    for ruling in rulings:
+        print_comparisons("Candidate", {"the frozen model": ruling.comparison})
+        print(ruling)
 
 
 def print_comparisons(ours: str, comparisons: Mapping[str, Comparison]) -> None:
@@ -49,6 +63,31 @@ def print_calibration(heading: str, bins: Mapping[object, Bin]) -> None:
     print_table(
         f"Calibration by {heading.lower()}", (heading, "Events", "Forecast", "Observed", "S.e."), rows
     )
+
+
+def _print_breakdown(breakdown: Breakdown) -> None:
+    by, measure, groups, found, too_small = breakdown
+    rows = [
+        (
+            *(bias.group, f"{bias.games:,}", f"{bias.forecast:.3f}", f"{bias.observed:.3f}"),
+            *(f"{bias.observed - bias.forecast:+.3f}", f"{bias.error:.3f}", f"{bias.q:.3f}"),
+            _direction(bias) if bias.group in found else "within luck",
+        )
+        for bias in groups[: max(len(found), _GROUPS_SHOWN)]
+    ]
+    headers = (by.capitalize(), "Games", "Forecast", "Observed", "Miss", "S.e.", "q", "Model is")
+    if rows:
+        print_table(f"By {by}: {measure}", headers, rows, left=(0, 7))
+    print(
+        f"Wrong beyond luck in {len(found)} of {len(groups):,} groups by {by}, "
+        f"at a false-discovery rate of {biases.FALSE_DISCOVERIES:.0%}."
+        + (f" The {len(rows)} least likely to be luck are shown." if len(rows) < len(groups) else "")
+        + (f" Not tested, with under {biases.FEWEST_GAMES} games: {too_small:,}." if too_small else "")
+    )
+
+
+def _direction(bias: Bias) -> str:
+    return "too low" if bias.forecast < bias.observed else "too high"
 
 
 def _reading(difference: Interval | None) -> str:

@@ -73,6 +73,10 @@ class Study(ABC, Generic[History]):
     """Such as `("home", "away")` or `("home", "draw", "away")`. A count has none."""
     lines: Sequence[float] = ()
     """For a count, the lines at which its Brier score and calibration are taken."""
+    opposed = False
+    """Whether the outcomes, or the count, run from one side's to the other's, as a margin does."""
+    groupings: Sequence[str] = ()
+    """What `--by` offers besides month and club. Each is in `Prediction.facts`, for the game or each side."""
     columns: Sequence[str]
     """Of `--out`: `game_id`, `date`, `home`, `away`, `side`, `mean`, `pmf`, or `p_` and an outcome."""
     series: Sequence[str] = ()
@@ -103,6 +107,10 @@ class Study(ABC, Generic[History]):
     @abstractmethod
     def card(self, models: Path) -> Card:
         """Of the model file in this folder."""
+
+    def published(self, history: History) -> History:
+        """Without what was imported for research only. A model file may trade, so it is fitted on this."""
+        return history
 
     def sample(self, history: History) -> object:
         """Like `fit`, with NUTS."""

@@ -2,8 +2,8 @@
 
 import gc
 from collections import defaultdict
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from db.database import Database
 from strategy.evaluation.prediction import Key, Opinion, Prediction
@@ -22,6 +22,10 @@ class Evaluation:
     predictions: Sequence[Prediction]
     others: dict[str, list[Pair]]
     """Baselines, then prices and other people's forecasts. None is empty."""
+    rivals: Mapping[str, Mapping[Key, Opinion]]
+    """What those prices and forecasts were."""
+    mids: Mapping[Key, Mapping[str, float]]
+    """Kalshi's last, by the outcome that YES pays on."""
 
     def common_to(self, names: Collection[str]) -> "Evaluation":
         """Only the games that all of these cover."""
@@ -37,7 +41,7 @@ class Evaluation:
             raise BadInput(f"No game is covered by all of {', '.join(names)}.")
         others = {name: [pair for pair in pairs if pair.game in games] for name, pairs in self.others.items()}
         predictions = [prediction for prediction in self.predictions if prediction.game in games]
-        return Evaluation(self.study, predictions, {name: pairs for name, pairs in others.items() if pairs})
+        return replace(self, predictions=predictions, others=_covering(others))
 
 
 def evaluate(database: Database, family: str, trial: Trial, competition: str | None = None) -> Evaluation:
@@ -50,21 +54,30 @@ def evaluate(database: Database, family: str, trial: Trial, competition: str | N
     for prediction in predictions:
         for name, opinion in prediction.baselines.items():
             opinions[name][prediction.key] = opinion
+    rivals = study.rivals(database, predictions)
     others = {
-        name: list(pair_up(predictions, views, study.lines))
-        for name, views in {**opinions, **study.rivals(database, predictions)}.items()
+        name: list(pair_up(predictions, views, study.lines)) for name, views in {**opinions, **rivals}.items()
     }
+    mids: dict[Key, dict[str, float]] = {}
     if hindcasts:
-        others[KALSHI] = _against_kalshi(database, family, hindcasts)
-    return Evaluation(study, predictions, {name: pairs for name, pairs in others.items() if pairs})
+        others[KALSHI], mids = _against_kalshi(database, family, hindcasts)
+    return Evaluation(study, predictions, _covering(others), rivals, mids)
 
 
-def _against_kalshi(database: Database, family: str, hindcasts: Hindcasts) -> list[Pair]:
-    """Each contract's forecast beside its last mid, in order. Two that mirror each other count once."""
+def _covering(others: Mapping[str, list[Pair]]) -> dict[str, list[Pair]]:
+    return {name: pairs for name, pairs in others.items() if pairs}
+
+
+def _against_kalshi(
+    database: Database, family: str, hindcasts: Hindcasts
+) -> tuple[list[Pair], dict[Key, dict[str, float]]]:
+    """Each contract's forecast beside its last mid, in order, and the mids. Mirrored contracts score once."""
     past = PastMarkets()
     past.add(database, family, hindcasts)
     mids = past.last_mids(past.quotes(database), load_rule())
+    keys = {(p.game, name): p.key for p in hindcasts.latest for name in p.forecasts}
     pairs = {}
+    by_key: dict[Key, dict[str, float]] = defaultdict(dict)
     for bet in sorted(dict.fromkeys(past.bets.values()), key=lambda bet: bet.game.start):
         forecast = hindcasts.last(bet)
         for contract, link in bet.markets:
@@ -73,4 +86,5 @@ def _against_kalshi(database: Database, family: str, hindcasts: Hindcasts) -> li
                 ours, theirs = forecast.chances[link.yes], float(mids[contract.ticker][1])
                 pair = Pair(link.game, score_event(ours, paid == 1), score_event(theirs, paid == 1))
                 pairs[bet, frozenset((link.yes, link.no))] = pair
-    return list(pairs.values())
+                by_key[keys[bet.game.id, bet.name]][link.yes] = theirs
+    return list(pairs.values()), dict(by_key)

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from contextlib import closing
+from typing import NamedTuple
 
 from db.database import Database
-from strategy.evaluation.bootstrap import mean_interval
-from strategy.evaluation.promotion import CONFIDENCE, judge, next_look
+from strategy.evaluation.bootstrap import Interval, mean_interval
+from strategy.evaluation.promotion import CONFIDENCE, Look, judge, next_look
 from strategy.evaluation.scoring import brier_differences
 from strategy.rule.config import load_rule
 from trader.engine.session import USER_MODELS
@@ -19,10 +20,19 @@ from wire.clock import SystemClock
 from wire.errors import BadInput
 from wire.http import Network
 
-Row = tuple[str, int, str, str]
+
+class Standing(NamedTuple):
+    family: str
+    games: int
+    test: str
+    """In words."""
+    look: Look | None = None
+    difference: Interval | None = None
+    """In Brier score, over all the games."""
+    real_money: str | None = None
 
 
-def forward(settings: Settings, database: Database) -> list[Row]:
+def forward(settings: Settings, database: Database) -> list[Standing]:
     """The last column is what the tick enforces: the verdict in the ledger, and not one made here."""
     with closing(Network(SystemClock())) as network:
         sports: list[Sport] = [
@@ -36,25 +46,29 @@ def forward(settings: Settings, database: Database) -> list[Row]:
         is_exempt = needs_no_promotion(family, models[family])
         real_money[family] = "allowed: it needs no promotion" if is_exempt else "allowed"
     return [
-        (family, len(record), describe(record), real_money.get(family, "no: paper only"))
+        _standing(family, record)._replace(real_money=real_money.get(family, "no: paper only"))
         for family, record in forward_records(database, models).items()
     ]
 
 
-def imported(database: Database, family: str, trial: Trial, competition: str | None) -> Row:
+def imported(database: Database, family: str, trial: Trial, competition: str | None) -> Standing:
     try:
         others = evaluate(database, family, trial, competition).others
     except BadInput as lack:
-        return family, 0, f"no evidence. {lack}", ""
-    record = brier_differences(others.get(CLOSE) or others.get(KALSHI, []))
-    return family, len(record), describe(record), f"{whole:+.5f}" if (whole := mean_interval(record)) else ""
+        return Standing(family, 0, f"no evidence. {lack}")
+    return _standing(family, brier_differences(others.get(CLOSE) or others.get(KALSHI, [])))
 
 
-def describe(record: Sequence[float]) -> str:
-    if not record:
+def _standing(family: str, record: Sequence[float]) -> Standing:
+    look = judge(record)
+    return Standing(family, len(record), _describe(len(record), look), look, mean_interval(record))
+
+
+def _describe(games: int, verdict: Look | None) -> str:
+    if not games:
         return "no evidence: no game has a closing price"
-    coming = next_look(len(record))
-    if not (verdict := judge(record)):
+    coming = next_look(games)
+    if not verdict:
         return f"not judged until {coming} games"
     outcome = "cleared" if verdict.cleared else "not cleared"
     return (

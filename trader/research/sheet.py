@@ -1,7 +1,7 @@
 """Predictions as CSV: written by `walk-forward --out`, and read back as a candidate by `compare`."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,8 +10,9 @@ import msgspec
 from pydantic import BeforeValidator
 
 from sports.spelling import plain
-from strategy.evaluation.prediction import Key, Opinion, Prediction
+from strategy.evaluation.prediction import Key, Opinion, OverUnder, Prediction
 from trader.plugins.study import AnyStudy
+from trader.research.evaluation import Evaluation
 from trader.research.importing import Chance, distinct, rows_of
 from wire.spreadsheet import as_csv
 
@@ -20,8 +21,24 @@ _ROUNDING = 0.005
 """How far from 1 a row's chances may add up to."""
 
 
-def to_csv(study: AnyStudy, predictions: Sequence[Prediction]) -> bytes:
-    return as_csv(study.columns, ([_cell(study, p, column) for column in study.columns] for p in predictions))
+def to_csv(found: Evaluation) -> bytes:
+    """The study's own columns come first. A price's columns are there if any game has that price."""
+    study = found.study
+    parts = [
+        [_described(study, prediction) for prediction in found.predictions],
+        *(
+            [_opinion(study, name, opinions.get(prediction.key)) for prediction in found.predictions]
+            for name, opinions in found.rivals.items()
+        ),
+        [_kalshi(prediction, found.mids.get(prediction.key, {})) for prediction in found.predictions],
+        [
+            {f"term_{name}": round(float(term), 6) for name, term in p.terms.items()}
+            for p in found.predictions
+        ],
+    ]
+    columns = list(dict.fromkeys(column for part in parts for cells in part for column in cells))
+    rows = ({name: cell for cells in row for name, cell in cells.items()} for row in zip(*parts, strict=True))
+    return as_csv(columns, (map(row.get, columns) for row in rows))
 
 
 def from_csv(study: AnyStudy, path: Path, predictions: Sequence[Prediction]) -> dict[Key, Opinion]:
@@ -45,6 +62,30 @@ def from_csv(study: AnyStudy, path: Path, predictions: Sequence[Prediction]) -> 
     rows = distinct(rows_of([path], layout), lambda row: _name(getattr(row, name) for name in naming))
     named = ((p.key, _name(_cell(study, p, column) for column in naming)) for p in predictions)
     return {key: rows[name].pmf for key, name in named if name in rows}
+
+
+def _described(study: AnyStudy, prediction: Prediction) -> dict[str, object]:
+    cells = {column: _cell(study, prediction, column) for column in (*study.columns, "date", "away", "home")}
+    result = study.outcomes[prediction.actual] if study.outcomes else prediction.actual
+    return {**cells, "result": result, **prediction.facts}
+
+
+def _opinion(study: AnyStudy, rival: str, opinion: Opinion | None) -> dict[str, object]:
+    if opinion is None:
+        return {}
+    if isinstance(opinion, OverUnder):
+        return {f"{rival}_line": opinion.line, f"{rival}_p_over": round(opinion.over, 6)}
+    chances = zip(study.outcomes, opinion, strict=False)
+    return {f"{rival}_p_{name}": round(chance, 6) for name, chance in chances if f"p_{name}" in study.columns}
+
+
+def _kalshi(prediction: Prediction, mids: Mapping[str, float]) -> dict[str, object]:
+    """A contract on a club has a column. Others, such as a ladder's, differ by game and so share one."""
+    sides = {prediction.away: "away", prediction.home: "home"}
+    cells: dict[str, object] = {f"kalshi_{side}": mids[club] for club, side in sides.items() if club in mids}
+    if others := {outcome: mid for outcome, mid in mids.items() if outcome not in sides}:
+        cells["kalshi_mids"] = json.dumps(others, separators=(",", ":"))
+    return cells
 
 
 def _name(cells: Iterable[object]) -> str:

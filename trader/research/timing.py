@@ -12,10 +12,9 @@ from strategy.rule.config import RuleConfig
 from strategy.rule.opportunity import good_mid
 from trader.research.past_markets import PastMarkets
 from trader.research.quotes import Quote
-from trader.research.record import Record, summarise
+from trader.research.record import HOURS, Record, summarise
 from trader.research.replay import replay
 
-HOURS = (0, 3, 6, 12, 24, 48)
 THRESHOLDS = tuple(Decimal(points) / 1000 for points in range(0, 35, 5))
 FEWEST_CLOSES = 20
 PORTFOLIO = "early"

@@ -38,7 +38,10 @@ def test_walk_forward_scores_each_rival_on_the_games_that_it_covers(trader):
     assert ran.row("200") == ["200", "0.24000", "0.67301"]
     assert ran.row("coin")[1:4] == ["200", "0.24000", "0.25000"]
     assert ran.row("close")[1:4] == ["10", "0.24000", "0.26250"]
-    assert Path("out.csv").read_text().splitlines()[:2] == ["game_id,p_home", "NYA202604010,0.6"]
+    assert Path("out.csv").read_text().splitlines()[:2] == [
+        "game_id,p_home,date,away,home,result,close_p_home",
+        "NYA202604010,0.6,2026-04-01,BOS,NYY,home,0.75",
+    ]
     assert "<svg" in Path("plot.svg").read_text()
 
 

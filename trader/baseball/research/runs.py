@@ -18,12 +18,13 @@ from strategy.baseball.runs import conditions
 from strategy.baseball.runs.baselines import Rolling
 from strategy.baseball.runs.conditions import Conditions
 from strategy.baseball.runs.fit import LEAST_GAMES, Examples
-from strategy.baseball.runs.model import TERMS, Chances, RunsModel, Season, read_sides
+from strategy.baseball.runs.model import TERMS, Chances, RunsModel, Season, Sides, read_sides
 from strategy.evaluation.prediction import Key, Opinion, Prediction
 from strategy.evaluation.scoring import score
 from strategy.forecast import Layer
 from strategy.modelfile import thaw
 from trader.baseball.research import lines
+from trader.baseball.research.facts import facts
 from trader.baseball.research.history import GameStudy, History, too_few_games, tuning
 from trader.baseball.run_ladders import Ladder
 from trader.plugins.card import Card, Table, coefficient_table
@@ -55,6 +56,11 @@ class Walk:
 
     def forecasts(self, trial: Trial) -> Iterator[tuple[FinishedGame, Matchup, Chances]]:
         """Each game with what was known of it. The rare one that was called off level is left out."""
+        for game, matchup, model, sides in self.inputs(trial):
+            yield game, matchup, model.chances(sides, matchup)
+
+    def inputs(self, trial: Trial) -> Iterator[tuple[FinishedGame, Matchup, RunsModel, Sides]]:
+        """What each of those forecasts is made from."""
         model, fitted_for = self._model, None
         for game in before_each(self._history.games, self._learn, trial.lag):
             day, sides = game.matchup.day, None
@@ -70,7 +76,7 @@ class Walk:
             matchup = known_at(trial.layer, game.matchup)
             if sides is None or trial.layer is Layer.EARLY:
                 sides = read_sides(self.ratings, self.conditions, matchup)
-            yield game, matchup, model.chances(sides, matchup)
+            yield game, matchup, model, sides
 
     def _learn(self, game: FinishedGame) -> None:
         self.rolling.update(game)
@@ -94,6 +100,14 @@ class _RunsStudy(GameStudy):
     @abstractmethod
     def _actual(self, game: FinishedGame) -> int: ...
 
+    def _terms(self, model: RunsModel, sides: Sides) -> dict[str, float]:
+        """On the log of runs: the home side's less the visitors' for a margin, and their mean for a total."""
+        parts = zip(TERMS, model.weights, sides.home, sides.away, strict=True)
+        return {"usual_runs": sides.usual} | {
+            name: weight * (home - away if self.opposed else (home + away) / 2)
+            for name, weight, home, away in parts
+        }
+
     def _baselines(self, rolling: Rolling, matchup: Matchup) -> dict[str, Opinion]:
         return {PLAYED_OUT: self._view(rolling.played_out(matchup))}
 
@@ -115,8 +129,11 @@ class _RunsStudy(GameStudy):
                 forecasts={self._ladder.bet: self._ladder.forecast(chances, matchup)}
                 if trial.trading
                 else {},
+                facts=facts(game),
+                terms=self._terms(fitted, sides),
             )
-            for game, matchup, chances in walk.forecasts(trial)
+            for game, matchup, fitted, sides in walk.inputs(trial)
+            for chances in [fitted.chances(sides, matchup)]
         ]
 
     def fit(self, history: History) -> object:
@@ -182,6 +199,7 @@ class SpreadStudy(_RunsStudy):
     """Scored at the usual run line, 1.5 either way."""
 
     outcomes = ("home_by_2", "one_run", "away_by_2")
+    opposed = True
     columns = ("game_id", "p_home_by_2", "p_one_run", "p_away_by_2")
 
     def _view(self, chances: Chances) -> Sequence[float]:

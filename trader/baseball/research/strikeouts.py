@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
+from statistics import fmean
 
 import msgspec
 
@@ -17,13 +18,14 @@ from strategy.baseball.strikeouts.baselines import RecentStarts
 from strategy.baseball.strikeouts.effects import Effects, Pace
 from strategy.baseball.strikeouts.fit import LEAST_GAMES, Fitted, fit, starts
 from strategy.baseball.strikeouts.laplace import Posterior, Trials, laplace
-from strategy.baseball.strikeouts.model import LINES, HeldOut, StrikeoutModel, distribution
+from strategy.baseball.strikeouts.model import LINES, HeldOut, StrikeoutModel, distribution, dot
 from strategy.baseball.strikeouts.nuts import nuts
 from strategy.baseball.strikeouts.start import foresee
 from strategy.evaluation.prediction import Prediction
 from strategy.evaluation.scoring import at_line, misses
 from strategy.modelfile import thaw
 from trader.baseball.model_states import EFFECTS, RATINGS
+from trader.baseball.research.facts import facts
 from trader.baseball.research.history import GameStudy, History
 from trader.baseball.research.strikeouts_card import describe
 from trader.baseball.strikeout_ladder import price
@@ -139,6 +141,11 @@ def go_on(fitted: Fitted, games: Sequence[FinishedGame], trial: Trial) -> Iterat
                 actual=sum(turns),
                 baselines={"his recent starts": recent.distribution(team.starter)},
                 forecasts={ladder(pitcher, team.club): price(model, start, pitcher)} if trial.trading else {},
+                facts=facts(game),
+                terms={
+                    "strikeout_log_odds": fmean(start.logits) + dot(model.tilt, start.tilt),
+                    "batters": dot(model.length, start.workload),
+                },
             )
 
 

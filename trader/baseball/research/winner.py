@@ -17,10 +17,12 @@ from strategy.baseball.pregame import before_each, known_at
 from strategy.baseball.ratings import Ratings, update
 from strategy.baseball.winner import WinnerModel
 from strategy.baseball.winner_fit import LEAST_GAMES, Examples
+from strategy.baseball.winner_terms import terms
 from strategy.evaluation.prediction import Key, Opinion, Prediction
 from strategy.forecast import Forecast, Layer
 from strategy.modelfile import thaw
 from trader.baseball.research import forecasts, lines
+from trader.baseball.research.facts import facts
 from trader.baseball.research.history import GameStudy, History, too_few_games, tuning
 from trader.plugins.card import Card, Table, coefficient_table
 from trader.plugins.study import Trial
@@ -37,6 +39,7 @@ _UNSCANNED = "Its residuals against the closing line have not been scanned. `tra
 class WinnerStudy(GameStudy):
     model_file = "winner"
     outcomes = ("home", "away")
+    opposed = True
     columns = ("game_id", "p_home")
 
     def walk(self, history: History, trial: Trial) -> Sequence[Prediction]:
@@ -71,9 +74,8 @@ class WinnerStudy(GameStudy):
             if attacks is None or trial.layer is Layer.EARLY:
                 attacks = features.attacks(matchup)
             chance, theirs = model.chance(*attacks), baselines.chances(matchup)
-            predictions.append(
-                _prediction(game, chance, theirs, winner.layer(matchup) if trial.trading else None)
-            )
+            layer = winner.layer(matchup) if trial.trading else None
+            predictions.append(_prediction(game, chance, terms(model, *attacks), theirs, layer))
         return predictions
 
     def fit(self, history: History) -> object:
@@ -119,7 +121,11 @@ def _residual_scan(models: Path, checksum: str) -> str:
 
 
 def _prediction(
-    game: FinishedGame, chance: float, baselines: Mapping[str, float], layer: Layer | None
+    game: FinishedGame,
+    chance: float,
+    parts: Mapping[str, float],
+    baselines: Mapping[str, float],
+    layer: Layer | None,
 ) -> Prediction:
     """With a `layer`, it carries the forecast that a replay trades on."""
     away, home = game.matchup.away.club, game.matchup.home.club
@@ -132,4 +138,6 @@ def _prediction(
         actual=int(game.away.runs > game.home.runs),
         baselines={name: (theirs, 1 - theirs) for name, theirs in baselines.items()},
         forecasts={WINNER: Forecast(chances={home: chance, away: 1 - chance}, layer=layer)} if layer else {},
+        facts=facts(game),
+        terms=parts,
     )

@@ -24,12 +24,14 @@ from trader.plugins.study import CLOSE, Trial
 
 _RECENT_MATCHES = 1000
 _FEWEST_TO_FIT = 200
+_BETWEEN_SIDES = ("match", "first-half", "handicap")
 
 
 class MatchStudy(FootballStudy):
     def __init__(self, family: str, target: Target) -> None:
         self.family, self.series = family, tuple(series(family))
         self._chances, self._actual, self.outcomes, self.lines, self._market = target
+        self.opposed = family in _BETWEEN_SIDES
         chances = [f"p_{name}" for name in self.outcomes] or ["mean", "pmf"]
         self.columns = ("date", "home", "away", *chances)
 
@@ -63,6 +65,8 @@ class MatchStudy(FootballStudy):
                 actual=actual,
                 baselines=baselines,
                 forecasts={self.family: forecast} if forecast else {},
+                facts={"away_goals": match.goals[1], "home_goals": match.goals[0]},
+                terms={"away_goals": found.rates.away, "home_goals": found.rates.home},
             )
 
     def rivals(

@@ -50,4 +50,5 @@ class ScorerStudy(FootballStudy):
                             pmf=(chance, 1 - chance),
                             actual=int(not row.goals),
                             baselines={"share of starts scored in": (usual, 1 - usual)},
+                            terms={"goals": rates[row.name]},
                         )

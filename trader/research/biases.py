@@ -1,0 +1,130 @@
+"""Where a model is wrong: the groups of games whose results differ from its forecasts by more than luck."""
+
+import calendar
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from statistics import NormalDist, fmean
+from typing import NamedTuple
+
+from strategy.evaluation.prediction import Prediction
+from trader.plugins.study import AnyStudy
+from wire.errors import BadInput
+
+FALSE_DISCOVERIES = 0.05
+FEWEST_GAMES = 20
+"""In a smaller group, the sum of the misses is too far from normal to test."""
+
+_SIDES = ("away", "home")
+
+
+class Bias(NamedTuple):
+    group: str
+    games: int
+    forecast: float
+    observed: float
+    error: float
+    """The standard error of the difference between them."""
+    p: float
+    q: float = 1.0
+    """The least false-discovery rate at which this group is a finding."""
+
+
+class Breakdown(NamedTuple):
+    by: str
+    measure: str
+    """What `forecast` and `observed` are the means of."""
+    groups: list[Bias]
+    """The least likely to be luck comes first."""
+    found: list[str]
+    too_small: int
+
+
+class _Miss(NamedTuple):
+    game: str
+    forecast: float
+    observed: float
+    variance: float
+    """Of what is observed, if the forecast is right."""
+
+
+def offered(study: AnyStudy, asked: Iterable[str]) -> list[str]:
+    """The groupings that were asked for, if the study has them all."""
+    known, wanted = ("month", "club", *study.groupings), list(dict.fromkeys(asked))
+    for by in wanted:
+        if by not in known:
+            raise BadInput(f"This family cannot be broken down by {by!r}. Choose from: {', '.join(known)}.")
+    return wanted
+
+
+def break_down(study: AnyStudy, predictions: Sequence[Prediction], by: str) -> Breakdown:
+    """A game is in both of its clubs' groups, so the correction is one that holds under any dependence."""
+    from statsmodels.stats.multitest import multipletests  # It is slow to load, and only --by needs it.
+
+    members = defaultdict(list)
+    for prediction in predictions:
+        values = _values(study, prediction)
+        miss = _miss(prediction, values)
+        for group, side in _groups(prediction, by):
+            members[group].append(_mirrored(miss, max(values)) if side == "away" and study.opposed else miss)
+    tested = [bias for group, misses in members.items() if (bias := _test(group, misses))]
+    if tested:
+        rates = multipletests([bias.p for bias in tested], method="fdr_by")[1]
+        tested = [bias._replace(q=float(rate)) for bias, rate in zip(tested, rates, strict=True)]
+    tested.sort(key=lambda bias: (bias.p, bias.group))
+    found = [bias.group for bias in tested if bias.q <= FALSE_DISCOVERIES]
+    own_side = study.opposed and any(side for _, side in _groups(predictions[0], by))
+    return Breakdown(by, _measure(study, own_side=own_side), tested, found, len(members) - len(tested))
+
+
+def _groups(prediction: Prediction, by: str) -> Iterator[tuple[str, str]]:
+    """Each with the side that it belongs to, if it is not the whole game's."""
+    facts = {"away_club": prediction.away, "home_club": prediction.home, **prediction.facts}
+    if by == "month":
+        yield calendar.month_name[prediction.day.month], ""
+    elif by in facts:
+        yield str(facts[by]), ""
+    else:
+        for side in (prediction.side,) if prediction.side in _SIDES else _SIDES:
+            if member := facts.get(f"{side}_{by}"):
+                yield str(member), side
+
+
+def _values(study: AnyStudy, prediction: Prediction) -> list[float]:
+    """A count is worth itself. The first outcome is worth 1 and the last 0, so a draw is worth a half."""
+    places = range(max(len(prediction.pmf), prediction.actual + 1))
+    return [1 - place / places[-1] if study.outcomes else place for place in places]
+
+
+def _miss(prediction: Prediction, values: Sequence[float]) -> _Miss:
+    weighted = list(zip(prediction.pmf, values, strict=False))
+    mean = sum(chance * value for chance, value in weighted)
+    variance = sum(chance * (value - mean) ** 2 for chance, value in weighted)
+    return _Miss(prediction.game, mean, values[prediction.actual], variance)
+
+
+def _mirrored(miss: _Miss, most: float) -> _Miss:
+    return miss._replace(forecast=most - miss.forecast, observed=most - miss.observed)
+
+
+def _test(group: str, misses: Sequence[_Miss]) -> Bias | None:
+    """Forecasts of one game share its luck, so the spread of whole games counts where it is the wider."""
+    by_game: dict[str, float] = defaultdict(float)
+    for miss in misses:
+        by_game[miss.game] += miss.observed - miss.forecast
+    if len(by_game) < FEWEST_GAMES:
+        return None
+    total = sum(by_game.values())
+    seen = sum(each**2 for each in by_game.values())
+    spread = math.sqrt(max(seen, sum(miss.variance for miss in misses)))
+    p = 2 * NormalDist().cdf(-abs(total) / spread) if spread else 1.0
+    forecast, observed = fmean(miss.forecast for miss in misses), fmean(miss.observed for miss in misses)
+    return Bias(group, len(by_game), forecast, observed, spread / len(misses), p)
+
+
+def _measure(study: AnyStudy, *, own_side: bool) -> str:
+    if not study.outcomes:
+        return "the count, from its own side" if own_side else "the count"
+    first, *between, _ = study.outcomes
+    name = first.replace("home", "own side") if own_side else first
+    return f"the share of '{name}'" + (f", with '{between[0]}' as a half" if between else "")
