@@ -16,6 +16,7 @@ from trader.reporting.rows import Estimate
 from trader.research.quotes import ASSUMED_SIZE
 from trader.research.record import Record
 from trader.research.replay import Brake, Replayed
+from trader.research.resting import Fills
 from trader.research.sportsbook import AHEAD
 from wire.spreadsheet import as_csv
 
@@ -56,6 +57,26 @@ def print_records(title: str, heading: str, records: Mapping[Any, Record]) -> No
         ],
     )
     print(LUCK, end="\n\n")
+
+
+def print_fills(fills: Mapping[str, Fills]) -> None:
+    rows = [
+        (
+            name,
+            each.orders,
+            f"{each.filled_orders} ({each.fill_rate:.0%})",
+            f"{each.filled_contracts:,.0f} of {each.contracts:,.0f}",
+            in_points(each.filled_closing_value),
+            in_points(each.unfilled_closing_value),
+        )
+        for name, each in fills.items()
+    ]
+    if rows:
+        print_table(
+            "Post-only orders, and their closing-line value after the maker's fee, in points [95%]",
+            ("Portfolio", "Orders", "Filled", "Contracts", "Value of the filled", "Of the unfilled"),
+            rows,
+        )
 
 
 def curve(positions: Sequence[Position], record: Record, trial: Trial) -> dict[date, Dollars]:
@@ -126,7 +147,10 @@ def assumptions(done: Replayed, trial: Trial, source: Source) -> list[str]:
         ]
     return [
         *common,
-        f"Books have one level: {ASSUMED_SIZE:,} contracts deep in the {done.unsized:,} quotes with no size.",
+        f"A book has one level unless its depth was imported. It is {ASSUMED_SIZE:,} contracts deep in the "
+        f"{done.unsized:,} quotes with no size.",
+        "A resting order fills when imported trades have used up the size ahead of it, or when a later book "
+        "goes through it. In a market with no trades imported, it fills only when the price falls.",
         "A close is a good mid in the last 30 minutes, later than the bet. Not every bet has one.",
     ]
 
@@ -151,6 +175,29 @@ def figures(record: Record) -> dict[str, object]:
         "drawdown": record.drawdown,
         "claimed_edge": record.claimed_edge,
         "closes": record.closing_value.games if record.closing_value else 0,
+        **_estimates(estimates),
+    }
+
+
+def fill_figures(fills: Fills) -> dict[str, object]:
+    values = {
+        "filled_closing_value": fills.filled_closing_value,
+        "unfilled_closing_value": fills.unfilled_closing_value,
+    }
+    return {
+        "orders": fills.orders,
+        "filled_orders": fills.filled_orders,
+        "fill_rate": fills.fill_rate,
+        "contracts": float(fills.contracts),
+        "filled_contracts": float(fills.filled_contracts),
+        "filled_closes": fills.filled_closing_value.games if fills.filled_closing_value else 0,
+        "unfilled_closes": fills.unfilled_closing_value.games if fills.unfilled_closing_value else 0,
+        **_estimates(values),
+    }
+
+
+def _estimates(estimates: Mapping[str, Estimate | None]) -> dict[str, object]:
+    return {
         **{name: found.value if found else None for name, found in estimates.items()},
         "intervals": {
             name: (found.low, found.high) if found and found.low is not None else None

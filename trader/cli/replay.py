@@ -38,7 +38,7 @@ def replay(
     from trader.cli import records
     from trader.cli.output import deliver
     from trader.plugins.study import Trial
-    from trader.research import record
+    from trader.research import record, resting
     from trader.research import replay as replaying
     from trader.settings import load_settings
 
@@ -57,12 +57,14 @@ def replay(
     whole = {name: record.summarise(done.settled[name], bankroll) for name in names}
     parts = {name: split(done.settled[name], bankroll) if by else {} for name in names}
     curves = {name: records.curve(done.settled[name], whole[name], trial) for name in names}
+    fills = {name: resting.summarise_fills(posted) for name, posted in done.posted.items()}
     title = f"Replay of {', '.join(family)} on {source}, {first} to {last}"
 
     def print_tables() -> None:
         records.print_records(title, "Portfolio", whole)
         for name in filter(parts.get, names):
             records.print_records(f"{name}, by {by}", str(by).title(), parts[name])
+        records.print_fills(fills)
         records.print_curves(curves)
         records.print_brakes(done.brakes)
         records.print_terms(done, trial, source)
@@ -71,6 +73,7 @@ def replay(
         {
             "name": name,
             **records.figures(whole[name]),
+            "resting": records.fill_figures(fills[name]) if name in fills else None,
             "brakes": list(map(records.brake_figures, done.brakes[name])),
             "by": [{"name": part, **records.figures(own)} for part, own in parts[name].items()],
         }

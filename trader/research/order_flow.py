@@ -2,8 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Collection as Several
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from operator import attrgetter
@@ -68,21 +67,26 @@ def store_trades(database: Database, trades: Iterable[tuple[str, Trade]]) -> Non
 class OrderFlow:
     """What a replay knows of its markets beyond their best prices."""
 
-    books: dict[tuple[str, datetime], Book] = field(default_factory=dict)
+    books: dict[tuple[str, datetime], PastBook] = field(default_factory=dict)
     trades: dict[str, list[Trade]] = field(default_factory=dict)
     """By ticker, oldest first."""
 
     @classmethod
-    def load(cls, database: Database, tickers: Several[str], first: date, last: date) -> "OrderFlow":
+    def load(cls, database: Database, tickers: Container[str], first: date, last: date) -> "OrderFlow":
         """The days are UTC."""
         flow = cls()
         for each in _BOOKS.read(database, first, last):
             if each.ticker in tickers:
-                flow.books[each.ticker, each.at] = each.book
+                flow.books[each.ticker, each.at] = each
         for day in _TRADES.read(database, first, last):
             if day.ticker in tickers:
                 flow.trades.setdefault(day.ticker, []).extend(day.trades)
         return flow
+
+    def book(self, quote: Quote) -> Book:
+        """In depth, if this quote is the top of an imported book."""
+        deep = self.books.get((quote.ticker, quote.at)) if self.books else None
+        return deep.book if deep and deep.quote() == quote else quote.book()
 
     def trades_since(self, wanted: Mapping[str, datetime], now: datetime) -> dict[str, Sequence[Trade]]:
         """What a tick at `now` would have fetched. A market with no record of its trades is left out."""

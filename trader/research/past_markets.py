@@ -20,6 +20,7 @@ from strategy.rule.opportunity import good_mid
 from trader.plugins.study import AnyStudy, Timetable, Trial, find_study, predict
 from trader.research import markets, quotes
 from trader.research.markets import Market
+from trader.research.order_flow import OrderFlow
 from trader.research.quotes import Quote
 from wire.clock import EASTERN, eastern_day
 from wire.errors import BadInput
@@ -29,7 +30,7 @@ LISTED = timedelta(days=7)
 LAST_QUOTE = timedelta(hours=3)
 """How old the last quote before the start may be, to be taken for the market's last word."""
 
-_FEES = FeeTerms("quadratic", ONE)
+_FEES = FeeTerms("quadratic_with_maker_fees", ONE)
 
 
 class Hindcasts:
@@ -107,6 +108,7 @@ class PastMarkets:
     """Those of games before or after the trial."""
     closes: dict[str, Price] = field(default_factory=dict)
     """For YES, where the quotes do not give it."""
+    flow: OrderFlow = field(default_factory=OrderFlow)
 
     def add(self, database: Database, family: str, hindcasts: Hindcasts) -> None:
         study = hindcasts.study
@@ -175,6 +177,7 @@ def load_past_markets(
                 f"Run `trader data import markets FILE`, or `trader data sync --kalshi {family}`."
             )
         past.add(database, family, Hindcasts(study, study.history(database, trial.last, competition), trial))
+    past.flow = OrderFlow.load(database, past.bets, trial.first - LISTED, trial.last + timedelta(1))
     return past
 
 

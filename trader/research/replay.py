@@ -25,6 +25,7 @@ from trader.execution.trading import trade
 from trader.research import screen
 from trader.research.past_markets import PastBet, PastMarkets
 from trader.research.quotes import Quote
+from trader.research.resting import Posted, posted_orders
 from trader.risk.proposal import rehearsal
 from wire.clock import ManualClock, eastern_day
 
@@ -49,6 +50,8 @@ class Replayed:
     settled: dict[str, list[Position]]
     """By portfolio, in the order that they were paid."""
     brakes: dict[str, list[Brake]]
+    posted: dict[str, list[Posted]] = field(default_factory=dict)
+    """The post-only orders, filled or not, of each portfolio that placed any."""
     quotes: int = 0
     """Of the trial's games."""
     unsized: int = 0
@@ -112,8 +115,10 @@ class _Session:
         quoted = self._take(quotes)
         offered = {bet: self._opportunity(bet, now, books) for bet in quoted}
         opportunities = {opportunity.bet: opportunity for opportunity in offered.values()}
+        flow = self._past.flow
         for executor in self._executors:
-            if executor.broker.observe(books):
+            trades = flow.trades_since(executor.broker.trades_wanted(), now) if flow.trades else None
+            if executor.broker.observe(books, trades):
                 reconcile(executor)
             trade(executor, opportunities, _CONDITIONS)
         for bet, opportunity in offered.items():
@@ -145,7 +150,7 @@ class _Session:
         for contract, link in bet.markets:
             was_quiet = self._quiet.pop(contract.ticker, None)
             if quote := self._fresh(contract.ticker, now):
-                book = quote.book()
+                book = self._past.flow.book(quote)
                 fresh.append((contract, link, book))
                 if was_quiet or quote.at == now:
                     books[contract.ticker] = book
@@ -179,6 +184,8 @@ class _Session:
             is_last = not self._due or self._due[0][0] > at
             for executor in self._executors:
                 self._settle(executor, ticker, seen)
+                if executor.config.entry == "post":
+                    self._note_posted(executor, ticker, seen)
                 if is_last:
                     self._apply_brake(executor)
             self._journal.entries.clear()
@@ -196,6 +203,11 @@ class _Session:
         settle(executor, {ticker: self._past.results[ticker]})
         paid = (executor.portfolio.positions[position.id] for position in held)
         self._replayed.settled[executor.name] += [position for position in paid if position.bought]
+
+    def _note_posted(self, executor: Executor, ticker: str, seen: Sequence[Quote]) -> None:
+        if positions := executor.positions_in(ticker):
+            posted = self._replayed.posted.setdefault(executor.name, [])
+            posted += posted_orders(positions, self._close(ticker, seen))
 
     def _close(self, ticker: str, seen: Sequence[Quote]) -> tuple[datetime, Price] | None:
         """For YES, with its time."""

@@ -31,7 +31,7 @@ class Band(Struct, frozen=True, gc=False):
 
 
 def posts(rule: RuleConfig, portfolio: str) -> bool:
-    return getattr(rule.portfolios[portfolio], "entry", "") == "post"
+    return rule.portfolios[portfolio].entry == "post"
 
 
 def least_edge(rule: RuleConfig, portfolios: Iterable[str]) -> Decimal:
