@@ -4,12 +4,13 @@ from typing import Annotated, Literal
 
 import typer
 
-from trader.cli import past_prices
+from trader.cli import past_prices, sweep
 from trader.cli.options import AsJson, Competition, First, Last, LayerName, Out, Plot
 from trader.cli.past_prices import Depth, Families, Prices, QuoteFiles, Spread
 from wire.errors import BadInput
 
 app = typer.Typer()
+app.add_typer(sweep.app)
 
 
 @app.command()
