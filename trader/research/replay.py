@@ -120,12 +120,23 @@ class _Session:
             trades = flow.trades_since(executor.broker.trades_wanted(), now) if flow.trades else None
             if executor.broker.observe(books, trades):
                 reconcile(executor)
-            trade(executor, opportunities, _CONDITIONS)
+            trade(executor, self._judgeable(executor, opportunities, now), _CONDITIONS)
         for bet, opportunity in offered.items():
             if opportunity.skip:
                 self._replayed.left_out[opportunity.skip.words] += quoted[bet]
             elif self._least_edge is not screen.ALWAYS:
                 self._quieten(bet, opportunity, now)
+
+    def _judgeable(
+        self, executor: Executor, opportunities: dict[str, Opportunity], now: datetime
+    ) -> dict[str, Opportunity]:
+        """Less the bets with an order in a market that was not quoted now. A tick would have had its book."""
+        unseen = {held.bet for held, _ in executor.exposure.resting if not self._fresh(held.ticker, now)}
+        return (
+            {bet: each for bet, each in opportunities.items() if bet not in unseen}
+            if unseen
+            else opportunities
+        )
 
     def _take(self, quotes: Iterable[Quote]) -> dict[PastBet, int]:
         """The bets that can be traded, and how many quotes each had."""

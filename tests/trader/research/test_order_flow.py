@@ -98,6 +98,7 @@ def test_replay_buys_through_the_levels_of_an_imported_book(load, bets, trader):
 def test_replay_fills_bids_from_trades_and_values_the_filled_and_the_unfilled_apart(load, trader):  # noqa: F811
     games, day = [game(0), game(1)], 24 * 60
     rows = [quote(each, minutes, 0.50, 0.51, 100) for each in games for minutes in (day, day - 60)]
+    rows.append(quote(games[0], day - 30, 0.49, 0.50, 100, club="BOS"))  # Alone, it costs no order its place.
     load(games, *rows, quote(games[0], 20, 0.48, 0.49), quote(games[1], 20, 0.55, 0.56))
     sales = "".join(
         f"{ticker(each)},{start(each) - timedelta(minutes=day - 5)},no,0.50,{count},,\n"
