@@ -1,4 +1,4 @@
-"""`trader model`: fit and describe the frozen models."""
+"""`trader model`: start a model of your own, and fit and describe the frozen ones."""
 
 from datetime import date
 from pathlib import Path
@@ -9,9 +9,29 @@ import typer
 from trader.cli import options
 from wire.errors import BadInput
 
-app = typer.Typer(help="Fit and describe the frozen models.", no_args_is_help=True)
+app = typer.Typer(help="Start your own model, or fit and describe the frozen ones.", no_args_is_help=True)
 
 Families = Annotated[str | None, typer.Argument(help="Without one, every family of TRADER_SPORTS.")]
+
+
+@app.command()
+def new(
+    name: Annotated[str, typer.Argument(help="Of its family and its paper portfolio, such as mine.")],
+    series: Annotated[
+        str, typer.Option(metavar="TICKER", help="For a sport other than MLB, such as KXNFLGAME.")
+    ] = "",
+) -> None:
+    """Write NAME.py, a model that runs as it is."""
+    from trader.user_models.starter import starter_files
+
+    files = starter_files(name, series)
+    for path in files:
+        if path.exists():
+            raise BadInput(f"{path} exists. Choose another name, or move it.")
+    for path, text in files.items():
+        options.save(path, text.encode())
+        typer.echo(f"Wrote {path}")
+    typer.echo(f"Set TRADER_PLUGINS={next(iter(files))}, and the next tick trades it on paper.")
 
 
 @app.command()
@@ -27,7 +47,7 @@ def fit(
         bool, typer.Option("--overwrite", help="Replace model files in the folder.")
     ] = False,
 ) -> None:
-    """Fit on the archive and write model files. Trading goes on with those in the package."""
+    """Fit on the archive and write model files. They trade once TRADER_MODELS names the folder."""
     from strategy.modelfile import freeze
     from trader.plugins.study import find_study
     from wire.clock import SystemClock
@@ -48,7 +68,9 @@ def fit(
     files = {}
     with options.opened() as database:
         for name, study in studies.items():
-            history = study.history(database, last or SystemClock().now().date(), competition)
+            history = study.published(
+                study.history(database, last or SystemClock().now().date(), competition)
+            )
             fitted = study.sample(history) if nuts else study.fit(history)
             for each, model in (fitted if isinstance(fitted, dict) else {name: fitted}).items():
                 files[vacant(each)] = freeze(model)

@@ -39,7 +39,9 @@ def _picture(path: Path | None) -> Path | None:
 
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON in place of tables.")]
-Family = Annotated[str, typer.Argument(help=f"One of: {', '.join(family_names())}.", show_default=False)]
+Family = Annotated[
+    str, typer.Argument(help=f"One of: {', '.join(family_names())}, or your own model.", show_default=False)
+]
 First = Annotated[date, typer.Option("--from", parser=day, metavar="DATE", help="The first day of games.")]
 Last = Annotated[date, typer.Option("--to", parser=day, metavar="DATE", help="The last day of games.")]
 LayerName = Annotated[

@@ -44,8 +44,9 @@ def walk_forward(
     from trader.research.evaluation import evaluate
     from trader.research.scorecard import scorecard
 
-    groupings = biases.offered(find_study(family), by or ())
-    with options.opened() as database:
+    study = find_study(family)
+    groupings = biases.offered(study, by or ())
+    with options.opened() if study.needs_archive else options.opened_or_empty() as database:
         found = evaluate(database, family, Trial(first, last, Layer(layer)), competition)
     if against:
         found = found.common_to(against)
@@ -75,7 +76,7 @@ def compare(
     ] = None,
     model: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", exists=True, help="A candidate's model file, or a folder of them."),
+        typer.Option(metavar="FILE|NAME", help="A model file, a folder of them, or your own model's name."),
     ] = None,
     layer: LayerName = "confirmed",
     competition: Competition = None,
@@ -128,7 +129,7 @@ def look_ahead(
     from trader.research.lookahead import probe
 
     study, trial = find_study(family), Trial(first, last, Layer(layer))
-    with options.opened() as database:
+    with options.opened() if study.needs_archive else options.opened_or_empty() as database:
         history = study.history(database, last + timedelta(days=366), competition)
     probes, leaks = [], 0
     for found in probe(study, history, trial, games):
@@ -137,6 +138,8 @@ def look_ahead(
         leaks += found.leaked
         outcome = f"LEAK: a chance moved by {found.shift:.2g}" if found.leaked else "same forecast"
         typer.echo(f"{game} ({found.kind}): {outcome}", err=as_json)
+    if unchecked := ", ".join(sorted(study.own_files())):
+        typer.echo(f"Not checked: the model also reads {unchecked}, which may hold the future.", err=as_json)
     deliver(
         {"family": family, "layer": layer, "from": first, "to": last, "leaks": leaks, "probes": probes},
         lambda: None if leaks else typer.echo("No look-ahead found."),

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
 from db.database import Database
@@ -18,6 +19,8 @@ from trader.plugins.registry import load_family
 from wire.errors import BadInput
 
 History = TypeVar("History")
+
+_USERS_STUDY = "trader.user_models.studies:users_study"
 
 OPEN, CLOSE = "open", "close"
 """Among a study's rivals, the names of the bookmakers' opening and closing prices."""
@@ -82,6 +85,7 @@ class Study(ABC, Generic[History]):
     series: Sequence[str] = ()
     """The Kalshi series whose past markets can be replayed."""
     timetable: Timetable
+    needs_archive = True
     remedy = "Check the dates, or run `trader data sync`."
     """What to do when it has nothing to predict."""
 
@@ -120,6 +124,10 @@ class Study(ABC, Generic[History]):
         """Kinds of game that the look-ahead check should be sure to try, each with its games' ids."""
         return {}
 
+    def own_files(self) -> Collection[str]:
+        """The names of files that its walks have read outside the history, which `rewrite` cannot change."""
+        return ()
+
     def rivals(
         self, database: Database, predictions: Sequence[Prediction]
     ) -> Mapping[str, Mapping[Key, Opinion]]:
@@ -143,7 +151,13 @@ AnyStudy: TypeAlias = Study[Any]
 
 
 def find_study(family: str) -> AnyStudy:
-    study: AnyStudy = load_family(family).study()
+    """Of a shipped family, or else of a user's Python model."""
+    try:
+        study: AnyStudy = load_family(family).study()
+    except BadInput as unknown:
+        study = resolve_name(_USERS_STUDY)(family)
+        if study is None:
+            raise BadInput(f"{unknown} No model in TRADER_PLUGINS has that name either.") from None
     return study
 
 

@@ -11,7 +11,7 @@ from db.database import Database
 from strategy.evaluation.prediction import Key, Opinion
 from strategy.evaluation.scoring import Comparison, Pair, compare, pair_up
 from strategy.modelfile import FROZEN, DamagedModel
-from trader.plugins.study import Trial, find_study, predict
+from trader.plugins.study import AnyStudy, Trial, find_study, predict
 from trader.research.sheet import from_csv
 from wire.errors import BadInput
 
@@ -60,7 +60,11 @@ def judge_candidates(
     candidates: dict[Path, Mapping[Key, Opinion]] = {}
     if forecasts:
         candidates[forecasts] = from_csv(study, forecasts, frozen)
-    if model:
+    if model and not (model.is_file() or any(model.glob("*.json"))) and not model.suffix:
+        candidates[model] = _users(database, str(model), study, trial)
+    elif model and model.suffix == ".py":
+        raise BadInput(f"Set TRADER_PLUGINS={model}, and give --model the name of the model in it.")
+    elif model:
         with _beside_frozen(model, study.model_file) as folder:
             candidates[model] = {p.key: p.pmf for p in predict(study, history, replace(trial, models=folder))}
     rulings = []
@@ -70,6 +74,13 @@ def judge_candidates(
             raise BadInput(f"{path} names none of the games from {trial.first} to {trial.last}.")
         rulings.append(Ruling(path, compare(pairs), not study.outcomes, len(frozen) - len(pairs)))
     return rulings
+
+
+def _users(database: Database, name: str, rival: AnyStudy, trial: Trial) -> dict[Key, Opinion]:
+    study = find_study(name)
+    if set(study.series) != set(rival.series):
+        raise BadInput(f"{name} forecasts other bets. `trader research walk-forward {name}` scores it.")
+    return {p.key: p.pmf for p in predict(study, study.history(database, trial.last, None), trial)}
 
 
 @contextmanager

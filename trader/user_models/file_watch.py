@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import trader
 from trader.user_models.messages import Reading, Stamp
 
 _SYSTEM = ("/dev", "/etc", "/proc", "/sys", "/usr/lib", "/usr/share", "/System")
@@ -39,7 +40,7 @@ class FileWatch:
         for module in list(sys.modules.values()):  # One that was loaded from bytecode was never opened.
             self.note(getattr(module, "__dict__", {}).get("__file__") or "")
         python = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
-        others = {Path(folder).resolve() for folder in (*_SYSTEM, *python, Path(__file__).parents[1])}
+        others = {Path(folder).resolve() for folder in (*_SYSTEM, *python, *trader.__path__)}
         growing = {(home / name).resolve() for name in feeds}
         read = Reading()
         for path, seen in list(self._opened.items()):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -28,6 +28,8 @@ class Loaded:
     games: Sequence[Game]
     read: Reading
     fingerprint: str
+    consulted: set[str] = field(default_factory=set)
+    """The names of the data files that it has read for its forecasts, and not just in `games`."""
 
     def forecasts(self, steps: Sequence[Game], seconds: float | None = None) -> list[Chances | None]:
         """It learns each of the `steps` that is finished, and forecasts each other one."""
@@ -41,6 +43,7 @@ class Loaded:
                 )
             if seen != self.read.stamps[path]:
                 raise ModelFailed(f"{Path(path).name} changed while the model {name} was running.")
+        self.consulted.update(Path(path).name for path in runner.read.data | runner.read.feeds)
         return forecasts
 
 

@@ -98,7 +98,7 @@ def _listed(names: Any) -> list[str]:
 def _chances(said: object, game: Game) -> Chances | None:
     if said is None:
         return None
-    chances = said if isinstance(said, Mapping) else {game.home: said}
+    chances: Mapping[str, Any] = said if isinstance(said, Mapping) else {game.home: said}
     if not all(map(_is_chance, chances.values())):
         fault = "A chance is a number from 0 to 1"
     elif game.home not in chances:

@@ -1,0 +1,98 @@
+"""The files that `trader model new` writes."""
+
+import re
+from pathlib import Path
+from string import Template
+
+from trader.plugins.family_names import name_flaw
+from wire.errors import BadInput
+
+_BASEBALL = Template('''\
+"""A model of who wins an MLB game. Set TRADER_PLUGINS to this file, and it trades on paper.
+
+    trader research compare winner --model $name --from 2024-01-01 --to 2025-12-31
+"""
+
+from collections import defaultdict
+
+from trader.api import FinishedGame, Game, Model
+
+
+class $kind(Model):
+    name = "$name"
+
+    def __init__(self) -> None:
+        # How far each club has lately done better than the shipped model expected.
+        self.form: dict[str, float] = defaultdict(float)
+
+    def learn(self, game: FinishedGame) -> None:
+        """Called with each finished game, in order."""
+        surprise = game.home_won - game.shipped
+        self.form[game.home] += 0.02 * (surprise - self.form[game.home])
+        self.form[game.away] += 0.02 * (-surprise - self.form[game.away])
+
+    def forecast(self, game: Game) -> float | None:
+        """The chance that the home club wins, or None to pass."""
+        chance = game.shipped + 0.1 * (self.form[game.home] - self.form[game.away])
+        return min(max(chance, 0.01), 0.99)
+''')
+
+_OWN_SPORT = Template('''\
+"""An Elo for $series. Put your games in $name.csv, set TRADER_PLUGINS to this file, and it trades on paper.
+
+Spell clubs as Kalshi's tickers do, and write a start in local time, like 2026-09-14T19:15-05:00.
+Leave the scores blank until the game is over.
+"""
+
+import csv
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import datetime
+
+from trader.api import FinishedGame, Game, Model
+
+
+class $kind(Model):
+    name = "$name"
+    series = "$series"
+    feeds = ("$name.csv",)
+
+    def __init__(self) -> None:
+        self.rating: dict[str, float] = defaultdict(float)
+
+    def games(self) -> Iterator[Game]:
+        """The finished games, and those to come."""
+        with open("$name.csv", encoding="utf-8-sig", newline="") as file:
+            for row in csv.DictReader(file):
+                start = datetime.fromisoformat(row["start"])
+                game = Game(day=start.date(), start=start, away=row["away"], home=row["home"])
+                if row["home_score"]:
+                    game = game.finished(away=float(row["away_score"]), home=float(row["home_score"]))
+                yield game
+
+    def learn(self, game: FinishedGame) -> None:
+        """Called with each finished game, in order."""
+        shift = 20 * (game.home_won - self.forecast(game))
+        self.rating[game.home] += shift
+        self.rating[game.away] -= shift
+
+    def forecast(self, game: Game) -> float:
+        """The chance that the home club wins."""
+        lead = 50 + self.rating[game.home] - self.rating[game.away]
+        return 1 / (1 + 10 ** (-lead / 400))
+''')
+
+
+def starter_files(name: str, series: str) -> dict[Path, str]:
+    """The Python file comes first."""
+    if flaw := name_flaw(name):
+        raise BadInput(f"{name!r} will not do: {flaw}.")
+    words = {"name": name, "kind": f"{re.sub('[-_]', '', name.title())}Model", "series": series.upper()}
+    if not series:
+        return {Path(f"{name}.py"): _BASEBALL.substitute(words)}
+    if not re.fullmatch("[A-Za-z0-9]+", series):
+        raise BadInput("--series is the part of a ticker before its first dash, such as KXNFLGAME.")
+    return {
+        Path(f"{name}.py"): _OWN_SPORT.substitute(words),
+        Path(f"{name}.csv"): "start,away,home,away_score,home_score\n",
+    }
