@@ -15,6 +15,7 @@ CAPS = {"game": Decimal("0.10"), "day": Decimal("0.25"), "date": Decimal("0.25")
 STEP = Decimal("0.0001")
 ROUNDING = Decimal("0.002")
 """The exchange rounds each order's fees up by less than one step, and a cap spans several orders."""
+PULLS = ("starter_changed", "market_fell", "outbid", "not_taken")
 COUNTED = {
     "fills": entries.Fill,
     "unknown outcomes": entries.UnknownOutcome,
@@ -69,11 +70,14 @@ def audit(sandbox):
     )
     if booked != Counter((fill.ticker, fill.side, fill.price, fill.count, fill.fee) for fill in fills):
         sandbox.find("fills differ", f"{booked.total()} booked, {len(fills)} on the exchange")
+    if sandbox.posts and any(fill.taker for fill in fills):
+        sandbox.find("a post-only bid took an offer", [fill for fill in fills if fill.taker])
     assert not sandbox.findings, "\n".join(sandbox.findings)
 
     figures = Counter(sandbox.figures)
     figures["creates sent"] = len(sandbox.sent)
     figures["orders"] = sum(order.client_id.startswith(OURS) for order in sandbox.exchange.orders)
+    figures["post-only creates"] = sum(sent.post_only for sent in sandbox.sent)
     figures["creates on a ladder"] = sum(sent.bet == TOTAL_SERIES for sent in sandbox.sent)
     figures["fills of part of a contract"] = sum(fill.count % 1 > 0 for fill in fills)
     return figures
@@ -92,6 +96,8 @@ def audit_ledger(sandbox):
     figures["scalar settlements"] += sum(
         isinstance(e, entries.Settlement) and 0 < e.value < 1 for e in ledger
     )
+    figures["sweeps"] += sum(isinstance(e, entries.Intent) and e.placement == "sweep" for e in ledger)
+    figures.update(f"pulled: {e.reason}" for e in ledger if getattr(e, "reason", None) in PULLS)
     figures.update(f"trimmed by {e.bound}" for e in ledger if isinstance(e, entries.Intent) and e.bound)
     return ledger
 
@@ -221,6 +227,7 @@ def _check_sizes(sandbox, equities):
                 count += standing
                 if earlier.outcome != sent.outcome:
                     sandbox.find("both sides, or two strikes of a ladder", sent)
+        cost = sandbox.cost(sent.ticker, sent.price, maker=sent.post_only)
         edge = sandbox.chance_when_sent[sent.client_id] - cost
         target = sandbox.kelly * edge / (1 - cost) * (bankroll + ROUNDING) / cost // 1
         if count > target:

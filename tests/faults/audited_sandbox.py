@@ -25,6 +25,11 @@ from wire.errors import Problem
 
 OURS = "stakebook-"
 RUNGS = (8, 9, 10)
+MAKER = """
+live_portfolio = "maker"
+portfolios.maker.closes_minutes = 10
+portfolios.maker.families = ["winner", "total", "match"]
+"""
 NOTICED = timedelta(minutes=10)
 """Longer than any read lag that the exchange admits to."""
 
@@ -49,18 +54,22 @@ class Sent:
     start: datetime
     bet: str
     outcome: object
+    post_only: bool
+    starters: tuple
 
 
 class AuditedSandbox(Sandbox):
     promotes_totals = True
     shard = SHARD
 
-    def __init__(self, database_url=None, clock=None, *, bankroll=1000, kelly="0.25", **options):
+    def __init__(self, database_url=None, clock=None, *, bankroll=1000, kelly="0.25", posts=False, **options):
         super().__init__(database_url, clock, **options)
         self.bankroll, self.kelly = Decimal(bankroll), Decimal(kelly)
         self.exchange.fund(self.shard, 10 * bankroll)
         self.funded = self.exchange.cash()
-        self.restart(trader_bankroll=bankroll, trader_protocol=f"kelly_fraction = {kelly}")
+        self.posts = posts
+        """Whether real money follows `maker`, in every family and until the usual cut-off."""
+        self.restart(trader_bankroll=bankroll, trader_protocol=f"kelly_fraction = {kelly}" + MAKER * posts)
         self.sent, self.chance_when_sent, self.findings, self.figures = [], {}, [], Counter()
         self.halted = False
         """Whether the operator has been told that trading is halted."""
@@ -176,7 +185,7 @@ class AuditedSandbox(Sandbox):
             due, sent = self._late.pop(0)
             self.clock.sleep(max(0, (due - self.clock.now()).total_seconds()))
             with suppress(ApiError):
-                terms = {"expires": sent.expires, "cancel_on_pause": True}
+                terms = {"expires": sent.expires, "cancel_on_pause": True, "post_only": sent.post_only}
                 self.exchange.place(sent.ticker, sent.side, sent.price, sent.count, sent.client_id, **terms)
         self.clock.sleep(max(0, (until - self.clock.now()).total_seconds()))
 
@@ -202,9 +211,9 @@ class AuditedSandbox(Sandbox):
     def multiplier(self, ticker):
         return max(1, self.exchange.markets[ticker].contract.fees.multiplier)
 
-    def cost(self, ticker, price):
+    def cost(self, ticker, price, *, maker=False):
         """Of one contract with its fee, unrounded."""
-        return price + Decimal("0.07") * self.multiplier(ticker) * price * (1 - price)
+        return price + Decimal("0.0175" if maker else "0.07") * self.multiplier(ticker) * price * (1 - price)
 
     def chance(self, sent):
         yes = round(Decimal(self.yes_chance(sent.ticker)), 4)
@@ -268,6 +277,8 @@ class AuditedSandbox(Sandbox):
             outcome=buys_yes == (body["ticker"] == listed.home)
             if bet == WINNER_SERIES
             else (body["ticker"], buys_yes),
+            post_only=body["post_only"],
+            starters=self.starters(listed.game),
         )
         self.sent.append(sent)
         self.chance_when_sent[sent.client_id] = self.chance(sent)
@@ -283,8 +294,8 @@ class AuditedSandbox(Sandbox):
             if theirs and (order.filled or order.remaining) and order.created < sent.at - noticed:
                 self.find("order on the operator's game", sent)
 
-    def lacks_a_starter(self, game):
-        return None in (game.matchup.away.starter, game.matchup.home.starter)
+    def starters(self, game):
+        return game.matchup.away.starter, game.matchup.home.starter
 
     def _objection(self, sent):
         """Why this order should not be on the book now."""
@@ -296,9 +307,13 @@ class AuditedSandbox(Sandbox):
             return "order after first pitch, or on a game that is off"
         if sent.expires > start - timedelta(minutes=10) or game.start != sent.start:
             return "order outlives the entry window"
-        if self.lacks_a_starter(game):
+        if None in self.starters(game):
             return "order with no starter named"
-        edge = self.chance(sent) - self.cost(sent.ticker, sent.price)
+        if sent.post_only != self.posts:
+            return "order is post-only when it should not be, or the reverse"
+        if sent.post_only and sent.starters != self.starters(game):
+            return "bid outlives a starter"
+        edge = self.chance(sent) - self.cost(sent.ticker, sent.price, maker=sent.post_only)
         return None if Decimal("0.05") <= edge <= Decimal("0.1501") else "order outside the gate"
 
     def _check_resting(self):

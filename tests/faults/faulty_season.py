@@ -97,7 +97,7 @@ class Market:
 
     def scratch(self, fixture):
         home = fixture.listed.game.matchup.home
-        fixture.listed.game.name_starter(home.club, None if home.starter else 9_000_001)
+        fixture.listed.game.name_starter(home.club, self.random.choice([None, 9_000_001, 9_000_002]))
 
     def postpone(self, fixture):
         game = fixture.listed.game
@@ -272,12 +272,16 @@ class FaultySeason(Market):
 
 
 def run(seed, ticks, new_database, kinds=(AuditedSandbox, FaultySeason)):
-    """Play one season and audit it. The seed also picks the bankroll, and a stake from slight to reckless."""
+    """Play one season and audit it. The seed also picks the bankroll, and a stake from slight to reckless.
+
+    In every third season, real money posts bids.
+    """
     make_sandbox, make_season = kinds
     random = Random(seed)
     terms = {
         "bankroll": random.choice([200, 1000, 2500]),
         "kelly": random.choice(["0.05", "0.1", "0.25", "0.6"]),
+        "posts": seed % 3 == 2,
     }
     with make_sandbox(new_database(), over_http=False, seed=seed, **terms) as sandbox:
         sandbox.exchange.keys.check = lambda request, now: None  # Only for speed.

@@ -104,8 +104,8 @@ class AuditedFootballSandbox(AuditedSandbox):
         chance = self.chances[listed.game.id]
         return chance if ticker == listed.home else (1 - DRAWN) * (1 - chance)
 
-    def lacks_a_starter(self, game):
-        return False
+    def starters(self, game):
+        return ()
 
 
 class FaultyFootballSeason(FaultySeason):

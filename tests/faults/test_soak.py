@@ -18,6 +18,7 @@ EVENTS = (
     "settlements",
     "crashes",
     "creates on a ladder",
+    "post-only creates",
 )
 
 
@@ -42,7 +43,7 @@ def test_longer_seasons_of_faults_pass_every_check():
 
 @pytest.mark.slow
 def test_season_of_faults_passes_every_check_on_postgres(postgres_url):
-    figures = soak.postgres_season(1, 200, postgres_url, None)
+    figures = soak.postgres_season(2, 200, postgres_url, None)
     assert all(figures[event] for event in EVENTS), figures
 
 
