@@ -2,6 +2,7 @@
 
 import time
 from datetime import UTC, date, datetime, timedelta
+from functools import lru_cache
 from typing import Protocol
 from zoneinfo import ZoneInfo
 
@@ -40,5 +41,6 @@ def is_recent(moment: datetime, now: datetime, span: timedelta) -> bool:
     return moment <= now < moment + span
 
 
+@lru_cache(maxsize=1024)
 def eastern_day(moment: datetime) -> date:
     return moment.astimezone(EASTERN).date()

@@ -11,6 +11,7 @@ import io
 import re
 import zlib
 from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, datetime
 from itertools import islice
 from operator import getitem
 from pathlib import Path
@@ -73,7 +74,9 @@ def parse_table(
     width = len(header)
     places = [_place(field, header, name) for field in fields]
     columns = [
-        _Column(field, header[at] if at >= 0 else "", notation)
+        (_Times if datetime in _kinds(field.type) else _Column)(
+            field, header[at] if at >= 0 else "", notation
+        )
         for field, at in zip(fields, places, strict=True)
     ]
     build = _builder(layout)
@@ -229,3 +232,14 @@ class _Column(dict[str, Any]):
 
     def _refusal(self, text: str, why: str) -> ValueError:
         return ValueError(f"{self.title} is {text[:60]!r}. {why[0].upper()}{why[1:]}.")
+
+
+class _Times(_Column):
+    """Times seldom repeat, so one that is plainly written in UTC takes the short way."""
+
+    def __missing__(self, cell: str) -> Any:
+        try:
+            moment = datetime.fromisoformat(cell)
+        except ValueError:
+            return super().__missing__(cell)
+        return self.check(moment) if moment.tzinfo is UTC and cell.isascii() else super().__missing__(cell)

@@ -174,15 +174,13 @@ class _Session:
 
     def _quieten(self, bet: PastBet, opportunity: Opportunity, now: datetime) -> None:
         """Pass over the bet's quotes while none could be a signal, unless an order depends on its books."""
+        tickers = [contract.ticker for contract, _ in bet.markets]
+        if any(ticker in account.engine.used for account in self._accounts.values() for ticker in tickers):
+            return
         until = min(opportunity.expires(self._protocol.widest), bet.hindcasts.next_change(bet, now))
         bands = screen.bands(bet, now, until, self._least_edge)
-        for contract, _ in bet.markets:
-            ticker = contract.ticker
-            if any(ticker in account.engine.used for account in self._accounts.values()):
-                return
-            if (quote := self._fresh(ticker, now)) and ticker in bands and not bands[ticker].holds(quote):
-                return
-        self._quiet |= {ticker: band for ticker, band in bands.items() if ticker in self._seen}
+        if all(band.holds(quote) for ticker, band in bands.items() if (quote := self._fresh(ticker, now))):
+            self._quiet |= {ticker: band for ticker, band in bands.items() if ticker in self._seen}
 
     def _settle_until(self, now: datetime) -> None:
         while self._due and self._due[0][0] <= now:

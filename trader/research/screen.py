@@ -10,6 +10,7 @@ from decimal import Decimal
 
 from msgspec import Struct
 
+from markets.fees import unit_cost
 from markets.money import ONE, ZERO, Probability, probability
 from strategy.rule.config import RuleConfig
 from trader.research.past_markets import PastBet
@@ -40,23 +41,24 @@ def least_edge(rule: RuleConfig, portfolios: Iterable[str]) -> Decimal:
     return min(edges)
 
 
-def chances(bet: PastBet, now: datetime) -> dict[str, Probability]:
+def bands(bet: PastBet, now: datetime, until: datetime, least: Decimal) -> dict[str, Band]:
+    return {ticker: Band(until, yes - least, yes + least) for ticker, yes in _chances(bet, now).items()}
+
+
+def most_edge(bet: PastBet, quote: Quote, now: datetime) -> Decimal:
+    """That any setting of the rule could find in it, on either side. No fee is below the standard one."""
+    yes = _chances(bet, now).get(quote.ticker)
+    if yes is None:
+        return ALWAYS
+    return max(yes - unit_cost(quote.ask or ONE, ONE), ONE - yes - unit_cost(ONE - (quote.bid or ZERO), ONE))
+
+
+def _chances(bet: PastBet, now: datetime) -> dict[str, Probability]:
     """Of YES, by ticker, for the contracts that the model prices."""
     forecast = bet.hindcasts.at(bet, now)
     said = forecast.chances if forecast else {}
     return {
         contract.ticker: probability(said[link.yes])
         for contract, link in bet.markets
-        if link.yes in said and 0 <= said[link.yes] <= 1
+        if 0 <= said.get(link.yes, -1) <= 1
     }
-
-
-def bands(bet: PastBet, now: datetime, until: datetime, least: Decimal) -> dict[str, Band]:
-    return {
-        ticker: Band(until, chance - least, chance + least) for ticker, chance in chances(bet, now).items()
-    }
-
-
-def most_edge(quote: Quote, chance: Probability) -> Decimal:
-    """On either side, before fees."""
-    return max(chance - (quote.ask or ONE), (quote.bid or ZERO) - chance)

@@ -92,8 +92,7 @@ class Seasons:
         most: dict[PastBet, Decimal] = defaultdict(lambda: screen.ALWAYS)
         for quote, bet in usable:
             for moment in (quote.at, quote.at + FRESH):
-                if (chance := screen.chances(bet, moment).get(quote.ticker)) is not None:
-                    most[bet] = max(most[bet], screen.most_edge(quote, chance))
+                most[bet] = max(most[bet], screen.most_edge(bet, quote, moment))
         self._quotes: dict[tuple[int, bool], list[tuple[Decimal, Quote]]] = defaultdict(list)
         for quote, bet in usable:
             self._quotes[bet.game.day.year, bet.game.day >= self.split].append((most[bet], quote))

@@ -19,6 +19,7 @@ from strategy.baseball.runs.baselines import Rolling
 from strategy.baseball.runs.conditions import Conditions
 from strategy.baseball.runs.fit import LEAST_GAMES, Examples
 from strategy.baseball.runs.model import TERMS, Chances, RunsModel, Season, Sides, read_sides
+from strategy.evaluation.compact import compact
 from strategy.evaluation.prediction import Key, Opinion, Prediction
 from strategy.evaluation.scoring import score
 from strategy.forecast import Layer
@@ -117,7 +118,7 @@ class _RunsStudy(GameStudy):
         usual = thaw("conditions", Conditions, trial.models).model
         unseen = trial.first - timedelta(trial.lag) > max(model.last, rated.through, usual.through)
         walk = Walk(history, model, (rated, usual) if unseen and rated.method == model.method else None)
-        return [
+        predictions = (
             Prediction(
                 game=game.id,
                 day=matchup.day,
@@ -134,7 +135,8 @@ class _RunsStudy(GameStudy):
             )
             for game, matchup, fitted, sides in walk.inputs(trial)
             for chances in [fitted.chances(sides, matchup)]
-        ]
+        )
+        return list(map(compact, predictions))
 
     def fit(self, history: History) -> object:
         walk = Walk(history, RunsModel(weights=()))

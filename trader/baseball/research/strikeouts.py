@@ -21,6 +21,7 @@ from strategy.baseball.strikeouts.laplace import Posterior, Trials, laplace
 from strategy.baseball.strikeouts.model import LINES, HeldOut, StrikeoutModel, distribution, dot
 from strategy.baseball.strikeouts.nuts import nuts
 from strategy.baseball.strikeouts.start import foresee
+from strategy.evaluation.compact import compact
 from strategy.evaluation.prediction import Prediction
 from strategy.evaluation.scoring import at_line, misses
 from strategy.modelfile import thaw
@@ -53,7 +54,7 @@ class StrikeoutStudy(GameStudy):
         )
         ends = frozen.model.last, frozen.effects.through, frozen.ratings.through
         if trial.first - timedelta(trial.lag) > max(ends) and frozen.model.pace == frozen.effects.pace:
-            return list(go_on(frozen, history.games, trial))
+            return list(map(compact, go_on(frozen, history.games, trial)))
         earliest = max(trial.first, _first_fit(history) + timedelta(trial.lag))
         days = [day for game in history.games if earliest <= (day := game.matchup.day) <= trial.last]
         if not days and earliest > trial.first:
@@ -66,7 +67,7 @@ class StrikeoutStudy(GameStudy):
             games = games_before(history, min(known, date(year, 1, 1))) or games_before(history, known)
             fitted = _fit(games, history, frozen.model.pace)
             season = replace(trial, first=first, last=min(trial.last, date(year, 12, 31)))
-            predictions += go_on(fitted, history.games, season)
+            predictions += map(compact, go_on(fitted, history.games, season))
         return predictions
 
     def fit(self, history: History) -> object:

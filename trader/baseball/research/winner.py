@@ -18,6 +18,7 @@ from strategy.baseball.ratings import Ratings, update
 from strategy.baseball.winner import WinnerModel
 from strategy.baseball.winner_fit import LEAST_GAMES, Examples
 from strategy.baseball.winner_terms import terms
+from strategy.evaluation.compact import compact
 from strategy.evaluation.prediction import Key, Opinion, Prediction
 from strategy.forecast import Forecast, Layer
 from strategy.modelfile import thaw
@@ -75,7 +76,7 @@ class WinnerStudy(GameStudy):
                 attacks = features.attacks(matchup)
             chance, theirs = model.chance(*attacks), baselines.chances(matchup)
             layer = winner.layer(matchup) if trial.trading else None
-            predictions.append(_prediction(game, chance, terms(model, *attacks), theirs, layer))
+            predictions.append(compact(_prediction(game, chance, terms(model, *attacks), theirs, layer)))
         return predictions
 
     def fit(self, history: History) -> object:
