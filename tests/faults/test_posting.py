@@ -11,6 +11,8 @@ from markets.contract import Side
 from markets.fees import FeeTerms
 from markets.orders import OrderState
 from strategy.accounting import entries
+from strategy.rule.config import load_rule
+from strategy.rule.statement import state_live_rule
 from tests.sandbox import CANCEL, CREATE, book
 from tests.trader.simulator.faults import hang, lost_reply, status
 
@@ -305,3 +307,10 @@ def test_lowering_max_bet_cancels_a_resting_order_that_is_over_it(maker):
     maker.restart(trader_protocol='live_portfolio = "maker"\nmax_bet = 5')
     maker.tick()
     assert (cancel_reasons(maker), resting(maker)) == (["max_bet"], [(D("0.48"), 10)])
+
+
+def test_live_rule_in_words_names_posting_and_max_bet():
+    said = state_live_rule(load_rule('live_portfolio = "maker"; max_bet = 25').rules, D(1000))
+    assert "on post-only bids" in said
+    assert "until 720 minutes before" in said
+    assert "its caps are $25.00 on one bet, $100.00 on one game" in said

@@ -74,7 +74,7 @@ def as_bet(key: str, position: Position, live_name: str) -> BetRow:
         status=position.status,
         placed_at=first.at,
         probability=first.probability,
-        edge=first.probability - first.cost,
+        edge=first.probability - first.expected_cost,
         count=position.bought,
         price=price,
         fees=position.fees,

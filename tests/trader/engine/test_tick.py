@@ -83,8 +83,9 @@ def test_order_goes_deeper_only_while_levels_have_min_edge(sandbox):
     sandbox.exchange.set_book(game.home, Book.of([(D("0.48"), D(100))], asks))
     sandbox.tick()
     sandbox.tick()
-    assert [(order.price, order.count, order.filled) for order in sandbox.orders()] == [(D("0.51"), 52, 20)]
-    assert [(order.count, order.filled) for order in sandbox.orders("paper/strict")] == [(52, 20)]
+    for key in "live", "paper/strict":
+        orders = [(order.price, order.count, order.filled) for order in sandbox.orders(key)]
+        assert orders == [(D("0.51"), 20, 20), (D("0.50"), 32, 0)]
 
 
 def test_paper_order_rests_until_the_market_trades_through_it(sandbox):

@@ -15,7 +15,7 @@ from trader.engine.other_prices import polymarket_prices
 from trader.findings import Finding, Health, Outcome, Timed, counted
 from trader.plugins import registry
 from trader.plugins.contracts import Family, Schedule, Sport
-from wire.errors import Refused
+from wire.errors import FeedError, Refused
 
 LISTED_BY = timedelta(days=1)
 """Kalshi lists a game's winner about three days ahead, so by this time there should be a contract."""
@@ -153,6 +153,13 @@ class Feeds:
             return health, f"{words} Left out: {_reasons(skips)}. {_REPORT}"
         if not venue.lookup(tickers[:1]):
             return Health.FAILED, f"{words} {tickers[0]} could not be looked up, as settling needs. {_REPORT}"
+        try:
+            venue.trades(tickers[0], self._daemon.clock.now() - timedelta(hours=1))
+        except FeedError as error:
+            return (
+                Health.WARNING,
+                f"{words} Resting paper orders will fill too seldom, without trades: {error}",
+            )
         return Health.OK, words
 
     def _polymarket(self) -> Outcome:

@@ -152,3 +152,9 @@ def test_football_is_checked_in_full_while_baseball_is_down():
     assert "ok. football match: 1 game, 3 of 3 contracts" in line(findings, "contracts football match")
     sources = [finding.health for finding in findings if finding.check == "sources"]
     assert sources == [Health.OK] * 4
+
+
+def test_public_trades_that_cannot_be_read_are_a_warning(sandbox, examine):
+    sandbox.game()
+    sandbox.kalshi.inject(status(404), "GET", "/markets/trades")
+    assert "warning. 2 of 2 order books were read. Resting paper orders" in line(examine(), "books")
