@@ -13,6 +13,7 @@ from trader.simulator.football import MOUNT, Feeds
 from wire.clock import eastern_day
 
 CLUBS = ("Arsenal", "Everton", "Chelsea", "Fulham", "Liverpool", "Brentford", "Burnley", "Sunderland")
+ODDS = (2.1, 3.5, 3.7)
 DRAWN = 0.3
 """Of the chance that the home side does not win."""
 STATUSES = {
@@ -26,8 +27,8 @@ STATUSES = {
 class Match:
     """ESPN's match, steered as the faulty season steers a baseball game."""
 
-    def __init__(self, kickoff):
-        self.kickoff, self.code = kickoff, "S"
+    def __init__(self, kickoff, feeds):
+        self.kickoff, self.code, self._feeds = kickoff, "S", feeds
         self.matchup = SimpleNamespace(day=eastern_day(kickoff.start))
 
     @property
@@ -47,6 +48,7 @@ class Match:
     def finish(self, away, home):
         self.kickoff.score = home, away
         self._become("F")
+        self._feeds.publish("E0", self.start.date(), self.kickoff.home, self.kickoff.away, (home, away), ODDS)
 
     def postpone(self, to):
         self._become("D")
@@ -69,7 +71,7 @@ class AuditedFootballSandbox(AuditedSandbox):
         self.restart(trader_sports="football", **addresses)
         today = self.clock.now().date()
         for days, (home, away) in enumerate(permutations(CLUBS, 2), 10):
-            self.feeds.publish("E0", today - timedelta(days), home, away, (1, 1), (2.1, 3.5, 3.7))
+            self.feeds.publish("E0", today - timedelta(days), home, away, (1, 1), ODDS)
 
     def game(self, hours, fees):
         home, away = next(self._pairs)
@@ -78,7 +80,9 @@ class AuditedFootballSandbox(AuditedSandbox):
         contracts = [replace(kickoff.contracts()[side], fees=fees) for side in ("home", "away")]
         for contract in contracts:
             self.exchange.list_contract(contract)
-        self.listed.append(Listed(Match(kickoff), *(each.ticker for each in contracts), (away, home)))
+        self.listed.append(
+            Listed(Match(kickoff, self.feeds), *(each.ticker for each in contracts), (away, home))
+        )
         return self.follow(self.listed[-1])
 
     def relist(self, listed):
