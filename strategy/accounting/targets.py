@@ -1,0 +1,77 @@
+"""What a block is aimed at, and the keys by which it knows a bet.
+
+A league relists games under new ids and a game can move to another date, so a game has several keys. A block
+covers a bet if they have any key in common.
+"""
+
+import re
+from collections.abc import Iterable
+from datetime import date
+from enum import StrEnum
+
+from msgspec import Struct
+
+from markets.kalshi.tickers import event_code
+from sports.spelling import plain
+
+_BETWEEN_CLUBS = re.compile(r" at | v |, game \d$")
+
+
+class Scope(StrEnum):
+    CLUB = "club"
+    GAME = "game"
+    BET = "bet"
+    FAMILY = "family"
+
+
+class Target(Struct, frozen=True):
+    scope: Scope
+    name: str
+    """For people. It is made from the feeds' names, never from what the operator typed."""
+    keys: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return f"the {self.scope} {self.name}"
+
+    def covers(self, keys: Iterable[str]) -> bool:
+        return not set(keys).isdisjoint(self.keys)
+
+
+class Subject(Struct, frozen=True):
+    """One bet on one game."""
+
+    family: str
+    game: str
+    day: date
+    title: str
+    bet: str
+    """Its key, which begins with the game's id."""
+    tickers: tuple[str, ...]
+    clubs: tuple[str, ...] = ()
+    """The ledger has only the title, which is read for them too."""
+
+    @property
+    def keys(self) -> set[str]:
+        clubs = filter(None, (*self.clubs, *_BETWEEN_CLUBS.split(self.title)))
+        games = game_keys(self.game, self.day, self.title, self.tickers)
+        return {family_key(self.family), *map(club_key, clubs), *games, *self.target.keys}
+
+    @property
+    def target(self) -> Target:
+        """The whole bet, so that no other contract or side is a way round a block on one."""
+        name = self.bet.removeprefix(f"{self.game}/")
+        keys = [f"{game}/{name}" for game in game_keys(self.game, self.day, self.title, self.tickers)]
+        return Target(Scope.BET, f"{name} in {self.title} on {self.day}", tuple(keys))
+
+
+def game_keys(game: str, day: date, title: str, tickers: Iterable[str]) -> tuple[str, ...]:
+    events = sorted({f"event:{event_code(ticker)}" for ticker in tickers})
+    return f"game:{game}", f"date:{day} {title}", *events
+
+
+def club_key(name: str) -> str:
+    return f"club:{plain(name)}"
+
+
+def family_key(name: str) -> str:
+    return f"family:{name}"

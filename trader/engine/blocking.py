@@ -1,0 +1,140 @@
+"""Keeps the blocks in step with the schedule, with TRADER_BLOCK and with the operator's commands."""
+
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from datetime import date
+
+from db.database import Database
+from db.ledger import load_portfolios
+from markets.broker import Venue
+from sports.game import Game, GameStatus
+from strategy.accounting.entries import BlockSource, Lifting
+from strategy.accounting.targets import Scope, Target
+from trader.engine.market_data import MarketData, Priced
+from trader.engine.session import ADOPTED, Session
+from trader.risk.blocks import Block, Blocks
+from trader.risk.known_targets import (
+    KEPT,
+    KNOWN,
+    Known,
+    KnownBet,
+    KnownGame,
+    UnknownTarget,
+    comparable,
+    resolve,
+)
+from wire.clock import eastern_day
+from wire.errors import BadInput, Problem
+
+_TICKER = re.compile(r"[A-Z\d]+(-[A-Z\d.]+){2,}")
+
+
+def stored_targets(database: Database) -> Known:
+    """As of the last tick."""
+    with database.reading():
+        known = KNOWN.get(database) or Known(families=tuple(ADOPTED.get(database) or ()))
+        portfolios = load_portfolios(database).values()
+    return known.with_positions(position for portfolio in portfolios for position in portfolio.open)
+
+
+def learn_targets(known: Known, market: MarketData, families: Iterable[str], today: date) -> Known:
+    """Nothing is forgotten because a feed failed."""
+    games = {key: game for key, game in known.games.items() if today - game.day <= KEPT}
+    for key, game in market.schedules.contests.items():
+        clubs = (game.away, game.home) if isinstance(game, Game) else ()
+        bets = dict(games[key].bets) if key in games else {}
+        games[key] = KnownGame(game.day, game.title, clubs, game.status is GameStatus.SCHEDULED, bets)
+    for key, bet in market.bets.items():
+        if tickers := tuple(contract.ticker for contract, _ in bet.links):
+            games[bet.game.id].bets[key] = KnownBet(bet.family.name, tickers)
+    named = {club for game in games.values() for club in game.clubs}
+    return Known(games, tuple(sorted({*known.clubs, *named})), tuple(sorted({*known.families, *families})))
+
+
+def follow_blocks(session: Session, priced: Priced, venue: Venue, setting: Sequence[str]) -> None:
+    """Raises `UnknownTarget` for a slip in the setting, and leaves every bet blocked if it fails at all."""
+    blocks = session.blocks
+    blocks.setting_is_unclear = bool(setting)
+    today = eastern_day(session.writer.clock.now())
+    stored = KNOWN.get(session.ledger.database) or Known()
+    known = learn_targets(stored, priced.market, priced.models, today)
+    if known != stored:
+        session.ledger.keep(KNOWN, known)
+    blocks.lift_expired()
+    blocks.lift(lambda block: _is_spent(block, known, priced.market, today), Lifting.PLAYED)
+
+    if faults := [fault for given in setting if (fault := _enter_setting(blocks, given, known, venue))]:
+        message = f"TRADER_BLOCK: {' '.join(faults)} {session.headline.name} trades nothing until it is right."
+        session.headline.warnings.append(message)
+        raise UnknownTarget(message)
+    _lift_unset(blocks, setting)
+    blocks.setting_is_unclear = False
+
+
+def unblock(blocks: Blocks, given: str, known: Known) -> list[Block]:
+    """A block can be lifted by the words that made it, or that show it, after its game is forgotten."""
+    wanted = comparable(given)
+    chosen = [each for each in blocks.active if wanted in map(comparable, (each.given, each.target.name))]
+    try:
+        chosen += blocks.named(resolve(given, known))
+    except UnknownTarget:
+        if not chosen:
+            raise
+    if not chosen:
+        others = "; ".join(block.target.name for block in blocks.active) or "none"
+        raise BadInput(f"{given!r} has no block of its own. Those in force: {others}.")
+    if all(block.source is BlockSource.SETTING for block in chosen):
+        raise BadInput(f"TRADER_BLOCK names {given!r}, so the next tick would block it again. Take it out.")
+    return blocks.lift(lambda each: each in chosen and each.source is not BlockSource.SETTING, Lifting.ASKED)
+
+
+def _enter_setting(blocks: Blocks, given: str, known: Known, venue: Venue) -> str | None:
+    """What is wrong with it. Words that once named a game stay good after it is played and forgotten."""
+    entered = [
+        block.target
+        for block in blocks.active
+        if block.source is BlockSource.SETTING and comparable(block.given) == comparable(given)
+    ]
+    try:
+        targets = resolve(given, known)
+    except UnknownTarget as unknown:
+        if entered:
+            return None
+        if not (targets := _settled_market(given, venue)):
+            return str(unknown)
+    for target in targets:
+        if not any(set(target.keys) <= set(old.keys) for old in entered):
+            blocks.block(target, BlockSource.SETTING, given)
+    return None
+
+
+def _settled_market(given: str, venue: Venue) -> list[Target]:
+    """A new database has never seen the game, but the exchange can show that the ticker is no slip."""
+    ticker = given.upper()
+    with suppress(Problem):
+        if _TICKER.fullmatch(ticker) and (found := venue.lookup([ticker]).get(ticker)) and found.finalized:
+            return [Target(Scope.BET, ticker, (f"ticker:{ticker}",))]
+    return []
+
+
+def _lift_unset(blocks: Blocks, setting: Sequence[str]) -> None:
+    kept = set(map(comparable, setting))
+    blocks.lift(
+        lambda block: block.source is BlockSource.SETTING and comparable(block.given) not in kept,
+        Lifting.ASKED,
+    )
+
+
+def _is_spent(block: Block, known: Known, market: MarketData, today: date) -> bool:
+    """Whether its game was played before today. One that was postponed keeps its block."""
+    if block.source is BlockSource.SETTING or block.target.scope not in (Scope.GAME, Scope.BET):
+        return False
+    covered = [
+        key
+        for key, game in known.games.items()
+        if block.target.covers(game.target(key).keys)
+        or any(block.target.covers(subject.keys) for subject in game.subjects(key))
+    ]
+    listed = [game for key in covered if (game := market.schedules.contests.get(key))]
+    return bool(listed) and all(game.status is GameStatus.FINAL and game.day < today for game in listed)

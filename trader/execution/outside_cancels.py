@@ -1,0 +1,168 @@
+"""Finds the real orders that the operator cancelled at the exchange.
+
+Kalshi's records say when an order ended, and not why. It is put down to the operator once every other cause
+has been ruled out: its expiry, a cancel of ours, a trade against the same account, a pause, a halt or a close.
+"""
+
+from collections.abc import Collection, Iterable
+from datetime import datetime, time, timedelta
+
+from msgspec import Struct
+
+from db.ledger import Ledger
+from db.state import Document
+from markets.broker import OrderReport, Statement, Venue
+from markets.money import ONE
+from markets.orders import OrderState
+from strategy.accounting.position import Order, Position
+from trader.risk.read_lag import READ_LAG
+from wire.clock import EASTERN
+
+CLOCKS_DIFFER = timedelta(seconds=30)
+"""Kalshi refuses a request whose time is further out than this."""
+AT_ONCE = timedelta(seconds=2)
+"""Between two of the exchange's own times."""
+_THURSDAY = 3
+_MAINTENANCE = time(3), time(5)
+"""US Eastern."""
+
+
+class _Watched(Struct):
+    asked: list[datetime] = []
+    """When we sent cancels that may have taken it off the book."""
+    interrupted: bool = False
+    """Its market was seen not to be trading, which no order of ours outlasts."""
+    trading_at: datetime | None = None
+    """When its market was last known to be trading."""
+
+
+class _Ended(Struct, frozen=True):
+    position: Position
+    order: int
+    at: datetime
+
+
+class _State(Struct):
+    watched: dict[int, _Watched] = {}
+    """By order."""
+    ended: list[_Ended] = []
+    """Nothing in the account explains them, and their markets have yet to be looked at."""
+
+
+_STATE = Document("cancels", _State)
+
+
+class CancelWatch:
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        self._state = _STATE.get(ledger.database) or _State()
+
+    @property
+    def has_unexplained(self) -> bool:
+        return bool(self._state.ended)
+
+    def asking(self, order: int, now: datetime) -> None:
+        """Stored before the cancel is sent, so that it is known as ours after a lost reply or a crash."""
+        self._watch(order).asked.append(now)
+        self._ledger.commit()
+
+    def missed(self, order: int) -> None:
+        """The exchange says that our latest cancel removed nothing."""
+        self._watch(order).asked.pop()
+
+    def note(
+        self, position: Position, order: Order, report: OrderReport, statement: Statement, now: datetime
+    ) -> None:
+        """Look at a report, before the ledger takes its word. One that was cut down ends short too."""
+        ended_short = report.state is not OrderState.RESTING and report.filled < order.count
+        if not ended_short or order.state in (OrderState.CANCELLED, OrderState.EXPIRED, OrderState.FILLED):
+            return
+        asked = self._watch(order.id).asked
+        if report.updated is None:
+            ours = bool(asked)
+        else:
+            ours = any(-CLOCKS_DIFFER <= report.updated - at <= READ_LAG for at in asked)
+        at = report.updated or now
+        if not (ours or _has_expired(order, report, statement, now) or _met_own_order(report, statement)):
+            self._state.ended.append(_Ended(position, order.id, at))
+
+    def judge(
+        self,
+        unfinished: Iterable[tuple[Position, Order]],
+        trading: Collection[str],
+        since: datetime,
+        venue: Venue,
+    ) -> list[Position]:
+        """The positions whose orders the operator has cancelled. May raise `FeedError`, and loses nothing.
+
+        `trading` are the tickers that have been seen to trade after `since`. The rest are asked about.
+        """
+        state = self._state
+        positions = {order.id: position for position, order in unfinished}
+        positions |= {ended.order: ended.position for ended in state.ended}
+        doubtful = sorted({position.ticker for position in positions.values()}.difference(trading))
+        shards = venue.trading_shards() if doubtful else ()
+        contracts = venue.lookup(doubtful) if doubtful else {}
+        for order, position in positions.items():
+            watched = self._watch(order)
+            if position.ticker in trading:
+                watched.trading_at = watched.trading_at if watched.interrupted else since
+            elif position.ticker in contracts and not contracts[position.ticker].active:
+                watched.interrupted = True
+            elif position.shard not in shards:
+                watched.interrupted |= not self._ended_before_pause(order, position.shard, since)
+        cancelled = [ended.position for ended in state.ended if not self._is_the_exchanges(ended)]
+        open_orders = positions.keys() - {ended.order for ended in state.ended}
+        if state.watched:
+            self._state = _State({order: state.watched[order] for order in open_orders})
+            self._ledger.keep(_STATE, self._state)
+        return cancelled
+
+    def _ended_before_pause(self, order: int, shard: int, now: datetime) -> bool:
+        """A pause ends all the orders of its shard at once."""
+        ends = {ended.order: ended.at for ended in self._state.ended if ended.position.shard == shard}
+        if order not in ends:
+            return False
+        maintenance = _maintenance_began(now)
+        before_maintenance = maintenance is not None and ends[order] < maintenance - CLOCKS_DIFFER
+        return before_maintenance or ends[order] < max(ends.values()) - CLOCKS_DIFFER
+
+    def _is_the_exchanges(self, ended: _Ended) -> bool:
+        watched = self._state.watched[ended.order]
+        maintenance = _maintenance_began(ended.at)
+        if maintenance and ended.at - maintenance <= READ_LAG:
+            return True
+        # Records lag, so an order may be found to have ended while its market was still trading.
+        ended_while_trading = watched.trading_at is not None and ended.at < watched.trading_at - CLOCKS_DIFFER
+        return watched.interrupted and not ended_while_trading
+
+    def _watch(self, order: int) -> _Watched:
+        self._ledger.keep(_STATE, self._state)
+        return self._state.watched.setdefault(order, _Watched())
+
+
+def _has_expired(order: Order, report: OrderReport, statement: Statement, now: datetime) -> bool:
+    """A record that was last changed by its creation or by a fill does not say when it ended."""
+    traded = [report.created, *(fill.at for fill in statement.fills if fill.order_id == report.id)]
+    ended = now if report.updated in (None, *traded) else report.updated
+    return ended is not None and ended >= order.expires - CLOCKS_DIFFER
+
+
+def _met_own_order(report: OrderReport, statement: Statement) -> bool:
+    """Kalshi cancels one of two orders of an account that would trade with each other."""
+    ended = report.updated or report.created
+    return any(
+        (other.ticker, other.side) == (report.ticker, report.side.other)
+        and other.price + report.price >= ONE
+        and other.created <= ended + AT_ONCE
+        and (other.state is OrderState.RESTING or (other.updated or other.created) >= ended - AT_ONCE)
+        for other in statement.orders
+    )
+
+
+def _maintenance_began(moment: datetime) -> datetime | None:
+    """If that moment is in Kalshi's weekly pause."""
+    local = moment.astimezone(EASTERN)
+    if local.weekday() == _THURSDAY and _MAINTENANCE[0] <= local.time() < _MAINTENANCE[1]:
+        return datetime.combine(local.date(), _MAINTENANCE[0], EASTERN)
+    return None
