@@ -33,3 +33,12 @@ class Document(Generic[T]):
     def delete(self, database: Database) -> None:
         with database.writing() as connection:
             connection.execute(schema.state.delete().where(schema.state.c.key == self.key))
+
+
+def documents_under(database: Database, prefix: str, kind: type[T]) -> list[tuple[Document[T], T]]:
+    """Those whose keys begin so, in the order of their keys, each with its value."""
+    table = schema.state
+    query = sa.select(table.c.key, table.c.body).where(table.c.key.startswith(prefix, autoescape=True))
+    with database.reading() as connection:
+        rows = connection.execute(query.order_by(table.c.key)).all()
+    return [(Document(key, kind), msgspec.json.decode(body, type=kind)) for key, body in rows]

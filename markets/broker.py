@@ -47,6 +47,8 @@ class OrderReport(Struct, frozen=True, kw_only=True):
     remaining: Count
     created: datetime
     shard: int | None = None
+    updated: datetime | None = None
+    """When it was last filled, changed or cancelled."""
 
 
 class FillReport(Struct, frozen=True, kw_only=True):

@@ -238,6 +238,7 @@ def _order_report(row: replies.Order, now: datetime) -> OrderReport:
         remaining=row.remaining_count_fp if row.status == "resting" else ZERO,
         created=(row.created_time or now).astimezone(UTC),
         shard=row.exchange_index,
+        updated=row.last_update_time and row.last_update_time.astimezone(UTC),
     )
 
 

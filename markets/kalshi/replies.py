@@ -219,6 +219,7 @@ class Order(Purchase):
     fill_count_fp: Amount
     remaining_count_fp: Amount
     exchange_index: int | None = None
+    last_update_time: Stamp = None
 
 
 class Orders(Page):

@@ -159,6 +159,11 @@ def add(added: Mapping[str, Mapping[str, str]]) -> None:
     _KNOWN.update(known)
 
 
+def spellings() -> dict[str, str]:
+    """The listed teams of every pool, by their spellings in plain form."""
+    return {spelling: team for table in _KNOWN.values() for spelling, team in table.items()}
+
+
 def lists_every_club(pool: str) -> bool:
     return pool in _SHIPPED and pool != INTERNATIONAL
 

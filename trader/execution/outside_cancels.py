@@ -82,9 +82,10 @@ class CancelWatch:
             ours = bool(asked)
         else:
             ours = any(-CLOCKS_DIFFER <= report.updated - at <= READ_LAG for at in asked)
-        at = report.updated or now
-        if not (ours or _has_expired(order, report, statement, now) or _met_own_order(report, statement)):
-            self._state.ended.append(_Ended(position, order.id, at))
+        if ours or _never_rested(order, report) or _met_own_order(report, statement):
+            return
+        if not _has_expired(order, report, statement, now):
+            self._state.ended.append(_Ended(position, order.id, report.updated or now))
 
     def judge(
         self,
@@ -139,6 +140,12 @@ class CancelWatch:
     def _watch(self, order: int) -> _Watched:
         self._ledger.keep(_STATE, self._state)
         return self._state.watched.setdefault(order, _Watched())
+
+
+def _never_rested(order: Order, report: OrderReport) -> bool:
+    """Its reply was lost, and it was over as it arrived."""
+    at_once = report.updated is not None and report.updated - report.created <= AT_ONCE
+    return at_once and order.state is not OrderState.RESTING
 
 
 def _has_expired(order: Order, report: OrderReport, statement: Statement, now: datetime) -> bool:

@@ -33,6 +33,12 @@ NAMES = {"KALSHI": "markets.kalshi.series:rename", "MLB": "sports.baseball.clubs
 OTHER_NAMES = "sports.football.names:add"
 """It takes the rest, by scope: football has one for each league."""
 
+# Each is `spellings()`: the sport's clubs, by every name that a feed or an operator may give them.
+CLUB_SPELLINGS = {
+    "baseball": "trader.baseball.spellings:spellings",
+    "football": "sports.football.names:spellings",
+}
+
 # Each is `read(database, paths) -> str`: it stores the files' rows and says what it stored.
 IMPORTS = {
     "sportsbook": "trader.baseball.research.lines:read",

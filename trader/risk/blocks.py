@@ -1,5 +1,6 @@
 """Blocks. Each keeps real money and its paper twin off a club, a game, a bet or a family."""
 
+import time
 import uuid
 from collections.abc import Callable, Iterable, Sequence
 from datetime import timedelta
@@ -47,7 +48,7 @@ BLOCKS = Document("blocks", list[Block])
 
 
 def request_block(database: Database, request: Request) -> None:
-    Document(_REQUESTED + uuid.uuid4().hex, Request).put(database, request)
+    Document(f"{_REQUESTED}{time.time_ns()}-{uuid.uuid4().hex}", Request).put(database, request)
 
 
 def blocks_in_force(database: Database) -> list[entries.Block]:

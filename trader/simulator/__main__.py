@@ -6,30 +6,60 @@ import threading
 import time
 from contextlib import suppress
 from datetime import timedelta
+from decimal import Decimal
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Annotated
 
 import httpx
 import typer
 
+from markets.money import CENT
 from trader.simulator import mlb
 from trader.simulator.addresses import addresses
 from trader.simulator.exchange import PREFIX, Exchange
 from trader.simulator.mlb import League
+from trader.simulator.races import add_races
 from trader.simulator.season import Season
 from trader.simulator.server import Router, Server
-from wire.clock import SystemClock, eastern_day
+from wire.clock import EASTERN, SystemClock, eastern_day
 
-_DAYS, _CLUBS, _CASH = 30, 30, 1000
-_REQUOTE = timedelta(minutes=1)
+_DAYS, _CLUBS = 30, 30
+_MOST_CASH = 10**9
+_MINUTE = timedelta(minutes=1)
 
 
-def rehearse(seed: int = 1) -> None:
+def _cash(amount: float) -> float:
+    if not 0 <= amount <= _MOST_CASH:
+        raise typer.BadParameter(f"it must be from 0 to {_MOST_CASH:,} dollars.")
+    return amount
+
+
+def rehearse(
+    seed: int = 1,
+    cash: Annotated[
+        float, typer.Option(metavar="DOLLARS", callback=_cash, help="What the simulated account holds.")
+    ] = 1000,
+    settle_in: Annotated[
+        int | None,
+        typer.Option(
+            metavar="MINUTES",
+            min=3,
+            max=600,
+            help="Settle the first games this soon. Bets are taken until a minute before that.",
+        ),
+    ] = None,
+) -> None:
     """Serve a simulated exchange and league on loopback until Ctrl-C, and print the settings for them."""
     clock, league = SystemClock(), League()
     exchange = Exchange(clock)
-    exchange.fund(0, _CASH)
-    season = Season(league, exchange, seed, eastern_day(clock.now()), _DAYS, _CLUBS)
+    exchange.fund(0, Decimal(str(cash)).quantize(CENT))
+    settles = (clock.now() + (settle_in or 0) * _MINUTE).replace(second=0, microsecond=0)
+    opening = eastern_day(settles - _MINUTE if settle_in else clock.now())
+    season = Season(league, exchange, seed, opening, _DAYS, _CLUBS)
+    if settle_in:
+        season.hurry(settles - _MINUTE, _MINUTE)
+    add_races(league, exchange, seed, opening + timedelta(days=_DAYS))
     router, lock = Router({PREFIX: exchange, mlb.PREFIX: league}), threading.Lock()
 
     def answer(request: httpx.Request) -> httpx.Response:
@@ -46,13 +76,20 @@ def rehearse(seed: int = 1) -> None:
         key = Path(folder, "key.pem")
         key.write_text(exchange.keys.issue("rehearsal"))
         typer.echo("# Every game, price and dollar here is simulated. Paste this into another terminal:")
-        for name, value in _settings(server.url, key).items():
+        settings = _settings(server.url, key)
+        if settle_in:
+            settings["trader_protocol"] = "closes_minutes = 0"
+        for name, value in settings.items():
             typer.echo(f"export {name.upper()}={shlex.quote(value)}")
+        if settle_in:
+            typer.echo(
+                f"# The first games last a minute, and settle at {settles.astimezone(EASTERN):%H:%M %Z}."
+            )
         typer.echo(
             "# Then try `trader doctor` and `trader run`. Ctrl-C here ends it, and deletes its database."
         )
         while True:
-            time.sleep(_REQUOTE.seconds)
+            time.sleep(_MINUTE.seconds - clock.now().second)  # Games start and end on the minute.
             with lock:
                 season.advance()
 
@@ -67,6 +104,7 @@ def _settings(url: str, key: Path) -> dict[str, str]:
         "kalshi_private_key_path": str(key),
         "trader_heartbeat_url": "",
         "trader_witness_url": "",
+        "trader_block": "",
         "trader_sports": "baseball",
         "trader_live": "true",
     }

@@ -16,6 +16,7 @@ from trader.simulator import mlb
 from trader.simulator.addresses import addresses
 from trader.simulator.exchange import PREFIX, Exchange
 from trader.simulator.mlb import League
+from trader.simulator.races import add_races
 from trader.simulator.season import Season
 from trader.simulator.server import Router, Server
 from wire.clock import EASTERN, ManualClock
@@ -64,6 +65,7 @@ def play(database: Path) -> Iterator[dict[str, float]]:
     exchange.fund(0, 1000)
     # The season outlasts the demo, so that it ends with a slate and open positions to look at.
     season = Season(league, exchange, _SEED, opening, DAYS + 2, CLUBS)
+    races = add_races(league, exchange, _SEED, days[-1])
     with Server(Router({PREFIX: exchange, mlb.PREFIX: league})) as server:
         settings = _settings(server.url, exchange, database)
         # With a transport of its own, it ignores any proxy that the environment names.
@@ -75,7 +77,7 @@ def play(database: Path) -> Iterator[dict[str, float]]:
                     season.advance()
                     if failures := daemon.tick().failures:
                         raise Problem(f"A tick of the demo failed: {failures[0].message}")
-                yield season.truth()
+                yield season.truth() | races
 
 
 def _settings(url: str, exchange: Exchange, database: Path) -> Settings:

@@ -40,6 +40,7 @@ class _Plan:
     rained_out: bool
     scratched: str | None
     """The club whose starter will be."""
+    length: timedelta = _OVER
     listed: dict[str, Listed] = field(default_factory=dict)
     errors: dict[str, float] = field(default_factory=dict)
     """The market's, by series."""
@@ -58,6 +59,7 @@ class Season:
         self._squads = {club.abbreviation: self._squad(random) for club in random.sample(CLUBS, clubs)}
         self._coming: list[_Plan] = []
         self._open: list[tuple[LeagueGame, _Plan]] = []
+        self._hurried_until: datetime | None = None
         order = list(self._squads)
         for day in range(days):
             if day % 3 == 0:
@@ -68,10 +70,22 @@ class Season:
                 scratched = random.choice(pair) if random.random() < _SCRATCHES else None
                 self._coming.append(_Plan(*pair, start, rosters, random.random() < _RAIN_OUTS, scratched))
 
+    def hurry(self, start: datetime, length: timedelta) -> None:
+        """Play the first day's games then, and list no other until they end, so that the bets are on them."""
+        opening = self._coming[0].start
+        for plan in self._coming:
+            if plan.start == opening:
+                plan.start = start
+                plan.length = length
+        self._hurried_until = start + length
+
     def advance(self) -> None:
         """Bring the league and the exchange up to the exchange's clock."""
         now = self._exchange.clock.now()
-        while self._coming and self._coming[0].start + _LISTED <= now:
+        horizon = now - _LISTED
+        if self._hurried_until and now < self._hurried_until:
+            horizon = min(horizon, self._hurried_until)
+        while self._coming and self._coming[0].start <= horizon:
             self._announce(self._coming.pop(0))
         for game, plan in self._open:
             self._advance(game, plan, now - plan.start)
@@ -93,7 +107,7 @@ class Season:
         if since_start >= _LINEUPS:
             for club, roster in plan.rosters.items():
                 game.post_lineup(club, [batter.id for batter in roster.batters])
-        if since_start >= _OVER:
+        if since_start >= plan.length:
             game.finish(
                 *play(plan.rosters[plan.away], plan.rosters[plan.home], Random(f"{self._seed}/{game.pk}"))
             )
