@@ -1,0 +1,224 @@
+"""`trader block`, `unblock` and TRADER_BLOCK, through the command and the tick."""
+
+import json
+import threading
+from decimal import Decimal as D
+
+import pytest
+
+from db.chain import BrokenLedger
+from markets.skips import Reason
+from strategy.accounting import entries
+from tests.commands import front_page, operator
+from tests.receiver import Receiver, tick
+from tests.sandbox import CANCEL, CREATE
+from tests.trader.simulator import faults
+from trader.ops.verify import verify_database
+from trader.risk.blocks import BLOCKS, Blocks, Request, blocks_in_force, request_block
+from trader.risk.known_targets import KNOWN, Known, resolve
+
+
+def resting(sandbox, key="live"):
+    return {p.ticker for p in sandbox.portfolio(key).open for order in p.orders if order.pending}
+
+
+def on_the_book(sandbox):
+    return {order.ticker for order in sandbox.exchange.orders if order.remaining}
+
+
+def two_resting(sandbox):
+    games = sandbox.game(size=1), sandbox.game(size=1)
+    sandbox.tick()
+    assert on_the_book(sandbox) == {game.home for game in games}
+    return games
+
+
+def verified(sandbox):
+    return verify_database(sandbox.daemon.database, {})
+
+
+@pytest.mark.parametrize(
+    "naming",
+    [
+        lambda game: "new york yankees",
+        lambda game: "BOS @ NYY",
+        lambda game: game.event,
+        lambda game: game.away.lower(),
+    ],
+    ids=["club", "game", "event", "other route's ticker"],
+)
+def test_block_cancels_at_once_and_outlasts_a_restart_and_a_new_id_until_lifted(sandbox, naming):
+    game, other = two_resting(sandbox)
+    status, said = operator(sandbox, "block", naming(game))
+    assert (status, "No order is left resting there." in said) == (0, True)
+    assert on_the_book(sandbox) == resting(sandbox, "paper/strict") == {other.home}
+    assert game.home in resting(sandbox, "paper/loose")
+
+    sandbox.restart()
+    sandbox.relist(game)
+    sandbox.quote(game.away, "0.52", "0.54")  # NO on the visitors is now the cheaper route.
+    report = sandbox.tick()
+    assert (report.placed["live"], report.placed["paper/strict"], report.skips[Reason.BLOCKED]) == (0, 0, 1)
+
+    assert operator(sandbox, "unblock", naming(game))[0] == 0
+    assert sandbox.tick().placed["live"] == 1
+    verified(sandbox)
+
+
+def test_family_block_in_a_dry_run_stops_the_twin_and_shows_in_status_slate_and_site(sandbox):
+    sandbox.restart(trader_live=False)
+    assert operator(sandbox, "block", "Winner")[0] == 0
+    sandbox.game()
+    report = sandbox.tick()
+    assert (report.placed["paper/strict"], report.placed["paper/loose"]) == (0, 1)
+    words = "The family winner is blocked by the operator."
+    assert words in operator(sandbox, "status")[1]
+    assert [block["words"] for block in json.loads(operator(sandbox, "status", "--json")[1])["blocks"]] == [words]
+    assert Reason.BLOCKED.words in operator(sandbox, "slate")[1]
+    assert words in front_page(sandbox)
+
+
+def test_timed_block_ends_by_itself_and_both_ends_are_told(sandbox):
+    receiver = sandbox.enter_context(Receiver())
+    sandbox.restart(trader_alert_urls=receiver.address)
+    operator(sandbox, "block", "NYY", "--hours", "2")
+    sandbox.game()
+    tick(sandbox, minutes=118)
+    assert sandbox.exchange.orders == []
+    tick(sandbox, minutes=3)
+    assert len(sandbox.exchange.orders) == 1
+    assert receiver.about(": blocked") == ["The club NYY is blocked by the operator, until Tue 14 Apr 14:00 EDT."]
+    assert receiver.about("unblocked") == ["The block on the club NYY has run out."]
+    verified(sandbox)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["block", "Yankees"], "Did you mean 'New York Yankees'"),
+        (["block", "KXMLBGAME-26APR141900BOSNYY-NYX"], "Did you mean 'KXMLBGAME-26APR141900BOSNYY-NYY'"),
+        (["block", " "], "is no club, game, ticker or family"),
+        (["block", "NYY", "--hours", "nan"], "must be from"),
+        (["unblock", "NYY"], "has no block of its own"),
+    ],
+)
+def test_bad_command_is_refused_and_changes_nothing(sandbox, arguments, words):
+    sandbox.game(size=1)
+    sandbox.tick()
+    status, said = operator(sandbox, *arguments)
+    assert (status, words in said) == (2, True), said
+    assert (len(on_the_book(sandbox)), sandbox.entries(entries.Block)) == (1, [])
+
+
+def test_block_beside_a_running_tick_stops_its_next_order_and_cancels_the_one_it_sent(sandbox):
+    sandbox.game(size=1), sandbox.game(size=1)
+    results = []
+    command = threading.Thread(target=lambda: results.append(operator(sandbox, "block", "winner")))
+
+    def block_meanwhile(app, request):
+        command.start()
+        while command.is_alive() and not blocks_in_force(sandbox.daemon.database):
+            command.join(0.05)
+        return app(request)
+
+    sandbox.kalshi.inject(block_meanwhile, *CREATE)
+    sandbox.tick()
+    command.join()
+    assert (results[0][0], len(sandbox.exchange.orders), on_the_book(sandbox)) == (0, 1, set())
+    verified(sandbox)
+
+
+def test_block_whose_cancel_fails_says_so_and_the_next_tick_finishes(sandbox):
+    _, other = two_resting(sandbox)
+    sandbox.kalshi.inject(faults.status(500), *CANCEL)
+    status, said = operator(sandbox, "block", "BOS")
+    assert (status, "Orders may still be resting" in said) == (1, True)
+    sandbox.tick()
+    assert on_the_book(sandbox) == {other.home}
+
+
+def test_block_from_a_shell_with_other_settings_cancels_only_its_own_orders(sandbox):
+    _, other = two_resting(sandbox)
+    status, said = operator(sandbox, "block", "BOS", trader_live="false", trader_intervall="5")
+    assert (status, "TRADER_INTERVALL is not a setting" in said) == (2, True)
+    assert on_the_book(sandbox) == {other.home}
+
+
+def test_game_block_covers_one_game_of_a_doubleheader_and_is_lifted_once_it_is_played(direct_sandbox):
+    sandbox = direct_sandbox
+    first, second = (sandbox.game(0.5, hours=2 + 3 * n, clubs=("BOS", "NYY"), number=n) for n in (1, 2))
+    sandbox.tick()
+    known = KNOWN.get(sandbox.daemon.database)
+    assert len(resolve("BOS at NYY", known)) == 2
+    request_block(sandbox.daemon.database, Request("1", resolve("BOS at NYY game 1", known), None))
+    sandbox.believe(first, 0.57), sandbox.believe(second, 0.57)
+    sandbox.tick()
+    assert sandbox.held().keys() == {second.home}
+    sandbox.finish(first), sandbox.finish(second)
+    sandbox.tick(days=1)
+    assert [entry.reason for entry in sandbox.entries(entries.Unblock)] == ["played"]
+
+
+def test_football_club_is_blocked_under_every_spelling():
+    (target,) = resolve("man utd", Known())
+    assert {"club:manchester united", "club:man united"} <= set(target.keys)
+    assert "club:man city" not in target.keys
+
+
+def test_setting_blocks_until_it_is_taken_out_and_the_command_cannot_lift_it(sandbox):
+    game, other = two_resting(sandbox)
+    sandbox.restart(trader_block=f" nyy , total,{game.home},")
+    assert [sandbox.tick().failures for _ in range(2)] == [[], []]
+    assert (on_the_book(sandbox), len(sandbox.entries(entries.Block))) == ({other.home}, 3)
+    status, said = operator(sandbox, "unblock", "NYY")
+    assert (status, "TRADER_BLOCK names" in said) == (2, True)
+    sandbox.restart(trader_block=None)
+    sandbox.quote(game.home, "0.48", "0.50")
+    assert sandbox.tick().placed["live"] == 1
+    verified(sandbox)
+
+
+def test_slip_in_the_setting_stops_real_money_and_says_why_while_settling_and_paper_go_on(sandbox):
+    receiver = sandbox.enter_context(Receiver())
+    game, _ = two_resting(sandbox)
+    sandbox.restart(trader_block="BOS, Yankees", trader_alert_urls=receiver.address)
+    sandbox.finish(game)
+    new = sandbox.game()
+    assert not tick(sandbox)
+    assert (on_the_book(sandbox), resting(sandbox, "paper/strict")) == (set(), set())
+    assert (new.home in sandbox.held(), new.home in sandbox.held("paper/loose")) == (False, True)
+    assert sandbox.portfolio().profit == D("0.4825")
+    assert "Did you mean 'New York Yankees'" in receiver.about("needs attention")[0]
+    assert Reason.UNKNOWN_BLOCK.words in operator(sandbox, "status")[1]
+
+
+@pytest.mark.parametrize("new_database", [False, True])
+def test_setting_whose_game_was_played_long_ago_stops_nothing(direct_sandbox, new_database, tmp_path):
+    sandbox = direct_sandbox
+    game = sandbox.game()
+    sandbox.restart(trader_block=game.home)
+    sandbox.tick()
+    sandbox.finish(game)
+    if new_database:
+        sandbox.restart(database_url=f"sqlite:///{tmp_path / 'new.db'}")
+    assert sandbox.tick(days=20).failures == []
+    sandbox.game()
+    report = sandbox.tick(minutes=10)
+    assert (report.failures, report.placed["live"], len(sandbox.exchange.orders)) == ([], 1, 1)
+
+
+def test_verify_refuses_an_order_placed_through_a_block(direct_sandbox, monkeypatch):
+    direct_sandbox.restart(trader_block="BOS")
+    monkeypatch.setattr(Blocks, "why", lambda self, bet: None)
+    direct_sandbox.game()
+    direct_sandbox.tick()
+    with pytest.raises(BrokenLedger, match="its bet was blocked"):
+        verified(direct_sandbox)
+
+
+def test_verify_refuses_stored_blocks_that_the_entries_do_not_leave(direct_sandbox):
+    direct_sandbox.restart(trader_block="BOS")
+    direct_sandbox.tick()
+    BLOCKS.put(direct_sandbox.daemon.database, [])
+    with pytest.raises(BrokenLedger, match="stored blocks"):
+        verified(direct_sandbox)

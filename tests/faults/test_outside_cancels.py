@@ -1,0 +1,183 @@
+"""An order that the operator cancels at Kalshi, and each other way for one to end early."""
+
+from datetime import timedelta
+from decimal import Decimal as D
+
+import pytest
+
+from markets.contract import Side
+from markets.skips import Reason
+from strategy.accounting import entries
+from tests.commands import operator
+from tests.faults.audited_sandbox import AuditedSandbox
+from tests.receiver import Receiver, tick
+from tests.sandbox import CANCEL, CREATE, SHARD
+from tests.trader.simulator import faults
+from trader.ops.verify import verify_database
+
+
+def rest(sandbox, **terms):
+    """One contract is bought, and four rest."""
+    game = sandbox.game(size=1, **terms)
+    sandbox.tick()
+    sandbox.clock.sleep(20)
+    return game, sandbox.exchange.orders[-1]
+
+
+def placed_again(sandbox, game):
+    """Whether more is bought once the offers are back, and it is blocked if not."""
+    before = len(sandbox.exchange.orders)
+    sandbox.quote(game.home, "0.48", "0.50")
+    assert [sandbox.tick().failures for _ in range(2)] == [[], []]
+    again = len(sandbox.exchange.orders) > before
+    assert again != bool(sandbox.entries(entries.Block))
+    return again
+
+
+def test_cancelled_order_is_told_once_and_not_placed_by_either_route_until_unblocked(sandbox):
+    receiver = sandbox.enter_context(Receiver())
+    sandbox.restart(trader_alert_urls=receiver.address)
+    game, order = rest(sandbox)
+    sandbox.exchange.cancel(order.id)
+    sandbox.quote(game.away, "0.52", "0.54")
+    tick(sandbox)
+    sandbox.restart()
+    sandbox.relist(game)
+    tick(sandbox)
+    report = sandbox.tick()
+    assert (len(sandbox.exchange.orders), report.skips[Reason.CANCELLED_BY_HAND]) == (1, 1)
+    assert not any(order.pending for order in sandbox.orders("paper/strict"))
+    (told,) = receiver.about("cancelled by hand")
+    assert f"trader unblock {game.home}" in told
+
+    assert operator(sandbox, "unblock", game.home)[0] == 0
+    assert sandbox.tick().placed["live"] == 1
+    verify_database(sandbox.daemon.database, {})
+
+
+def test_all_four_that_are_cancelled_at_once_stay_cancelled(direct_sandbox):
+    games = [direct_sandbox.game(size=1) for _ in range(4)]
+    direct_sandbox.tick()
+    for order in direct_sandbox.exchange.orders:
+        direct_sandbox.exchange.cancel(order.id)
+    assert not any(placed_again(direct_sandbox, game) for game in games)
+
+
+def test_order_whose_reply_was_lost_and_which_was_then_cancelled_stays_so(direct_sandbox):
+    direct_sandbox.kalshi.inject(faults.lost_reply, *CREATE)
+    game, order = rest(direct_sandbox)
+    direct_sandbox.exchange.cancel(order.id)
+    assert not placed_again(direct_sandbox, game)
+
+
+def test_cancel_that_beats_our_own_while_records_lag_is_still_the_operators(direct_sandbox):
+    sandbox = direct_sandbox
+    game, order = rest(sandbox)
+    sandbox.tick(minutes=5)
+    sandbox.lag_records(2)
+    sandbox.exchange.cancel(order.id)
+    sandbox.believe(game, 0.5)
+    sandbox.tick(minutes=0.1)
+    sandbox.believe(game, 0.57)
+    assert not placed_again(sandbox, game)
+
+
+def test_cancel_long_after_one_of_ours_was_lost_on_the_way_is_the_operators(direct_sandbox):
+    sandbox = direct_sandbox
+    game, order = rest(sandbox)
+    sandbox.kalshi.inject(faults.lost_request, *CANCEL)
+    sandbox.believe(game, 0.5)
+    sandbox.tick()
+    sandbox.believe(game, 0.57)
+    sandbox.tick(minutes=6)
+    sandbox.exchange.cancel(order.id)
+    assert not placed_again(sandbox, game)
+
+
+def test_cancel_some_minutes_before_a_pause_is_the_operators(direct_sandbox):
+    sandbox = direct_sandbox
+    (game, order), (other, _) = rest(sandbox), rest(sandbox)
+    sandbox.exchange.cancel(order.id)
+    sandbox.clock.sleep(120)
+    sandbox.exchange.pause()
+    sandbox.tick()
+    sandbox.exchange.resume()
+    assert not placed_again(sandbox, game) or sandbox.exchange.orders[-1].ticker == other.home
+    assert [entry.target.name for entry in sandbox.entries(entries.Block)] == ["winner in BOS at NYY on 2026-04-14"]
+
+
+def test_cancel_that_cannot_be_explained_yet_stops_orders_and_is_judged_later(direct_sandbox):
+    sandbox = direct_sandbox
+    game, order = rest(sandbox)
+    sandbox.exchange.cancel(order.id)
+    sandbox.kalshi.inject(faults.status(500), "GET", "/exchange/status", times=None)
+    assert sandbox.tick().failures
+    sandbox.kalshi.heal()
+    sandbox.restart()
+    assert not placed_again(sandbox, game)
+
+
+def test_own_cancel_whose_reply_was_lost_is_placed_again(direct_sandbox):
+    game, _ = rest(direct_sandbox)
+    direct_sandbox.kalshi.inject(faults.lost_reply, *CANCEL)
+    direct_sandbox.believe(game, 0.5)
+    direct_sandbox.tick()
+    direct_sandbox.believe(game, 0.57)
+    assert placed_again(direct_sandbox, game)
+
+
+def test_own_cancel_after_which_the_process_died_is_placed_again():
+    with AuditedSandbox(over_http=False, bankroll=100) as sandbox:
+        game, _ = rest(sandbox)
+        sandbox.believe(game, 0.5)
+        sandbox.dies_at = lambda point: point == "after DELETE"
+        assert sandbox.tick() is None
+        sandbox.believe(game, 0.57)
+        assert placed_again(sandbox, game)
+
+
+@pytest.mark.parametrize("lag", [0, 2])
+@pytest.mark.parametrize("cancels_too", [False, True])
+def test_order_ended_by_a_pause_is_placed_again(direct_sandbox, lag, cancels_too):
+    game, _ = rest(direct_sandbox)
+    direct_sandbox.tick(minutes=5)
+    direct_sandbox.lag_records(lag)
+    direct_sandbox.exchange.pause(SHARD, cancels_too=cancels_too)
+    direct_sandbox.tick()
+    direct_sandbox.exchange.resume()
+    assert placed_again(direct_sandbox, game)
+
+
+def test_order_ended_by_weekly_maintenance_that_no_tick_saw_is_placed_again(direct_sandbox):
+    sandbox = direct_sandbox
+    game, _ = rest(sandbox, hours=55)
+    sandbox.clock.sleep(timedelta(hours=39).total_seconds())  # Thursday, 03:01.
+    sandbox.exchange.pause()
+    sandbox.clock.sleep(2 * 3600)
+    sandbox.exchange.resume()
+    assert placed_again(sandbox, game)
+
+
+def test_order_ended_with_a_markets_halt_is_placed_again(direct_sandbox):
+    game, _ = rest(direct_sandbox)
+    direct_sandbox.exchange.set_status(game.home, "inactive")
+    direct_sandbox.kalshi.inject(faults.status(409), *CANCEL)
+    direct_sandbox.tick()
+    direct_sandbox.clock.sleep(600)
+    direct_sandbox.exchange.set_status(game.home, "active")
+    assert placed_again(direct_sandbox, game)
+
+
+@pytest.mark.parametrize("ending", ["expiry", "close", "self-trade"])
+def test_other_ending_is_not_put_down_to_the_operator(direct_sandbox, ending):
+    sandbox = direct_sandbox
+    game, _ = rest(sandbox)
+    if ending == "expiry":
+        sandbox.clock.sleep(timedelta(hours=6, minutes=52).total_seconds())
+    elif ending == "close":
+        sandbox.exchange.set_status(game.home, "closed")
+    else:
+        sandbox.exchange.place(game.home, Side.NO, D("0.50"), 1, cancel_crossed=True)
+    sandbox.tick(), sandbox.tick()
+    assert len(sandbox.entries(entries.Cancellation, mode="live")) == 1
+    assert sandbox.entries(entries.Block) == []
