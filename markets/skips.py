@@ -80,6 +80,9 @@ class Reason(StrEnum):
     SHARD_UNFUNDED = "shard_unfunded", "the account has too little free cash on this market's shard"
     # The account
     HALTED = "halted", "a halt was in force"
+    BLOCKED = "blocked", "the operator has blocked this bet"
+    UNKNOWN_BLOCK = "unknown_block", "TRADER_BLOCK names something unknown, which could be any bet"
+    CANCELLED_BY_HAND = "cancelled_by_hand", "an order on this bet was cancelled outside Stakebook"
     LIVE_OFF = "live_off", "live trading is turned off"
     GATE_CLOSED = "gate_closed", "this family has not been promoted to real money"
     NEUTRAL_GROUND = (

@@ -63,6 +63,12 @@ def _sports(value: str | tuple[str, ...]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(names))
 
 
+def _blocked(value: str | tuple[str, ...]) -> tuple[str, ...]:
+    """A doubleheader's title has a comma of its own, before `game 2`."""
+    names = re.split(r"(?i),(?!\s*game \d)|\n", value) if isinstance(value, str) else value
+    return tuple(dict.fromkeys(filter(None, map(_unquoted, names))))
+
+
 Url = Annotated[str, AfterValidator(_web_address)]
 Lowered = BeforeValidator(str.lower)
 
@@ -76,6 +82,7 @@ class Settings(BaseModel):
     trader_bankroll: Decimal | None = Field(None, ge=0, le=10**8, decimal_places=2)
     trader_halt: bool = False
     trader_resume: int | None = None
+    trader_block: Annotated[tuple[str, ...], BeforeValidator(_blocked)] = ()
     trader_role: Annotated[Literal["run", "tick", "serve"], Lowered] = "run"
     trader_sports: Annotated[tuple[str, ...], BeforeValidator(_sports)] = ("baseball",)
     trader_protocol: str = ""

@@ -11,6 +11,7 @@ from markets.contract import Side
 from markets.money import ONE, ZERO, Count, Dollars, Price, Probability
 from markets.orders import OrderState, Placement
 from strategy.accounting.position import Discrepancy, Totals
+from strategy.accounting.targets import Target
 from strategy.forecast import Layer
 
 FORMAT = 2
@@ -289,6 +290,34 @@ class Resume(Entry, frozen=True, kw_only=True, tag="resume"):
     """How many orders that the ledger lacks were accepted."""
 
 
+class BlockSource(StrEnum):
+    COMMAND = "command"
+    SETTING = "setting"
+    CANCEL = "cancel"
+    """An order on the bet was cancelled outside Stakebook."""
+
+
+class Block(Entry, frozen=True, kw_only=True, tag="block"):
+    """Real money and its paper twin place nothing on the target until an `Unblock` names this `seq`."""
+
+    target: Target
+    source: BlockSource
+    until: datetime | None = None
+
+
+class Lifting(StrEnum):
+    ASKED = "asked"
+    EXPIRED = "expired"
+    PLAYED = "played"
+    REPLACED = "replaced"
+
+
+class Unblock(Entry, frozen=True, kw_only=True, tag="unblock"):
+    block: int
+    target: Target
+    reason: Lifting
+
+
 class Error(Entry, frozen=True, kw_only=True, tag="error"):
     step: str
     code: str
@@ -317,6 +346,8 @@ AnyEntry: TypeAlias = (
     | Verdict
     | Halt
     | Resume
+    | Block
+    | Unblock
     | Error
 )
 

@@ -28,5 +28,7 @@ class BlocksInForce(dict[int, entries.Block]):
     def check(self, intent: entries.Intent) -> None:
         """For an order of real money or of its paper twin."""
         if self:
-            keys = Subject(intent.family, intent.game, intent.day, intent.title, intent.bet, (intent.ticker,)).keys
+            keys = Subject(
+                intent.family, intent.game, intent.day, intent.title, intent.bet, (intent.ticker,)
+            ).keys
             require(not any(block.target.covers(keys) for block in self.values()), "its bet was blocked")

@@ -1,9 +1,10 @@
-"""An entry against the opening, the protocols and the halts before it."""
+"""An entry against the opening, the protocols, the halts and the blocks before it."""
 
 from markets.orders import Placement
 from markets.skips import Reason
 from strategy.accounting import entries
 from strategy.accounting.entries import Entry, HaltReason, Mode
+from strategy.audit.blocks import BlocksInForce
 from strategy.audit.invalid import InvalidEntry, require
 from strategy.rule.fingerprints import fingerprint, portfolio_fingerprint
 
@@ -13,7 +14,7 @@ _MODES = {
     "simulator": (Mode.SIMULATED,),
 }
 """By the exchange that a ledger opens on."""
-_SINCE_FORMAT_2 = (entries.WriteOff, entries.Correction, entries.Regrade)
+_SINCE_FORMAT_2 = (entries.WriteOff, entries.Correction, entries.Regrade, entries.Block)
 _OF_NO_PORTFOLIO = (entries.Opening, entries.Adoption, entries.ForecastEntry, entries.Grade, entries.Verdict)
 _NOT_IN_FORCE = "its protocol is not the one in force for its family"
 _REASONS = frozenset(Reason)
@@ -28,6 +29,7 @@ class Sequence:
         """Each family's latest protocol."""
         self.halts: dict[HaltReason, int] = {}
         """The ids of those in force."""
+        self.blocks = BlocksInForce()
 
     @property
     def strict(self) -> bool:
@@ -56,6 +58,10 @@ class Sequence:
                 self.halts[entry.reason] = entry.id
             case entries.Resume():
                 require(self.halts.pop(entry.reason, None) == entry.halt, "no such halt is in force")
+            case entries.Block():
+                self.blocks.add(entry)
+            case entries.Unblock():
+                self.blocks.lift(entry)
             case entries.Upgrade():
                 self._take_format(entry.format)
 
@@ -99,6 +105,8 @@ class Sequence:
             require(intent.portfolio == rules.get("live_portfolio"), "its portfolio is not the live one")
             stopped = bool(self.halts)
         require(not stopped, "trading was halted")
+        if intent.portfolio == rules.get("live_portfolio"):
+            self.blocks.check(intent)
         is_own = intent.protocol == portfolio_fingerprint(rules, intent.portfolio, adoption.model)
         # Format 1 entered every portfolio's orders under their family's fingerprint.
         require(is_own or (not self.strict and intent.protocol == adoption.protocol), _NOT_IN_FORCE)

@@ -73,7 +73,9 @@ def test_family_block_in_a_dry_run_stops_the_twin_and_shows_in_status_slate_and_
     assert (report.placed["paper/strict"], report.placed["paper/loose"]) == (0, 1)
     words = "The family winner is blocked by the operator."
     assert words in operator(sandbox, "status")[1]
-    assert [block["words"] for block in json.loads(operator(sandbox, "status", "--json")[1])["blocks"]] == [words]
+    assert [block["words"] for block in json.loads(operator(sandbox, "status", "--json")[1])["blocks"]] == [
+        words
+    ]
     assert Reason.BLOCKED.words in operator(sandbox, "slate")[1]
     assert words in front_page(sandbox)
 
@@ -87,7 +89,9 @@ def test_timed_block_ends_by_itself_and_both_ends_are_told(sandbox):
     assert sandbox.exchange.orders == []
     tick(sandbox, minutes=3)
     assert len(sandbox.exchange.orders) == 1
-    assert receiver.about(": blocked") == ["The club NYY is blocked by the operator, until Tue 14 Apr 14:00 EDT."]
+    assert receiver.about(": blocked") == [
+        "The club NYY is blocked by the operator, until Tue 14 Apr 14:00 EDT."
+    ]
     assert receiver.about("unblocked") == ["The block on the club NYY has run out."]
     verified(sandbox)
 

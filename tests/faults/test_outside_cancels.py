@@ -103,7 +103,9 @@ def test_cancel_some_minutes_before_a_pause_is_the_operators(direct_sandbox):
     sandbox.tick()
     sandbox.exchange.resume()
     assert not placed_again(sandbox, game) or sandbox.exchange.orders[-1].ticker == other.home
-    assert [entry.target.name for entry in sandbox.entries(entries.Block)] == ["winner in BOS at NYY on 2026-04-14"]
+    assert [entry.target.name for entry in sandbox.entries(entries.Block)] == [
+        "winner in BOS at NYY on 2026-04-14"
+    ]
 
 
 def test_cancel_that_cannot_be_explained_yet_stops_orders_and_is_judged_later(direct_sandbox):

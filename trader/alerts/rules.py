@@ -13,12 +13,14 @@ from markets.skips import Reason
 from strategy.accounting import entries
 from trader.alerts.delivery import Alert, Tone
 from trader.alerts.outage import REPEATED
+from trader.engine.bids import BIDS
 from trader.engine.daemon import Daemon
 from trader.engine.slate import SLATE, Slate
 from trader.engine.tick_report import Report
 from trader.logs import redact
-from trader.reporting.status import in_order
+from trader.reporting.status import in_order, portfolio_status
 from trader.reporting.trading_state import Ticks, TradingState
+from trader.risk.blocks import BLOCKS, blocks_in_force, describe
 from trader.risk.halts import ACTIVE, WORDS, Halt, halt_reasons
 from wire.clock import EASTERN, eastern_day, is_recent
 from wire.errors import OutOfTime
@@ -31,6 +33,7 @@ _DAY = timedelta(days=1)
 _KINDS = (
     entries.Fill, entries.Settlement, entries.Exit, entries.Rejection,
     entries.SkipEntry, entries.Halt, entries.Resume, entries.Verdict, entries.Correction,
+    entries.Block, entries.Unblock,
 )  # fmt: skip
 
 
@@ -110,10 +113,30 @@ class AlertRules:
                     Tone.GOOD,
                     f"Halt {entry.halt} is cleared. It was because {WORDS[entry.reason]}.",
                 )
+            case entries.Block():
+                self._block(entry)
+            case entries.Unblock(reason=entries.Lifting.ASKED):
+                self.add("unblocked", Tone.GOOD, f"The block on {entry.target} has been lifted.")
+            case entries.Unblock(reason=entries.Lifting.EXPIRED):
+                self.add("unblocked", Tone.INFO, f"The block on {entry.target} has run out.")
             case entries.Verdict():
                 verdict = "has been promoted, and may" if entry.cleared else "is not promoted, and may not"
                 line = f"After {entry.games} games, {entry.family} {verdict} trade real money."
                 self.add("promotion judged", Tone.INFO, line)
+
+    def _block(self, entry: entries.Block) -> None:
+        tickers = [block.given for block in BLOCKS.get(self._database) or () if block.entry.seq == entry.seq]
+        if entry.source is not entries.BlockSource.CANCEL:
+            self.add("blocked", Tone.INFO, describe(entry))
+        elif tickers:
+            self.add(
+                "order cancelled by hand",
+                Tone.WARNING,
+                f"Our order on {entry.target.name} was cancelled outside Stakebook, so that bet will not be "
+                "placed again. A pause at Kalshi between two ticks looks the same. To allow it, run "
+                f"`trader unblock {tickers[0]}`.",
+                mode=entry.mode,
+            )
 
     def _matters(self, entry: entries.PositionEntry) -> bool:
         """Real money always; on paper, only the portfolio that a dry run would take live."""
@@ -217,6 +240,9 @@ class AlertRules:
         self._history.summarised = day
         skips = ", ".join(f"{reason} {count}" for reason, count in self._report.skips.items())
         notices = self._state.off_notice(), self._state.halt_notice(Ticks.RUNNING)
+        bids = BIDS.get(self._database) or {}
+        standings = [portfolio_status(portfolio, bids) for portfolio in in_order(self._portfolios.values())]
+        headline = next(each for each in standings if each.key == self._report.portfolio)
         self.add(
             "daily summary",
             Tone.INFO,
@@ -224,13 +250,16 @@ class AlertRules:
             *(str(notice) for notice in notices if notice),
             f"Ledger head: {self._head[0]}:{self._head[1]}",
             *(
-                f"{portfolio.mode} {portfolio.name}: equity {dollars(portfolio.equity)}, "
-                f"profit {dollars(portfolio.profit, signed=True)}, {len(portfolio.open)} open"
-                for portfolio in in_order(self._portfolios.values())
+                f"{each.mode} {each.name}: equity {dollars(each.equity)}, realised "
+                f"{dollars(each.profit, signed=True)}, unrealised {each.unrealised_words}, "
+                f"{len(each.positions)} open"
+                for each in standings
             ),
             f"Skips in the last tick: {skips or 'none'}.",
             *(halt.explain() for halt in self._halts.values()),
             *(f"Failing: {failure.message}" for failure in self._report.failures),
+            *map(describe, blocks_in_force(self._database)),
+            *(held.in_words(self._now) for held in headline.positions),
         )
 
 

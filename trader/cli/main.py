@@ -11,7 +11,20 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from trader.cli import almanac, data, demo, lab, ledger, model, operating, research, season, site, trading
+from trader.cli import (
+    almanac,
+    blocks,
+    data,
+    demo,
+    lab,
+    ledger,
+    model,
+    operating,
+    research,
+    season,
+    site,
+    trading,
+)
 from trader.logs import configure_logs, redact
 from wire.errors import BadInput, Problem
 
@@ -27,6 +40,8 @@ app = typer.Typer(
 )
 for command in (trading.tick, trading.run, trading.slate, trading.status, trading.halt, trading.resume):
     app.command()(command)
+app.command()(blocks.block)
+app.command()(blocks.unblock)
 app.command()(operating.doctor)
 app.command()(operating.start)
 app.command()(demo.demo)

@@ -8,13 +8,14 @@ import typer
 from markets.money import dollars
 from trader.cli.tables import print_table
 from trader.cli.views import eastern_time
-from trader.reporting.open_positions import unrealised_in_words
 from trader.reporting.status import PortfolioStatus, Status
 
 
 def print_status(status: Status, shown: PortfolioStatus | None, lines: Iterable[str], now: datetime) -> None:
     """A line for each portfolio, and the one that is `shown` in full."""
-    typer.echo(f"Last tick {eastern_time(status.last_tick)}. {status.why}" if status.last_tick else status.why)
+    typer.echo(
+        f"Last tick {eastern_time(status.last_tick)}. {status.why}" if status.last_tick else status.why
+    )
     for line in (*lines, *(block.words for block in status.blocks)):
         typer.echo(line)
     if shown is None:
@@ -25,7 +26,7 @@ def print_status(status: Status, shown: PortfolioStatus | None, lines: Iterable[
         [
             (
                 *(p.name, p.mode, dollars(p.cash), dollars(p.equity), dollars(p.profit, signed=True)),
-                *(unrealised_in_words(p.positions), len(p.positions), len(p.open_orders)),
+                *(p.unrealised_words, len(p.positions), len(p.open_orders)),
             )
             for p in status.portfolios
         ],

@@ -1,4 +1,4 @@
-"""What `trader halt` and `trader block` share. Each stores its request first, so nothing can get in its way."""
+"""What `trader halt` and `trader block` share. Each stores its request first, so that nothing can stop it."""
 
 from collections.abc import Callable
 from contextlib import closing

@@ -1,6 +1,7 @@
 """`trader tick`, `run`, `slate`, `status`, `halt` and `resume`."""
 
 from contextlib import closing
+from typing import Annotated
 
 import typer
 
@@ -37,55 +38,52 @@ def slate(as_json: AsJson = False) -> None:
         raise problem
 
 
-def status(as_json: AsJson = False) -> None:
-    """Show each portfolio's cash, profit, positions and orders."""
-    from trader.cli.views import print_json, print_status
-    from trader.reporting.status import read_status
+def status(
+    as_json: AsJson = False,
+    portfolio: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Show this one in full, such as loose or paper/strict."),
+    ] = None,
+) -> None:
+    """Show each portfolio's cash and profit, and one's positions and orders."""
+    from trader.cli.status_view import print_status
+    from trader.cli.views import print_json
+    from trader.reporting.status import choose_portfolio, read_status
     from trader.reporting.trading_state import TradingState
     from trader.risk.halts import ACTIVE
     from trader.settings import load_settings
     from wire.clock import SystemClock
 
     settings = load_settings()
-    with opened_or_empty() as database:
-        now = read_status(database, settings.trader_halt)
+    now = SystemClock().now()
+    with opened_or_empty() as database, database.reading():
+        standing = read_status(database, settings.trader_halt)
         state = TradingState.read(database, settings.trader_halt)
-        notices = [*state.notices(state.ticks(settings, SystemClock().now())), state.off_notice()]
-        print_json(now) if as_json else print_status(now, filter(None, notices), ACTIVE.get(database) or [])
+        halts = ACTIVE.get(database) or []
+    shown = choose_portfolio(standing, portfolio, state)
+    if portfolio and shown:
+        standing.portfolios = [shown]
+        standing.why = state.why(shown.key)
+    if as_json:
+        print_json(standing)
+        return
+    notices = filter(None, [*state.notices(state.ticks(settings, now)), state.off_notice()])
+    print_status(standing, shown, [*map(str, notices), *(halt.explain() for halt in halts)], now)
 
 
 def halt() -> None:
     """Stop new orders and cancel resting ones. Positions are held, and settle while ticks run."""
     from db.database import Database
-    from strategy.rule.config import load_rule
+    from trader.cli.stopping import cancel_at_once, settings_for_stopping
     from trader.engine.daemon import Daemon
-    from trader.engine.tick_report import REPORT
     from trader.risk.halts import REQUESTED
-    from trader.settings import load_settings, settings_for_halting
-    from wire.errors import BadInput, Problem
 
-    fault = None
-    try:
-        settings = load_settings()
-        load_rule(settings.trader_protocol)
-    except BadInput as problem:
-        settings, fault = settings_for_halting(), problem
+    settings, fault = settings_for_stopping()
     # First of all, so that a bad key cannot get in the way of the kill switch.
     with closing(Database(settings.database)) as database:
         REQUESTED.put(database, True)
-        unused = not REPORT.get(database)
     typer.echo(f"Halted {database.name}: no new order will be placed until `trader resume`.")
-    try:
-        with closing(Daemon(settings)) as daemon:
-            if undone := daemon.halt():
-                raise Problem(f"{undone[0].rstrip('.')}. The next tick tries again.")
-    except Problem:
-        typer.echo("Orders may still be resting. You can cancel them in Kalshi's app.")
-        raise
-    if unused:
-        typer.echo("No tick has finished on that database. If yours trades on another, set DATABASE_URL.")
-    else:
-        typer.echo("No order is left resting.")
+    cancel_at_once(settings, Daemon.halt, "No order is left resting.")
     if fault:
         raise fault
 

@@ -1,19 +1,24 @@
 """Keeps the blocks in step with the schedule, with TRADER_BLOCK and with the operator's commands."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from datetime import date
+from datetime import date, datetime
+from functools import partial
 
 from db.database import Database
 from db.ledger import load_portfolios
 from markets.broker import Venue
+from markets.skips import Reason
 from sports.game import Game, GameStatus
+from strategy.accounting import entries
 from strategy.accounting.entries import BlockSource, Lifting
 from strategy.accounting.targets import Scope, Target
+from strategy.rule.opportunity import Opportunity
 from trader.engine.market_data import MarketData, Priced
 from trader.engine.session import ADOPTED, Session
-from trader.risk.blocks import Block, Blocks
+from trader.execution.trading import cancel
+from trader.risk.blocks import BLOCKS, Block, Blocks, blocks_in_force, subject_of, why_blocked
 from trader.risk.known_targets import (
     KEPT,
     KNOWN,
@@ -25,7 +30,7 @@ from trader.risk.known_targets import (
     resolve,
 )
 from wire.clock import eastern_day
-from wire.errors import BadInput, Problem
+from wire.errors import BadInput, FeedError, OutOfTime, Problem
 
 _TICKER = re.compile(r"[A-Z\d]+(-[A-Z\d.]+){2,}")
 
@@ -52,9 +57,10 @@ def learn_targets(known: Known, market: MarketData, families: Iterable[str], tod
     return Known(games, tuple(sorted({*known.clubs, *named})), tuple(sorted({*known.families, *families})))
 
 
-def follow_blocks(session: Session, priced: Priced, venue: Venue, setting: Sequence[str]) -> None:
+def follow_blocks(session: Session, priced: Priced, venue: Venue) -> None:
     """Raises `UnknownTarget` for a slip in the setting, and leaves every bet blocked if it fails at all."""
     blocks = session.blocks
+    setting = session.settings.trader_block
     blocks.setting_is_unclear = bool(setting)
     today = eastern_day(session.writer.clock.now())
     stored = KNOWN.get(session.ledger.database) or Known()
@@ -65,11 +71,52 @@ def follow_blocks(session: Session, priced: Priced, venue: Venue, setting: Seque
     blocks.lift(lambda block: _is_spent(block, known, priced.market, today), Lifting.PLAYED)
 
     if faults := [fault for given in setting if (fault := _enter_setting(blocks, given, known, venue))]:
-        message = f"TRADER_BLOCK: {' '.join(faults)} {session.headline.name} trades nothing until it is right."
+        message = (
+            f"TRADER_BLOCK: {' '.join(faults)} {session.headline.name} trades nothing until it is right."
+        )
         session.headline.warnings.append(message)
         raise UnknownTarget(message)
     _lift_unset(blocks, setting)
     blocks.setting_is_unclear = False
+
+
+def foreseen_blocks(
+    database: Database, setting: Sequence[str], market: MarketData, now: datetime
+) -> Callable[[Opportunity], Reason | None]:
+    """For a preview: the blocks that a tick would now go by."""
+    known = learn_targets(stored_targets(database), market, (), eastern_day(now))
+    blocks = [
+        block
+        for block in blocks_in_force(database)
+        if block.source is not BlockSource.SETTING and not (block.until and block.until <= now)
+    ]
+    for given in setting:
+        try:
+            blocks += [entries.Block(target=t, source=BlockSource.SETTING) for t in resolve(given, known)]
+        except UnknownTarget:
+            if not _entered_for(BLOCKS.get(database) or (), given):
+                return lambda opportunity: Reason.UNKNOWN_BLOCK
+    return partial(why_blocked, blocks)
+
+
+def block_cancelled_bets(session: Session, venue: Venue) -> None:
+    """Those on which the operator has cancelled an order at the exchange."""
+    unfinished = session.real.exposure.unfinished if session.real else ()
+    try:
+        cancelled = session.cancels.judge(unfinished, venue, session.writer.clock.now())
+    except (FeedError, OutOfTime):
+        if session.cancels.has_unexplained:
+            raise
+        return
+    for position in cancelled:
+        session.blocks.block(subject_of(position).target, BlockSource.CANCEL, position.ticker)
+
+
+def cancel_blocked(session: Session) -> None:
+    """These alone: the shell that asks may not have the settings that the ticks have."""
+    for executor in session.executors:
+        cancel(executor, lambda position, _: session.why_blocked(executor, position))  # noqa: B023
+    session.ledger.commit()
 
 
 def unblock(blocks: Blocks, given: str, known: Known) -> list[Block]:
@@ -91,11 +138,7 @@ def unblock(blocks: Blocks, given: str, known: Known) -> list[Block]:
 
 def _enter_setting(blocks: Blocks, given: str, known: Known, venue: Venue) -> str | None:
     """What is wrong with it. Words that once named a game stay good after it is played and forgotten."""
-    entered = [
-        block.target
-        for block in blocks.active
-        if block.source is BlockSource.SETTING and comparable(block.given) == comparable(given)
-    ]
+    entered = _entered_for(blocks.active, given)
     try:
         targets = resolve(given, known)
     except UnknownTarget as unknown:
@@ -107,6 +150,14 @@ def _enter_setting(blocks: Blocks, given: str, known: Known, venue: Venue) -> st
         if not any(set(target.keys) <= set(old.keys) for old in entered):
             blocks.block(target, BlockSource.SETTING, given)
     return None
+
+
+def _entered_for(blocks: Iterable[Block], given: str) -> list[Target]:
+    return [
+        block.target
+        for block in blocks
+        if block.source is BlockSource.SETTING and comparable(block.given) == comparable(given)
+    ]
 
 
 def _settled_market(given: str, venue: Venue) -> list[Target]:

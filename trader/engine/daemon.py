@@ -1,6 +1,6 @@
 """The daemon: settings made into clients, sports and a database, and what can be asked of them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -15,7 +15,10 @@ from markets.kalshi.broker import KalshiBroker
 from markets.kalshi.client import KalshiClient
 from markets.kalshi.venue import KalshiVenue
 from strategy.accounting.entries import HaltReason, Mode
+from strategy.accounting.position import Position
 from strategy.rule.config import load_rule
+from trader.engine.bids import fetch_other_bids
+from trader.engine.blocking import cancel_blocked, stored_targets, unblock
 from trader.engine.budget import ACTING, Budget
 from trader.engine.failures import Failures, only_shown
 from trader.engine.fetching import Fetcher
@@ -29,6 +32,7 @@ from trader.engine.tick_report import Report
 from trader.engine.wallet import refresh_wallet
 from trader.plugins import registry
 from trader.plugins.contracts import Sport
+from trader.risk.blocks import Block
 from trader.risk.halts import Halt
 from trader.settings import Settings
 from wire.clock import Clock, SystemClock
@@ -86,6 +90,8 @@ class Daemon:
             report, schedules = Tick(session, fetcher, budget).run()
             self._last_tick = report.at
             with budget.within(ACTING):
+                with only_shown("bids"):
+                    fetch_other_bids(session.ledger, self.venue, budget.began)
                 with only_shown("wallet"):
                     refresh_wallet(settings, self.database, self.broker, self.clock.now())
                 with only_shown("Polymarket"):
@@ -100,11 +106,20 @@ class Daemon:
             session.halts.halt(HaltReason.OPERATOR)
             session.cancel(None)
             session.cancel(session.reconcile())
-            return [str(problem) for _, problem in session.problems] + [
-                f"An order in {position.ticker} is not confirmed dead."
-                for position, order in (session.real.exposure.unfinished if session.real else ())
-                if order.pending
-            ]
+            return _left_undone(session, lambda position: True)
+
+    def block(self) -> list[str]:
+        """Enter the blocks that were asked for, and cancel their orders. Returns what could not be done."""
+        with self._session(Failures(), wait=True) as session:
+            cancel_blocked(session)
+            session.reconcile()
+            cancel_blocked(session)
+            return _left_undone(session, session.blocks.why)
+
+    def unblock(self, target: str) -> list[Block]:
+        """Lift the blocks on it, and return them."""
+        with self._session(Failures(), wait=True) as session:
+            return unblock(session.blocks, target, stored_targets(self.database))
 
     def resume(self) -> list[Halt]:
         """Clear every halt, and return them."""
@@ -133,6 +148,14 @@ class Daemon:
             session.begin()
             yield session
             ledger.commit()
+
+
+def _left_undone(session: Session, must_go: Callable[[Position], object]) -> list[str]:
+    return [str(problem) for _, problem in session.problems] + [
+        f"An order in {position.ticker} is not confirmed dead."
+        for position, order in (session.real.exposure.unfinished if session.real else ())
+        if order.pending and must_go(position)
+    ]
 
 
 def _signer(settings: Settings, clock: Clock) -> Signer | None:

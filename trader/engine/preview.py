@@ -2,6 +2,8 @@
 
 from datetime import timedelta
 
+from msgspec.structs import replace
+
 from db.database import Busy
 from db.ledger import head, load_portfolios
 from markets.paper import PaperAccount, PaperBroker
@@ -9,6 +11,7 @@ from strategy.accounting.entries import Mode
 from strategy.accounting.journal import Journal
 from strategy.rule.config import RuleConfig
 from strategy.rule.entry_writer import EntryWriter
+from trader.engine.blocking import foreseen_blocks
 from trader.engine.fetching import Fetcher
 from trader.engine.session import allotment
 from trader.engine.slate import Slate, make_slate
@@ -43,11 +46,15 @@ def preview_slate(fetcher: Fetcher, settings: Settings, rule: RuleConfig, mode: 
         halted=any(settings.trader_live or reason in OF_PAPER_TOO for reason in halts),
         promoted_families=live_families(database, models_of(fetcher.sports), rule.live_families),
     )
+    blocked = replace(
+        conditions, why_blocked=foreseen_blocks(database, settings.trader_block, market, clock.now())
+    )
     decisions = {}
     for name in rule.portfolios:
         executor = Executor(EntryWriter(journal, clock, mode, rule), name, PaperBroker(clock, PaperAccount()))
         # Its resting orders are with the stored paper account, which this broker knows nothing of.
         executor.tried_cancelling = {order.id for _, order in executor.exposure.resting}
         executor.fund(allotted)
-        decisions[executor.key] = trade_market(executor, market, opportunities, conditions, None)
+        own = blocked if name == rule.live_portfolio else conditions
+        decisions[executor.key] = trade_market(executor, market, opportunities, own, None)
     return make_slate(market, opportunities, decisions)

@@ -19,15 +19,18 @@ from strategy.accounting.portfolio import Portfolio
 from strategy.accounting.position import Order, Position
 from strategy.rule.config import RuleConfig
 from strategy.rule.entry_writer import EntryWriter
+from strategy.rule.opportunity import Opportunity
 from trader.engine.failures import Failures
 from trader.execution.account import Account, reconcile_account
 from trader.execution.account_state import PRIVATE, Private
 from trader.execution.executor import Executor
+from trader.execution.outside_cancels import CancelWatch
 from trader.execution.position_breaks import accept_breaks, differing, track_breaks
 from trader.execution.reconcile import find_resting, reconcile
 from trader.execution.review import Review
 from trader.execution.settlement import settle
 from trader.execution.trading import Why, cancel
+from trader.risk.blocks import Blocks
 from trader.risk.halts import REQUESTED, Halt, Halts
 from trader.risk.read_lag import LOOK_BACK
 from trader.settings import Settings
@@ -76,7 +79,7 @@ class Session:
     ) -> None:
         self.ledger = ledger
         self.failures = failures
-        self._settings = settings
+        self.settings = settings
         self._allotted = allotment(settings, ledger.portfolios)
         self.user_models = USER_MODELS.get(ledger.database) or {}
         rule = rule.with_own_portfolios(self.user_models)
@@ -84,11 +87,12 @@ class Session:
         self.writer = EntryWriter(ledger, clock, modes.paper, rule, protocols)
         real_writer = EntryWriter(ledger, clock, modes.real, rule, protocols)
 
+        self.cancels = CancelWatch(ledger)
         self.real: Executor | None = None
         """The portfolio that trades on the exchange, from the first live tick on."""
         real_key = modes.real.key(rule.live_portfolio)
         if settings.trader_live or (real_key in ledger.portfolios and modes.real is not modes.paper):
-            self.real = Executor(real_writer, rule.live_portfolio, broker)
+            self.real = Executor(real_writer, rule.live_portfolio, broker, self.cancels)
         # One that has left the rule still has orders to cancel and positions to settle.
         stored = [portfolio.name for portfolio in ledger.portfolios.values() if portfolio.mode is modes.paper]
         self.paper = [
@@ -99,12 +103,13 @@ class Session:
         self.executors = [self.real, *self.paper] if self.real else [*self.paper]
         self._private = PRIVATE.get(ledger.database) or Private()
         self.halts = Halts(ledger, real_writer if self.real else self.writer)
+        self.blocks = Blocks(ledger, real_writer if self.real else self.writer)
         self.review = Review(ledger, self.writer, self.executors)
 
     def begin(self) -> None:
-        """Refuse another exchange's ledger, upgrade an older format, and enter a halt that was asked for."""
+        """Refuse another exchange's ledger, upgrade an older format, and enter what was asked for."""
         database = self.ledger.database
-        exchange = "simulator" if self.writer.mode is Mode.SIMULATED else self._settings.kalshi_env
+        exchange = "simulator" if self.writer.mode is Mode.SIMULATED else self.settings.kalshi_env
         bound = EXCHANGE.get(database)
         if bound is None:
             self.writer.record(entries.Opening(format=entries.FORMAT, exchange=exchange))
@@ -120,6 +125,7 @@ class Session:
                 self.writer.record(entries.Upgrade(format=entries.FORMAT))
         if REQUESTED.get(database):
             self.halts.halt(HaltReason.OPERATOR)
+        self.blocks.enter_requests()
 
     @property
     def problems(self) -> list[tuple[str, Problem]]:
@@ -129,13 +135,13 @@ class Session:
     @property
     def headline(self) -> Executor:
         """The portfolio that trades real money, or its paper twin in a dry run."""
-        if self.real and self._settings.trader_live:
+        if self.real and self.settings.trader_live:
             return self.real
         return next(executor for executor in self.paper if executor.name == self.writer.rule.live_portfolio)
 
     def follows_account(self, executor: Executor) -> bool:
         """The paper twin leaves alone what real money does, or comparing the two would show why."""
-        return executor is self.real or (self._settings.trader_live and executor.name == self.headline.name)
+        return executor is self.real or (self.settings.trader_live and executor.name == self.headline.name)
 
     def fund(self) -> None:
         """A change to real money waits for `settle`, or the brake would weigh old losses against it."""
@@ -171,13 +177,13 @@ class Session:
             self.executors.append(executor)
 
     def follow_halt_settings(self) -> None:
-        if self._settings.trader_halt:
+        if self.settings.trader_halt:
             self.halts.halt(HaltReason.SETTING)
         for halt in list(self.halts.active):
             if halt.reason is HaltReason.SETTING:
-                lifted = not self._settings.trader_halt
+                lifted = not self.settings.trader_halt
             else:
-                lifted = halt.id == self._settings.trader_resume
+                lifted = halt.id == self.settings.trader_resume
             if lifted:
                 self.resume(halt)
 
@@ -195,8 +201,12 @@ class Session:
     def is_halted(self, executor: Executor) -> bool:
         return self.halts.stop_money() if executor is self.real else self.halts.stop_paper()
 
+    def why_blocked(self, executor: Executor, bet: Opportunity | Position) -> Reason | None:
+        """The other portfolios go on, so that what a block costs can be seen."""
+        return self.blocks.why(bet) if executor.name == self.writer.rule.live_portfolio else None
+
     def live_is_off(self, executor: Executor) -> bool:
-        return executor is self.real and not self._settings.trader_live
+        return executor is self.real and not self.settings.trader_live
 
     def reconcile(self) -> Account | None:
         """Book what each broker shows. Returns the exchange account, if it was read whole."""
@@ -210,6 +220,9 @@ class Session:
                 )
                 if account.strange:
                     self.halts.halt(HaltReason.STRANGE_ORDER, orders=account.strange)
+                unwanted = self.ledger.find([f"order:{order.id}" for order in account.reading.unwanted])
+                for order_id in unwanted.values():
+                    self.cancels.asking(order_id, self.writer.clock.now())
                 account.cancel_unwanted()
             if account is None:
                 with suppress(FeedError, OutOfTime, BadInput):  # The failure above has said why.
@@ -218,7 +231,7 @@ class Session:
         return account
 
     def cancel(self, account: Account | None, why: Why = lambda position, order: None) -> None:
-        """Cancel a stopped portfolio's orders, those on the operator's games, and any that `why` names."""
+        """Cancel orders that are halted, blocked or on the operator's games, and any that `why` names."""
         for executor in self.executors:
             if executor.exposure.resting:
                 self._cancel(executor, account, why)
@@ -285,16 +298,16 @@ class Session:
                 return Reason.LIVE_OFF
             if account and self.follows_account(executor) and account.is_operators(position.ticker):
                 return Reason.ACCOUNT
-            return why(position, order)
+            return self.why_blocked(executor, position) or why(position, order)
 
         cancel(executor, reason)
 
     def _must_read_account(self, executor: Executor) -> bool:
-        if self._settings.trader_live or executor.exposure.unfinished:
+        if self.settings.trader_live or executor.exposure.unfinished:
             return True
         now = self.writer.clock.now()
         may_turn_up = any(now < order.expires + LOOK_BACK for order in executor.exposure.absent)
-        return self._settings.has_key and (
+        return self.settings.has_key and (
             may_turn_up or bool(executor.portfolio.open or self.review.positions(executor))
         )
 

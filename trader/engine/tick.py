@@ -10,6 +10,8 @@ from markets.skips import Reason
 from strategy.accounting.position import Order, Position
 from strategy.rule.opportunity import Opportunity, game_flaw
 from strategy.rule.signal import Decision
+from trader.engine.bids import note_bids
+from trader.engine.blocking import block_cancelled_bets, follow_blocks
 from trader.engine.budget import ACTING, CATCH_UP, PUBLIC_TRADES, QUICK_CATCH_UP, READING, Budget
 from trader.engine.daily_refresh import refresh_daily
 from trader.engine.fetching import Fetcher
@@ -57,6 +59,7 @@ class Tick:
             progress = self._advance_ratings(schedules)
             with budget.within(READING):
                 priced = self._price(schedules, progress, recorder)
+                self._update_blocks(priced)
             session.cancel(account, partial(_why_unpriced, priced))
 
             decisions = self._trade(priced, account, settled)
@@ -101,12 +104,19 @@ class Tick:
             )
         return Priced(market, models, (), {})
 
+    def _update_blocks(self, priced: Priced) -> None:
+        with self.session.failures.isolate("cancelled orders"):
+            block_cancelled_bets(self.session, self.fetcher.venue)
+        with self.session.failures.isolate("blocks"):
+            follow_blocks(self.session, priced, self.fetcher.venue)
+
     def _trade(
         self, priced: Priced, account: Account | None, settled: Settled
     ) -> dict[Executor, dict[str, Decision]]:
         """Real money goes first, so that its paper twin can leave alone what it did."""
         session = self.session
         decisions: dict[Executor, dict[str, Decision]] = {}
+        accounted_for = account is not None and settled.complete and not session.cancels.has_unexplained
         trades = cache(
             self._public_trades
         )  # Fetched when paper's turn comes, so that real money never waits.
@@ -115,10 +125,11 @@ class Tick:
                 real = executor is session.real
                 conditions = Conditions(
                     is_halted=partial(session.is_halted, executor),
+                    why_blocked=partial(session.why_blocked, executor),
                     seconds_left=self.budget.network.seconds_left,
                     live_is_off=session.live_is_off(executor),
                     reviewed=executor not in settled.unreviewed,
-                    reconciled=not real or (account is not None and settled.complete),
+                    reconciled=not real or accounted_for,
                     promoted_families=priced.promoted_families,
                     operators_bets=self._operators_bets(executor, priced, account, decisions),
                 )
@@ -174,6 +185,7 @@ class Tick:
             with failures.isolate("grades"):
                 recorder.record_grades(market.schedules, self.fetcher.venue, session.review)
         recorder.store(market, decisions.values())
+        note_bids(session.ledger, market.books, self.budget.began)
 
     def _catch_up(self, schedules: Schedules, behind: Collection[str]) -> dict[str, Progress]:
         """A long backlog is worked on last, so that it delays nothing."""

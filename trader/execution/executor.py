@@ -16,6 +16,7 @@ from strategy.audit.invalid import InvalidEntry
 from strategy.rule.config import PortfolioConfig
 from strategy.rule.entry_writer import EntryWriter
 from strategy.rule.limits import Committed, Exposure, GameDays
+from trader.execution.outside_cancels import CancelWatch
 from wire.errors import Malformed, Problem
 
 CLIENT_PREFIX = "stakebook-"
@@ -23,7 +24,9 @@ CLIENT_PREFIX = "stakebook-"
 
 
 class Executor:
-    def __init__(self, writer: EntryWriter, name: str, broker: Broker) -> None:
+    def __init__(
+        self, writer: EntryWriter, name: str, broker: Broker, watch: CancelWatch | None = None
+    ) -> None:
         self.writer = writer
         self.journal = writer.journal
         self.clock = writer.clock
@@ -31,6 +34,8 @@ class Executor:
         self.key = writer.mode.key(name)
         self.take_rule()
         self.broker = broker
+        self.watch = watch
+        """Of an account in which someone else can cancel orders."""
         self.is_real = not isinstance(broker, PaperBroker)
         self.problems: list[tuple[str, Problem]] = []
         """Failures that did not stop the rest of its work, each with the step that met it."""

@@ -1,10 +1,10 @@
 """Finds the real orders that the operator cancelled at the exchange.
 
 Kalshi's records say when an order ended, and not why. It is put down to the operator once every other cause
-has been ruled out: its expiry, a cancel of ours, a trade against the same account, a pause, a halt or a close.
+is ruled out: its expiry, a cancel of ours, a trade against the same account, a pause, a halt or a close.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from datetime import datetime, time, timedelta
 
 from msgspec import Struct
@@ -88,30 +88,26 @@ class CancelWatch:
             self._state.ended.append(_Ended(position, order.id, report.updated or now))
 
     def judge(
-        self,
-        unfinished: Iterable[tuple[Position, Order]],
-        trading: Collection[str],
-        since: datetime,
-        venue: Venue,
+        self, unfinished: Iterable[tuple[Position, Order]], venue: Venue, now: datetime
     ) -> list[Position]:
         """The positions whose orders the operator has cancelled. May raise `FeedError`, and loses nothing.
 
-        `trading` are the tickers that have been seen to trade after `since`. The rest are asked about.
+        The markets of open orders are looked at too, since a pause may be over before the records show it.
         """
         state = self._state
-        positions = {order.id: position for position, order in unfinished}
+        positions = {order.id: position for position, order in unfinished if order.pending}
         positions |= {ended.order: ended.position for ended in state.ended}
-        doubtful = sorted({position.ticker for position in positions.values()}.difference(trading))
-        shards = venue.trading_shards() if doubtful else ()
-        contracts = venue.lookup(doubtful) if doubtful else {}
+        shards = venue.trading_shards() if positions else ()
+        contracts = venue.lookup({position.ticker for position in positions.values()}) if positions else {}
         for order, position in positions.items():
             watched = self._watch(order)
-            if position.ticker in trading:
-                watched.trading_at = watched.trading_at if watched.interrupted else since
-            elif position.ticker in contracts and not contracts[position.ticker].active:
+            contract = contracts.get(position.ticker)
+            if contract and not contract.active:
                 watched.interrupted = True
             elif position.shard not in shards:
-                watched.interrupted |= not self._ended_before_pause(order, position.shard, since)
+                watched.interrupted |= not self._ended_before_pause(order, position.shard, now)
+            elif contract and not watched.interrupted:
+                watched.trading_at = now
         cancelled = [ended.position for ended in state.ended if not self._is_the_exchanges(ended)]
         open_orders = positions.keys() - {ended.order for ended in state.ended}
         if state.watched:

@@ -110,6 +110,8 @@ def _adopt(
     executor: Executor, position: Position, order: Order, reports: list[OrderReport], reading: Reading
 ) -> None:
     """There is one report, unless the create was delivered twice."""
+    if executor.watch:
+        executor.watch.note(position, order, reports[0], reading.statement, executor.clock.now())
     executor.adopt(position, order, reports[0])
     for report in reports:
         raised = (

@@ -101,6 +101,8 @@ def cancel(executor: Executor, why: Why) -> None:
             continue
         executor.tried_cancelling.add(order.id)
         receipt = next(each for each in executor.journal.receipts(order.id) if each.startswith("order:"))
+        if executor.watch:
+            executor.watch.asking(order.id, executor.clock.now())
         try:
             removed = executor.broker.cancel(receipt.removeprefix("order:"), position.ticker)
         except Problem as problem:
@@ -110,3 +112,5 @@ def cancel(executor: Executor, why: Why) -> None:
             executor.move(
                 position, order, OrderState.CANCELLED, dead=removed, reason=public_reason(reason).value
             )
+        elif executor.watch:
+            executor.watch.missed(order.id)

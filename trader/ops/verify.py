@@ -15,6 +15,7 @@ from db import chain
 from db.database import Database
 from db.ledger import checked_document, verify_stored
 from trader.engine.session import ADOPTED, EXCHANGE
+from trader.risk.blocks import BLOCKS
 from trader.risk.halts import ACTIVE
 from wire.clock import SystemClock
 from wire.errors import BadInput, Problem
@@ -45,6 +46,7 @@ def verify_database(database: Database, witnesses: Mapping[int, str]) -> chain.A
         audit = verify_stored(database, witnesses)
         exchange = checked_document(database, EXCHANGE, audit.seq)
         halts = checked_document(database, ACTIVE, audit.seq) or []
+        blocks = checked_document(database, BLOCKS, audit.seq) or []
         adopted = checked_document(database, ADOPTED, audit.seq) or {}
     if adopted != {family: adoption.protocol for family, adoption in audit.sequence.adopted.items()}:
         raise chain.BrokenLedger(audit.seq, "the stored protocols are not the last that were entered")
@@ -52,6 +54,8 @@ def verify_database(database: Database, witnesses: Mapping[int, str]) -> chain.A
         raise chain.BrokenLedger(1, "the stored exchange is not the one that it opened on")
     if sorted((halt.reason, halt.id) for halt in halts) != sorted(audit.sequence.halts.items()):
         raise chain.BrokenLedger(audit.seq, "the stored halts are not those that the entries leave in force")
+    if [block.entry for block in blocks] != list(audit.sequence.blocks.values()):
+        raise chain.BrokenLedger(audit.seq, "the stored blocks are not those that the entries leave in force")
     return audit
 
 

@@ -42,7 +42,8 @@ class HeldPosition(Struct):
         return f"{minutes // 60} hours ago" if minutes < 48 * 60 else f"{minutes // (24 * 60)} days ago"
 
     def in_words(self, now: datetime) -> str:
-        held = f"{self.day} {self.title}: {self.count.normalize():f} on {self.outcome}, cost {dollars(self.cost)}"
+        count = f"{self.count.normalize():f}"
+        held = f"{self.day} {self.title}: {count} on {self.outcome}, cost {dollars(self.cost)}"
         if self.bid is None or self.unrealised is None:
             return f"{held}, no bid ({self.bid_age(now)})"
         gain = dollars(self.unrealised, signed=True)

@@ -1,6 +1,6 @@
 """Where each portfolio stands."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 
 from msgspec import Struct
@@ -10,23 +10,17 @@ from db.ledger import head, load_portfolios
 from markets.contract import Side
 from markets.money import Count, Dollars, Price
 from markets.orders import OrderState
-from strategy.accounting.entries import Mode
+from strategy.accounting.entries import BlockSource, Mode
 from strategy.accounting.portfolio import Portfolio
+from strategy.accounting.targets import Scope
 from strategy.rule.limits import Exposure
+from trader.engine.bids import BIDS, Bids
+from trader.reporting.open_positions import HeldPosition, held_position, total_unrealised, unrealised_in_words
 from trader.reporting.trading_state import TradingState
+from trader.risk.blocks import blocks_in_force, describe
+from wire.errors import BadInput
 
 _ORDER = {"strict": 0, "unproven": 1, "loose": 2, "shadow": 3, "early": 4}
-
-
-class HeldPosition(Struct):
-    id: int
-    ticker: str
-    side: Side
-    count: Count
-    cost: Dollars
-    bet: str
-    title: str
-    outcome: str
 
 
 class OpenOrder(Struct):
@@ -51,8 +45,27 @@ class PortfolioStatus(Struct):
     cash: Dollars
     equity: Dollars
     profit: Dollars
+    """Realised."""
     positions: list[HeldPosition]
     open_orders: list[OpenOrder]
+    unrealised: Dollars | None
+    """Of the positions that have a bid. It is in neither `profit` nor `equity`."""
+
+    @property
+    def key(self) -> str:
+        return self.mode.key(self.name)
+
+    @property
+    def unrealised_words(self) -> str:
+        return unrealised_in_words(self.positions)
+
+
+class BlockStatus(Struct):
+    scope: Scope
+    target: str
+    source: BlockSource
+    until: datetime | None
+    words: str
 
 
 class Status(Struct):
@@ -64,6 +77,7 @@ class Status(Struct):
     why: str
     head: str
     portfolios: list[PortfolioStatus]
+    blocks: list[BlockStatus]
 
 
 def read_status(database: Database, halted_by_setting: bool = False) -> Status:
@@ -71,6 +85,7 @@ def read_status(database: Database, halted_by_setting: bool = False) -> Status:
         state = TradingState.read(database, halted_by_setting)
         report = state.report
         seq, digest = head(database)
+        bids = BIDS.get(database) or {}
         return Status(
             halted=bool(state.halts),
             last_tick=report.at if report else None,
@@ -78,9 +93,28 @@ def read_status(database: Database, halted_by_setting: bool = False) -> Status:
             why=state.why(),
             head=f"{seq}:{digest}",
             portfolios=[
-                portfolio_status(portfolio) for portfolio in in_order(load_portfolios(database).values())
+                portfolio_status(portfolio, bids)
+                for portfolio in in_order(load_portfolios(database).values())
             ],
+            blocks=read_blocks(database),
         )
+
+
+def read_blocks(database: Database) -> list[BlockStatus]:
+    return [
+        BlockStatus(block.target.scope, block.target.name, block.source, block.until, describe(block))
+        for block in blocks_in_force(database)
+    ]
+
+
+def choose_portfolio(status: Status, wanted: str | None, state: TradingState) -> PortfolioStatus | None:
+    """By its key, or else the first of that name. By default, the last tick's headline one."""
+    by_key = {portfolio.key: portfolio for portfolio in status.portfolios}
+    if wanted is None:
+        return by_key.get(state.report.portfolio if state.report else "") or next(iter(by_key.values()), None)
+    if found := by_key.get(wanted) or next((each for each in by_key.values() if each.name == wanted), None):
+        return found
+    raise BadInput(f"{wanted!r} is not a portfolio. This ledger has: {', '.join(by_key) or 'none'}.")
 
 
 def in_order(portfolios: Iterable[Portfolio]) -> list[Portfolio]:
@@ -88,14 +122,8 @@ def in_order(portfolios: Iterable[Portfolio]) -> list[Portfolio]:
     return sorted(portfolios, key=lambda each: (each.mode is Mode.PAPER, _ORDER.get(each.name, len(_ORDER))))
 
 
-def portfolio_status(portfolio: Portfolio) -> PortfolioStatus:
-    positions = [
-        HeldPosition(
-            held.id, held.ticker, held.side, held.count, held.cost, held.bet, held.title, held.outcome
-        )
-        for held in portfolio.open
-        if held.count
-    ]
+def portfolio_status(portfolio: Portfolio, bids: Mapping[str, Bids]) -> PortfolioStatus:
+    positions = [held_position(held, bids.get(held.ticker)) for held in portfolio.open if held.count]
     orders = [
         OpenOrder(
             id=order.id,
@@ -116,5 +144,12 @@ def portfolio_status(portfolio: Portfolio) -> PortfolioStatus:
         if order.pending
     ]
     return PortfolioStatus(
-        portfolio.name, portfolio.mode, portfolio.cash, portfolio.equity, portfolio.profit, positions, orders
+        portfolio.name,
+        portfolio.mode,
+        portfolio.cash,
+        portfolio.equity,
+        portfolio.profit,
+        positions,
+        orders,
+        total_unrealised(positions),
     )

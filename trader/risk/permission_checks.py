@@ -14,6 +14,10 @@ def not_halted(bet: Candidate) -> Reason | None:
     return Reason.HALTED if bet.conditions.is_halted() else None
 
 
+def not_blocked(bet: Candidate) -> Reason | None:
+    return bet.conditions.why_blocked(bet.opportunity)
+
+
 def live_trading_is_on(bet: Candidate) -> Reason | None:
     return Reason.LIVE_OFF if bet.conditions.live_is_off else None
 

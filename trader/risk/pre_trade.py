@@ -28,6 +28,7 @@ CHECKS: tuple[Check, ...] = (
     # Whether the portfolio may trade this bet now.
     permission.exchange_is_answering,
     permission.not_halted,  # By the operator, the brake, a strange order or a position break.
+    permission.not_blocked,  # By `trader block`, TRADER_BLOCK, or a cancel at the exchange.
     permission.live_trading_is_on,
     permission.tick_has_time_left,
     permission.old_positions_are_reviewed,
@@ -57,6 +58,7 @@ CHECKS: tuple[Check, ...] = (
 # must not cost the rest of the order its place.
 ALSO_WHILE_RESTING: tuple[Callable[[Candidate], Reason | None], ...] = (
     permission.not_halted,
+    permission.not_blocked,
     permission.live_trading_is_on,
     permission.tick_has_time_left,
     permission.old_positions_are_reviewed,

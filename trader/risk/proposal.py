@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from markets.fees import unit_cost
 from markets.money import Dollars
+from markets.skips import Reason
 from strategy.accounting.position import Position
 from strategy.rule.config import PortfolioConfig, RuleConfig
 from strategy.rule.limits import Committed, Plan
@@ -18,9 +19,10 @@ from trader.risk.stakes import Stake
 
 
 class Conditions(Struct, frozen=True, kw_only=True):
-    """What one portfolio trades under in one tick. The two functions are asked again for each order."""
+    """What one portfolio trades under in one tick. The functions are asked again for each order."""
 
     is_halted: Callable[[], bool]
+    why_blocked: Callable[[Opportunity], Reason | None]
     seconds_left: Callable[[], float]
     live_is_off: bool
     reviewed: bool
@@ -36,6 +38,7 @@ def rehearsal(*, halted: bool, promoted_families: Collection[str] | None) -> Con
     """For a replay or a preview, which has paper portfolios alone, no deadline and no account."""
     return Conditions(
         is_halted=lambda: halted,
+        why_blocked=lambda opportunity: None,
         seconds_left=lambda: inf,
         live_is_off=False,
         reviewed=True,

@@ -10,7 +10,7 @@ from msgspec.structs import asdict
 from db import chain
 from markets.money import dollars
 from markets.skips import Reason
-from strategy.accounting.entries import Entry, Mode, kind
+from strategy.accounting.entries import Block, Entry, Mode, Unblock, kind
 from strategy.evaluation.scoring import brier
 from trader.reporting.rows import Estimate
 from wire.clock import EASTERN, eastern_day
@@ -91,6 +91,8 @@ def words(code: str) -> str:
 
 def subject(entry: Entry) -> str:
     """Enough to tell it from its neighbours."""
+    if isinstance(entry, (Block, Unblock)):
+        return f"{entry.target.scope} · {entry.target.name}"
     has = asdict(entry).get
     about = (
         (has("title"), named(has("bet", "")))

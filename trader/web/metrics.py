@@ -38,7 +38,9 @@ class _Metrics(Collector):
         for reason, count in report.public_skips.items() if report else ():
             skips.add_metric([reason.value], count)
         yield skips
-        portfolios = [portfolio_status(portfolio) for portfolio in load_portfolios(self.database).values()]
+        portfolios = [
+            portfolio_status(portfolio, {}) for portfolio in load_portfolios(self.database).values()
+        ]
         for name, meaning, values in (
             ("equity_dollars", "Cash, and positions at cost.", [float(each.equity) for each in portfolios]),
             ("profit_dollars", "Realised, after fees.", [float(each.profit) for each in portfolios]),

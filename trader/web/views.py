@@ -15,6 +15,7 @@ from strategy.accounting.entries import Adoption, Deposit, Entry, Mode
 from strategy.accounting.portfolio import Portfolio
 from strategy.rule.fingerprints import portfolio_fingerprint, portfolio_terms
 from strategy.rule.statement import state_live_rule
+from trader.engine.bids import BIDS
 from trader.engine.wallet import WALLET, Wallet
 from trader.reporting import performance, skill
 from trader.reporting.bets import BetRow, bet_with_entries, entries_by_seq, latest_bets
@@ -22,7 +23,7 @@ from trader.reporting.health import DaemonHealth
 from trader.reporting.history import SettledHistory
 from trader.reporting.parlays import Parlays, parlays
 from trader.reporting.performance import Performance, ProtocolRecord
-from trader.reporting.status import PortfolioStatus, portfolio_status
+from trader.reporting.status import BlockStatus, PortfolioStatus, portfolio_status, read_blocks
 from trader.reporting.trading_state import TradingState
 from trader.settings import Settings
 from trader.web.query import Query, Refusal, chosen
@@ -99,6 +100,7 @@ class StakePage(Struct):
     deposits: list[Deposit] = []
     wallet: Wallet | None = None
     why: str | None = None
+    blocks: list[BlockStatus] = []
 
 
 class BetsPage(Struct):
@@ -147,11 +149,12 @@ def stake(state: SiteState, query: Query) -> StakePage:
     return StakePage(
         performance.performances(history),
         key,
-        portfolio_status(state.portfolios[key]),
+        portfolio_status(state.portfolios[key], BIDS.get(state.database) or {}),
         performance.by_protocol(history, key),
         performance.deposits(history, key),
         WALLET.get(state.database) if state.settings.trader_show_balance else None,
         state.trading.why(key),
+        read_blocks(state.database),
     )
 
 

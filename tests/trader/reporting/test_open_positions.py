@@ -25,14 +25,25 @@ def test_position_shows_its_date_bid_and_unrealised_profit_apart_from_realised(s
     portfolio = live(sandbox)
     (position,) = portfolio["positions"]
     # Five at 0.50 and $0.0875 of fees, against five at 0.56.
-    assert (position["day"], D(position["bid"]), D(position["unrealised"])) == ("2026-04-15", D("0.56"), D("0.2125"))
-    assert [D(portfolio[key]) for key in ("profit", "unrealised", "equity")] == [D("2.4125"), D("0.2125"), D("102.4125")]
+    assert (position["day"], D(position["bid"]), D(position["unrealised"])) == (
+        "2026-04-15",
+        D("0.56"),
+        D("0.2125"),
+    )
+    assert [D(portfolio[key]) for key in ("profit", "unrealised", "equity")] == [
+        D("2.4125"),
+        D("0.2125"),
+        D("102.4125"),
+    ]
     row = f"2026-04-15 {held.home} yes 5.00 $2.59 0.560 3 min ago +$0.21"
     assert row in " ".join(operator(sandbox, "status")[1].split())
     assert all(words in front_page(sandbox) for words in ("15 Apr", "56¢", "3 min ago", "+$0.21"))
     (summary,) = receiver.about("daily summary")
     assert "live strict: equity $102.41, realised +$2.41, unrealised +$0.21, 1 open" in summary
-    assert "2026-04-15 TB at TOR: 5 on TOR, cost $2.59, bid 0.560 (under a minute ago), unrealised +$0.21" in summary
+    assert (
+        "2026-04-15 TB at TOR: 5 on TOR, cost $2.59, bid 0.560 (under a minute ago), unrealised +$0.21"
+        in summary
+    )
 
 
 def test_no_side_is_valued_at_its_own_bid_during_the_game_and_keeps_an_old_bid_if_the_book_fails(sandbox):
@@ -53,7 +64,9 @@ def test_position_that_nobody_bids_on_has_no_unrealised_profit_and_the_total_say
     sandbox.tick()
     sandbox.quote(game.home, None, "0.50")
     sandbox.tick()
-    assert [held["unrealised"] for held in live(sandbox)["positions"] if held["ticker"] == game.home] == [None]
+    assert [held["unrealised"] for held in live(sandbox)["positions"] if held["ticker"] == game.home] == [
+        None
+    ]
     for shown in (operator(sandbox, "status")[1], front_page(sandbox)):
         assert "$0.19 (leaving out 1 with no bid)" in shown
 
