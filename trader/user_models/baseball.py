@@ -31,7 +31,7 @@ def to_game(matchup: Matchup, shipped: float, features: Mapping[str, float]) -> 
         away=away.club,
         home=home.club,
         shipped=shipped,
-        features=features,
+        features=dict(features),
         away_starter=away.starter,
         home_starter=home.starter,
         away_lineup=away.lineup,

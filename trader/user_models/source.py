@@ -114,8 +114,7 @@ class Plugins:
             return _Model(name, f"{USERS}plugin/{ready.fingerprint}", [declared.series], lambda offers: said)
         if "baseball" not in self._settings.trader_sports:
             raise ModelFailed(f"The model {name} is of baseball, which TRADER_SPORTS leaves out.")
-        source, _, data = ready.fingerprint.partition("/")
-        model = Loaded(declared, (), ready.read, model_name(source, data, self._shipped))
+        model = Loaded(declared, (), ready.read, model_name(ready.fingerprint, self._shipped))
         return _Model(
             name, f"{USERS}plugin/{model.fingerprint}", [WINNER_SERIES], partial(self._winners, model)
         )
