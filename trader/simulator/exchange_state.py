@@ -211,7 +211,7 @@ class ExchangeState:
             working, fills = self._engine.place(order_id, request, book, now)
             if stopped or time_in_force != "good_till_canceled":
                 self._engine.cancel(order_id)
-            report = replace(working.report(), shard=contract.shard)
+            report = replace(working.report(), shard=contract.shard, updated=now)
             self.account.record(now, Order(report, request.count, now, cancel_on_pause))
             self._record(working, now, *fills)
             return report
@@ -327,7 +327,7 @@ class ExchangeState:
     def _record(self, working: WorkingOrder, at: datetime, *fills: FillReport) -> None:
         records, ticker = self.account.current, working.request.ticker
         shard, order = self.markets[ticker].contract.shard, records.orders[working.id]
-        report = replace(working.report(), shard=shard)
+        report = replace(working.report(), shard=shard, updated=at)
         self.account.record(at, replace(order, report=report, updated=at, fills=order.fills + fills))
         for fill in fills:
             position, cash = records.positions.get(ticker, Position(ticker, at)).after(fill)
