@@ -41,6 +41,7 @@ CLUB_SPELLINGS = {
 
 # Each is `read(database, paths) -> str`: it stores the files' rows and says what it stored.
 IMPORTS = {
+    "games": "trader.baseball.research.game_import:read",
     "sportsbook": "trader.baseball.research.lines:read",
     "forecasts": "trader.baseball.research.forecasts:read",
     "markets": "trader.research.markets:read",
