@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime
 from decimal import Decimal
 from functools import cached_property
 
-_PLAIN = re.compile(r"-?(0\.\d+|\d+(\.\d\d?|\.\d{4,})?)")
+_PLAIN = re.compile(r"-?(0\.\d+|\d+(\.\d\d?|\.\d{4,})?)", re.ASCII)
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,' ])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)([ T]00:00(:00)?)?")

@@ -10,6 +10,7 @@ from msgspec import Struct
 from sports.football.names import standard
 from sports.football.records import AVERAGE, BET365, INTERNATIONAL, PINNACLE, Host, Market, Match, Odds, Pair
 from sports.football.seasons import Count, Name, check_result, is_book
+from sports.spelling import plain
 from wire.table import Also
 
 RESULTS, SCORERS = "results.csv", "goalscorers.csv"
@@ -36,6 +37,19 @@ class Goal(Struct):
     minute: int | None
     """A goal in stoppage time is entered as 45 or 90, so a later one is in extra time."""
 
+    def __post_init__(self) -> None:
+        if _team(self.team) not in (_team(self.home_team), _team(self.away_team)):
+            raise ValueError(f"the goal is by {self.team}, which is neither side. Spell it as the side is.")
+
+
+def meeting(row: Result | Goal) -> tuple[date, str, str]:
+    """What ties a goal to its result, however each file spells the sides."""
+    return row.date, _team(row.home_team), _team(row.away_team)
+
+
+def _team(name: str) -> str:
+    return plain(standard(INTERNATIONAL, name))
+
 
 def matches(results: Iterable[Result], goals: Iterable[Goal]) -> Iterator[Match]:
     """The finished ones. Published scores include extra time, which the goals' minutes take out again.
@@ -44,15 +58,13 @@ def matches(results: Iterable[Result], goals: Iterable[Goal]) -> Iterator[Match]
     """
     listed: dict[tuple[date, str, str], list[Goal]] = defaultdict(list)
     for goal in goals:
-        listed[goal.date, goal.home_team, goal.away_team].append(goal)
+        listed[meeting(goal)].append(goal)
     rows = list(results)
     # Without this, goalless matches would be the only ones with a half-time score where no goals are listed.
-    covered = {
-        (row.tournament, row.date.year) for row in rows if (row.date, row.home_team, row.away_team) in listed
-    }
+    covered = {(row.tournament, row.date.year) for row in rows if meeting(row) in listed}
     for row in rows:
         if final := Pair.given(row.home_score, row.away_score):
-            scored = listed[row.date, row.home_team, row.away_team]
+            scored = listed[meeting(row)]
             timed = _by(scored, 150) == final
             regular = _by(scored, 90) if timed else final
             yield Match(
@@ -72,7 +84,9 @@ def matches(results: Iterable[Result], goals: Iterable[Goal]) -> Iterator[Match]
 
 def _by(goals: Iterable[Goal], minute: int) -> Pair:
     at_home = [
-        goal.team == goal.home_team for goal in goals if goal.minute is not None and goal.minute <= minute
+        _team(goal.team) == _team(goal.home_team)
+        for goal in goals
+        if goal.minute is not None and goal.minute <= minute
     ]
     return Pair(at_home.count(True), at_home.count(False))
 

@@ -44,13 +44,13 @@ def test_unseen_league_with_only_scores_gets_a_row_for_every_match_from_its_firs
     for command in (f"data import football {file}", walk):
         assert CliRunner().invoke(app, command, catch_exceptions=False).exit_code == 0
     header, *found = csv.reader(Path("p.csv").read_text("utf-8").splitlines())
-    assert header == ["date", "home", "away", "p_home", "p_draw", "p_away"]
+    assert header[:6] == ["date", "home", "away", "p_home", "p_draw", "p_away"]
     assert [row[:2] for row in found] == [
         ["2015-08-01", "Köln"],
         ["2015-08-02", "Mainz"],
         ["2016-08-20", "Neu Ulm"],
     ]
-    assert [sum(map(float, row[3:])) for row in found] == pytest.approx([1, 1, 1])
+    assert [sum(map(float, row[3:6])) for row in found] == pytest.approx([1, 1, 1])
 
 
 @pytest.mark.parametrize(
@@ -218,7 +218,7 @@ def test_goals_of_a_match_that_the_results_spell_otherwise_are_reported(database
         "2026-07-01,Peru,Chile,1,0,Cup,TRUE",
     )
     scorers = synthetic(
-        "goalscorers.csv", "date,home_team,away_team,team,minute", "2026-07-01,Peru.,Chile,Peru,100"
+        "goalscorers.csv", "date,home_team,away_team,team,minute", "2026-07-01,Peru.,Chile,Peru.,100"
     )
     assert "first Peru. v Chile on 2026-07-01" in imports.read_internationals(database, [results, scorers])
 

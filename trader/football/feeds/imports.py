@@ -40,8 +40,8 @@ def read_internationals(database: Database, paths: Sequence[Path]) -> str:
         )
     rows, goals = list(rows_of(results, internationals.Result)), list(rows_of(scorers, internationals.Goal))
     said = _store(database, [list(internationals.matches(rows, goals))])
-    played = {(row.date, row.home_team, row.away_team) for row in rows}
-    if strays := [goal for goal in goals if (goal.date, goal.home_team, goal.away_team) not in played]:
+    played = set(map(internationals.meeting, rows))
+    if strays := [goal for goal in goals if internationals.meeting(goal) not in played]:
         said += (
             f" Left out {len(strays):,} goals of matches that are not in the results, first "
             f"{strays[0].home_team} v {strays[0].away_team} on {strays[0].date}."
