@@ -20,7 +20,7 @@ from trader.baseball.research.imported_games import keep
 def main(shared: Path, database_url: str) -> None:
     with closing(Database(database_url)) as database:
         stored = keep(database, partial_games(shared))
-    typer.echo(f"Stored {stored:,} partial games of 2026.")
+    typer.echo(f"Stored {len(stored):,} partial games of 2026.")
 
 
 if __name__ == "__main__":

@@ -69,7 +69,7 @@ def _print_breakdown(breakdown: Breakdown) -> None:
     by, measure, groups, found, too_small = breakdown
     rows = [
         (
-            *(bias.group, f"{bias.games:,}", f"{bias.forecast:.3f}", f"{bias.observed:.3f}"),
+            *(_named(bias), f"{bias.games:,}", f"{bias.forecast:.3f}", f"{bias.observed:.3f}"),
             *(f"{bias.observed - bias.forecast:+.3f}", f"{bias.error:.3f}", f"{bias.q:.3f}"),
             _direction(bias) if bias.group in found else "within luck",
         )
@@ -84,6 +84,10 @@ def _print_breakdown(breakdown: Breakdown) -> None:
         + (f" The {len(rows)} least likely to be luck are shown." if len(rows) < len(groups) else "")
         + (f" Not tested, with under {biases.FEWEST_GAMES} games: {too_small:,}." if too_small else "")
     )
+
+
+def _named(bias: Bias) -> str:
+    return bias.group if bias.club in ("", bias.group) else f"{bias.group} ({bias.club})"
 
 
 def _direction(bias: Bias) -> str:

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import cached_property
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
@@ -76,8 +77,6 @@ class Study(ABC, Generic[History]):
     """Such as `("home", "away")` or `("home", "draw", "away")`. A count has none."""
     lines: Sequence[float] = ()
     """For a count, the lines at which its Brier score and calibration are taken."""
-    opposed = False
-    """Whether the outcomes, or the count, run from one side's to the other's, as a margin does."""
     groupings: Sequence[str] = ()
     """What `--by` offers besides month and club. Each is in `Prediction.facts`, for the game or each side."""
     columns: Sequence[str]
@@ -88,6 +87,11 @@ class Study(ABC, Generic[History]):
     needs_archive = True
     remedy = "Check the dates, or run `trader data sync`."
     """What to do when it has nothing to predict."""
+
+    @cached_property
+    def opposed(self) -> bool:
+        """Whether what is good for one side is bad for the other. A study that counts a margin sets it."""
+        return any(outcome.startswith("away") for outcome in self.outcomes[-1:])
 
     @abstractmethod
     def history(self, database: Database, last: date, competition: str | None) -> History:

@@ -2,7 +2,7 @@
 
 import calendar
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import NormalDist, fmean
 from typing import NamedTuple
@@ -20,6 +20,8 @@ _SIDES = ("away", "home")
 
 class Bias(NamedTuple):
     group: str
+    club: str
+    """The one that most of its games are of, as for a park or a player. Otherwise blank."""
     games: int
     forecast: float
     observed: float
@@ -42,6 +44,7 @@ class Breakdown(NamedTuple):
 
 class _Miss(NamedTuple):
     game: str
+    club: str
     forecast: float
     observed: float
     variance: float
@@ -64,9 +67,10 @@ def break_down(study: AnyStudy, predictions: Sequence[Prediction], by: str) -> B
     members = defaultdict(list)
     for prediction in predictions:
         values = _values(study, prediction)
-        miss = _miss(prediction, values)
+        most = max(values[: len(prediction.pmf)])
         for group, side in _groups(prediction, by):
-            members[group].append(_mirrored(miss, max(values)) if side == "away" and study.opposed else miss)
+            miss = _miss(prediction, side, values)
+            members[group].append(_mirrored(miss, most) if side == "away" and study.opposed else miss)
     tested = [bias for group, misses in members.items() if (bias := _test(group, misses))]
     if tested:
         rates = multipletests([bias.p for bias in tested], method="fdr_by")[1]
@@ -96,11 +100,12 @@ def _values(study: AnyStudy, prediction: Prediction) -> list[float]:
     return [1 - place / places[-1] if study.outcomes else place for place in places]
 
 
-def _miss(prediction: Prediction, values: Sequence[float]) -> _Miss:
+def _miss(prediction: Prediction, side: str, values: Sequence[float]) -> _Miss:
     weighted = list(zip(prediction.pmf, values, strict=False))
     mean = sum(chance * value for chance, value in weighted)
     variance = sum(chance * (value - mean) ** 2 for chance, value in weighted)
-    return _Miss(prediction.game, mean, values[prediction.actual], variance)
+    club = prediction.away if side == "away" else prediction.home
+    return _Miss(prediction.game, club, mean, values[prediction.actual], variance)
 
 
 def _mirrored(miss: _Miss, most: float) -> _Miss:
@@ -119,12 +124,24 @@ def _test(group: str, misses: Sequence[_Miss]) -> Bias | None:
     spread = math.sqrt(max(seen, sum(miss.variance for miss in misses)))
     p = 2 * NormalDist().cdf(-abs(total) / spread) if spread else 1.0
     forecast, observed = fmean(miss.forecast for miss in misses), fmean(miss.observed for miss in misses)
-    return Bias(group, len(by_game), forecast, observed, spread / len(misses), p)
+    club, count = Counter(miss.club for miss in misses).most_common(1)[0]
+    return Bias(
+        group,
+        club if 2 * count > len(misses) else "",
+        len(by_game),
+        forecast,
+        observed,
+        spread / len(misses),
+        p,
+    )
 
 
 def _measure(study: AnyStudy, *, own_side: bool) -> str:
     if not study.outcomes:
         return "the count, from its own side" if own_side else "the count"
     first, *between, _ = study.outcomes
-    name = first.replace("home", "own side") if own_side else first
-    return f"the share of '{name}'" + (f", with '{between[0]}' as a half" if between else "")
+    return (
+        f"how often the result is '{first}'"
+        + (f", with '{between[0]}' as a half" if between else "")
+        + (", as if its side were always the home side" if own_side else "")
+    )

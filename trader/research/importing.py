@@ -17,12 +17,16 @@ Chance = Annotated[float, Field(ge=0, le=1)]
 
 def rows_of(paths: Sequence[Path], layout: type[Row]) -> Iterator[Row]:
     for path in paths:
-        rows = read_table(path, layout)
-        first = next(rows, None)
-        if first is None:
-            raise BadInput(f"{path} has a header and no rows.")
-        yield first
-        yield from rows
+        yield from some(read_table(path, layout), path)
+
+
+def some(rows: Iterator[Row], path: Path) -> Iterator[Row]:
+    """The file's rows, unless it has none."""
+    first = next(rows, None)
+    if first is None:
+        raise BadInput(f"{path} has a header and no rows.")
+    yield first
+    yield from rows
 
 
 def distinct(records: Iterable[T], key: Callable[[T], K]) -> dict[K, T]:

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from strategy.modelfile import freeze
-from tests.trader.research.toy import season
+from tests.trader.research.toy import game, season
 from trader.baseball.archive import store
 
 SPAN = "--from 2026-04-01 --to 2026-12-01"
@@ -135,3 +135,27 @@ def test_gates_says_no_evidence_without_closes_and_judges_imported_ones_apart(tr
     ran = trader(f"research gates {SPAN}")
     assert ran.row("winner")[1] == "0"
     assert "  cleared at 200 games: -0.16000" in ran.out.partition("Imported closes")[2]
+
+
+def test_json_has_the_figures_of_the_tables_and_nothing_else(trader):
+    trader("data import sportsbook lines.csv", lines=lines(GAMES, "-400,400"))
+    card = json.loads(trader(f"research walk-forward winner {SPAN} --by club --out out.csv --json").out)
+    assert (card["forecasts"], card["brier"]) == (200, pytest.approx(0.24))
+    assert card["against"]["close"]["brier"]["estimate"] == pytest.approx(-0.16)
+    clubs = {bias["group"]: bias["observed"] for bias in card["breakdowns"][0]["groups"]}
+    assert clubs == {"NYY": 0.6, "BOS": 0.4}
+    (ruling,) = json.loads(trader(f"research compare winner {SPAN} --forecasts out.csv --json").out)[
+        "candidates"
+    ]
+    assert (ruling["accepted"], ruling["games"], ruling["brier"]["estimate"]) == (False, 200, 0)
+    assert json.loads(trader(f"research look-ahead winner {SPAN} --games 1 --json").out)["leaks"] == 0
+    winner = json.loads(trader(f"research gates {SPAN} --json").out)["imported"][0]
+    assert (winner["family"], winner["look"]["difference"]) == ("winner", pytest.approx(-0.16))
+
+
+def test_by_names_the_month_that_is_wrong_and_refuses_a_grouping_that_the_family_lacks(trader, database):
+    store(database, [game(day, 9, 0) for day in range(30)])
+    ran = trader(f"research walk-forward winner {SPAN} --by month")
+    assert (ran.row("April (NYY)")[2:4], ran.row("April (NYY)")[-1]) == (["0.600", "0.000"], "too high")
+    assert "Wrong beyond luck in 1 of 6 groups" in ran.out
+    assert "Choose from: month, club" in trader(f"research walk-forward winner {SPAN} --by park").err

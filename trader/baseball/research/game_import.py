@@ -10,7 +10,7 @@ from db.database import Database
 from sports.baseball.records import FinishedGame, PlateAppearance
 from trader.baseball.research.game_rows import AppearanceRow, GameRow, StarterRow, game_row
 from trader.baseball.research.imported_games import IMPORTED, keep, slot
-from trader.research.importing import distinct, summary
+from trader.research.importing import distinct, some, summary
 from wire.clock import SystemClock, eastern_day
 from wire.errors import BadInput
 from wire.parquet import read_as_csv
@@ -28,9 +28,9 @@ def read(database: Database, paths: Sequence[Path]) -> str:
         text = read_as_csv(path) if path.suffix.lower() == ".parquet" else read_text(path)
         layout = closest_layout(text, (GameRow, StarterRow, AppearanceRow))
         if layout is GameRow:
-            rows += parse_table(text, str(path), GameRow)
+            rows += some(parse_table(text, str(path), GameRow), path)
         elif layout is StarterRow:
-            starters += parse_table(text, str(path), StarterRow)
+            starters += some(parse_table(text, str(path), StarterRow), path)
         else:
             _gather(parse_table(text, str(path), AppearanceRow), turns)
     named = distinct(starters, lambda row: (row.game_id, row.side))
@@ -42,11 +42,11 @@ def read(database: Database, paths: Sequence[Path]) -> str:
     left_out = {
         "with no final score": sum(not row.played for row in rows),
         "of exhibitions": sum(row.played and row.exhibition for row in rows),
-        "of games that Retrosheet or MLB has given": len(games) - stored,
+        "of games that Retrosheet or MLB has given": len(games) - len(stored),
     }
-    unnamed = sum(not (game.matchup.away.starter and game.matchup.home.starter) for game in games)
-    lacking = f" A starter is missing from {unnamed:,} games." if unnamed and stored else ""
-    return summary(stored, "games, for research only", left_out) + lacking
+    unnamed = sum(not (game.matchup.away.starter and game.matchup.home.starter) for game in stored)
+    lacking = f" A starter is missing from {unnamed:,} games." if unnamed else ""
+    return summary(len(stored), "games, for research only", left_out) + lacking
 
 
 def _gather(rows: Iterable[AppearanceRow], turns: dict[_Side, dict[int, PlateAppearance]]) -> None:

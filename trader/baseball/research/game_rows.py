@@ -29,6 +29,17 @@ _RESULTS = {result: result.name.lower() for result in Result}
 _CONTACTS = {contact: contact.name.lower() for contact in Contact} | {Contact.NONE: ""}
 _LINEUP = re.compile(r"-?\d{1,10}( -?\d{1,10}){8}", re.ASCII)
 _FINAL = ("final", "completed", "game over")
+_UNFINISHED = (
+    "scheduled",
+    "pre",
+    "warmup",
+    "in progress",
+    "live",
+    "delayed",
+    "postponed",
+    "cancel",
+    "suspended",
+)
 _POSTSEASON_TYPES = ("F", "D", "L", "W")
 _EXHIBITION_TYPES = ("S", "E", "A", "I")
 
@@ -43,6 +54,19 @@ def _nine(text: str) -> str:
     if not _LINEUP.fullmatch(text):
         raise ValueError("a line-up is nine player ids, with spaces between them")
     return text
+
+
+def _status(text: str) -> str:
+    if not text.lower().startswith(_FINAL + _UNFINISHED):
+        raise ValueError(
+            "write Final, Scheduled, In Progress, Postponed, Suspended or Cancelled, or leave it blank"
+        )
+    return text.lower()
+
+
+def _key(text: str) -> str:
+    """pandas writes 823244 as 823244.0 once a column has had a blank."""
+    return text.removesuffix(".0")
 
 
 def _one_of(names: dict[Result, str] | dict[Contact, str]) -> BeforeValidator:
@@ -61,7 +85,7 @@ _Count = Annotated[int, Field(ge=0, lt=100)]
 _Lineup = Annotated[str, AfterValidator(_nine)]
 _Side = Annotated[Literal["away", "home"], BeforeValidator(str.lower)]
 _Hand = Annotated[Literal["L", "R"], BeforeValidator(str.upper)]
-_GameKey = Annotated[str, Also("game_pk")]
+_GameKey = Annotated[str, AfterValidator(_key), Also("game_pk")]
 _Ended = date | None
 
 
@@ -88,7 +112,7 @@ class GameRow(Struct, frozen=True, kw_only=True):
     away_lineup: _Lineup | None = None
     home_lineup: _Lineup | None = None
     ended: _Ended = None
-    status: str = ""
+    status: Annotated[str, AfterValidator(_status)] = "final"
     game_type: Annotated[str, AfterValidator(str.upper)] = ""
 
     def __post_init__(self) -> None:
@@ -102,7 +126,7 @@ class GameRow(Struct, frozen=True, kw_only=True):
     @property
     def played(self) -> bool:
         """Schedules often show a game that is yet to come as 0-0."""
-        return bool(self.away_runs or self.home_runs) and (self.status or "final").lower().startswith(_FINAL)
+        return bool(self.away_runs or self.home_runs) and self.status.startswith(_FINAL)
 
     @property
     def exhibition(self) -> bool:

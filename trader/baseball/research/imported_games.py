@@ -28,11 +28,11 @@ def slot_of(game: FinishedGame) -> str:
     return slot(matchup.day, matchup.away.club, matchup.home.club, matchup.number)
 
 
-def keep(database: Database, games: Sequence[FinishedGame]) -> int:
-    """Store those that no publisher has given, and count them."""
+def keep(database: Database, games: Sequence[FinishedGame]) -> list[FinishedGame]:
+    """Store those that no publisher has given, and return them."""
     new = _unpublished(database, games)
     IMPORTED.put(database, ((slot_of(game), game.ended, game) for game in new))
-    return len(new)
+    return new
 
 
 def standing(database: Database) -> list[FinishedGame]:

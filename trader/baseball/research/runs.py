@@ -201,7 +201,6 @@ class SpreadStudy(_RunsStudy):
     """Scored at the usual run line, 1.5 either way."""
 
     outcomes = ("home_by_2", "one_run", "away_by_2")
-    opposed = True
     columns = ("game_id", "p_home_by_2", "p_one_run", "p_away_by_2")
 
     def _view(self, chances: Chances) -> Sequence[float]:

@@ -40,7 +40,6 @@ _UNSCANNED = "Its residuals against the closing line have not been scanned. `tra
 class WinnerStudy(GameStudy):
     model_file = "winner"
     outcomes = ("home", "away")
-    opposed = True
     columns = ("game_id", "p_home")
 
     def walk(self, history: History, trial: Trial) -> Sequence[Prediction]:

@@ -24,14 +24,13 @@ from trader.plugins.study import CLOSE, Trial
 
 _RECENT_MATCHES = 1000
 _FEWEST_TO_FIT = 200
-_BETWEEN_SIDES = ("match", "first-half", "handicap")
 
 
 class MatchStudy(FootballStudy):
     def __init__(self, family: str, target: Target) -> None:
         self.family, self.series = family, tuple(series(family))
         self._chances, self._actual, self.outcomes, self.lines, self._market = target
-        self.opposed = family in _BETWEEN_SIDES
+        self.opposed = self.opposed or family == "handicap"
         chances = [f"p_{name}" for name in self.outcomes] or ["mean", "pmf"]
         self.columns = ("date", "home", "away", *chances)
 

@@ -1,0 +1,176 @@
+"""`data import games` and `data export`, on synthetic games."""
+
+import csv
+from datetime import date
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+from sports.baseball.records import Weather
+from tests.trader.research.toy import game
+from trader.baseball.archive import GAMES, store
+from trader.baseball.feeds.retrosheet_download import SEASONS
+from trader.baseball.research.imported_games import IMPORTED, standing
+from trader.baseball.research.winner import WinnerStudy
+
+HEADER = "date,away,home,away_runs,home_runs,game_number\n"
+OPENER = "2026-04-01,BOS,NYY,2,5,\n"
+
+
+@pytest.fixture(autouse=True)
+def after_the_season(monkeypatch):
+    monkeypatch.setattr("trader.baseball.research.game_import.eastern_day", lambda _: date(2026, 12, 1))
+
+
+def studied(database):
+    return WinnerStudy((), None).history(database, date(2026, 12, 31), None)
+
+
+def ids(database):
+    return [each.id for each in studied(database).games]
+
+
+def test_schedule_and_starters_as_mlb_names_them_become_games_that_only_research_reads(trader, database):
+    schedule = (
+        "game_pk,official_date,game_date,game_number,status,game_type,away_retro,home_retro,away_score,home_score\n"
+        "6,2026-03-20,2026-03-20T17:05:00Z,1,Final,S,BOS,NYA,9,1\n"
+        "7,2026-04-01,2026-04-02T00:05:00Z,1,Final,R,BOS,NYA,2,5\n"
+        "8,2026-04-02,2026-04-02T17:05:00Z,1,In Progress,R,BOS,NYA,1,0\n"
+        "9,2026-12-25,2026-12-25T17:05:00Z,1,Scheduled,R,BOS,NYA,,\n"
+    )
+    starters = "game_pk,side,starter_id\n7,away,11\n7.0,home,12\n9,home,13\n"
+    ran = trader("data import games starters.csv games.csv", games=schedule, starters=starters)
+    assert "Imported 1 games, for research only. Left out 2 rows with no final score." in ran.out
+    (found,) = studied(database).games
+    assert (found.id, found.matchup.park, found.away.runs, found.home.runs) == ("NYA202604010", 3313, 2, 5)
+    assert (found.matchup.away.starter, found.matchup.home.starter) == (11, 12)
+    assert GAMES.keys(database) == set()
+
+
+def test_model_file_is_not_fitted_on_imported_games(trader, database):
+    store(database, [game(5)])
+    trader("data import games a.csv", a=HEADER + OPENER)
+    fitted_on = WinnerStudy((), None).published(studied(database))
+    assert [each.id for each in fitted_on.games] == ["NYA202604060"]
+
+
+@pytest.mark.parametrize(
+    ("row", "words"),
+    [
+        ("2026-04-02,BOS,XXX,2,5,", "line 3: home is 'XXX'"),
+        ("2026-04-02,BOS,NYY,2,,", "only one club has a score"),
+        ("2026-04-02,NYY,NYY,2,5,", "both clubs"),
+        ("2026-04-02,BOS,NYY,-2,5,", "line 3: away_runs"),
+        ("2026-04-01,BOS,NYY,3,5,", "doubleheader"),
+        ("2027-04-01,BOS,NYY,3,5,", "yet to come"),
+    ],
+)
+def test_one_bad_row_refuses_the_whole_import(trader, database, row, words):
+    ran = trader("data import games a.csv", a=f"{HEADER}{OPENER}{row}\n")
+    assert (ran.code, words in ran.err, IMPORTED.keys(database)) == (2, True, set())
+
+
+def test_status_that_is_not_known_is_refused_and_not_taken_for_unplayed(trader):
+    ran = trader(
+        "data import games a.csv",
+        a=HEADER.replace("game_number", "status") + "2026-04-01,BOS,NYY,2,5,Played\n",
+    )
+    assert "line 2: status is 'Played'" in ran.err
+
+
+def test_starter_of_a_game_that_no_file_has_is_refused(trader, database):
+    ran = trader("data import games a.csv b.csv", a=HEADER + OPENER, b="game_id,side,starter\n7,home,1\n")
+    assert (ran.code, "game '7'" in ran.err, IMPORTED.keys(database)) == (2, True, set())
+
+
+def test_game_that_a_publisher_gave_is_left_as_it_is(trader, database):
+    store(database, [game(0, 3, 9)])
+    assert (
+        "1 rows of games that Retrosheet or MLB has given"
+        in trader("data import games a.csv", a=HEADER + OPENER).out
+    )
+    assert [each.home.runs for each in studied(database).games] == [9]
+
+
+@pytest.mark.parametrize(
+    "published",
+    [
+        game(0),
+        game(0, 2, 6),
+        game(0, number=1),
+        game(0, number=2),
+        game(-1),
+        game(-20, suspended=20),
+        game(0, 5, 2, away="NYY", home="BOS"),
+    ],
+    ids=["alike", "corrected", "numbered 1", "numbered 2", "dated by UTC", "resumed", "hosts swapped"],
+)
+def test_game_that_a_publisher_gives_later_is_counted_once(trader, database, published):
+    trader("data import games a.csv", a=HEADER + OPENER)
+    assert ids(database) == ["NYA202604010"]
+    store(database, [published])
+    assert ids(database) == [published.id]
+
+
+def test_same_score_on_the_next_day_and_the_other_half_of_a_doubleheader_still_count(trader, database):
+    rows = "2026-04-02,BOS,NYY,2,5,1\n2026-04-02,BOS,NYY,2,5,2\n"
+    trader("data import games a.csv", a=HEADER + OPENER + rows)
+    store(database, [game(0), game(1, number=2)])
+    assert ids(database) == ["NYA202604010", "NYA202604021", "NYA202604022"]
+
+
+def test_retrosheets_season_replaces_even_a_game_that_it_does_not_have(trader, database):
+    trader("data import games a.csv", a=HEADER + OPENER + "2026-10-20,BOS,NYY,1,0,\n")
+    store(database, [game(9)])
+    SEASONS.put(database, {2026: date(2026, 9, 27)})
+    assert ids(database) == ["NYA202604100", "NYA202610200"]
+
+
+@pytest.mark.parametrize("form", ["csv", "parquet"])
+def test_export_reads_back_whole_and_a_bare_correction_loses_none_of_it(trader, database, form):
+    odd = replace(
+        game(1, number=1).matchup,
+        night=False,
+        innings=7,
+        postseason=True,
+        weather=Weather(61, -3.5),
+        umpire="joewest",
+        park=-77,
+    )
+    games = [game(0, suspended=1), replace(game(1, number=1), matchup=odd), game(1, 1, 1, number=2)]
+    store(database, games)
+    assert trader(f"data export out --format {form}").code == 0
+    GAMES.revise(database, {each.id: each for each in games}, [])
+    assert trader(f"data import games out/plate_appearances.{form} out/games.{form}").code == 0
+    assert sorted(standing(database), key=lambda each: each.id) == games
+    trader("data import games a.csv", a=HEADER + "2026-04-01,BOS,NYY,2,6,\n")
+    assert min(standing(database), key=lambda each: each.id) == game(0, 2, 6, suspended=1)
+
+
+def test_export_keeps_to_its_dates_marks_imported_games_and_runs_no_formula(trader, database):
+    store(database, [replace(game(day), matchup=replace(game(day).matchup, umpire="=1+1")) for day in (1, 2)])
+    trader("data import games a.csv", a=HEADER + OPENER)
+    trader("data export out --to 2026-04-02")
+    rows = csv.DictReader(Path("out/games.csv").read_text().splitlines())
+    assert [(row["date"], row["umpire"], row["imported"]) for row in rows] == [
+        ("2026-04-01", "", "True"),
+        ("2026-04-02", "'=1+1", "False"),
+    ]
+    assert len(Path("out/plate_appearances.csv").read_text().splitlines()) == 61
+
+
+@pytest.mark.parametrize(
+    ("options", "words"), [("", "--overwrite"), ("--overwrite --from 2027-01-01", "no baseball games")]
+)
+def test_export_that_is_refused_leaves_the_folder_as_it_was(trader, database, options, words):
+    store(database, [game(0)])
+    trader("data export out")
+    before = {path: path.read_bytes() for path in Path("out").iterdir()}
+    assert words in trader(f"data export out {options}").err
+    assert {path: path.read_bytes() for path in Path("out").iterdir()} == before
+
+
+def test_parquet_without_polars_says_what_to_install(trader, monkeypatch):
+    monkeypatch.setattr("wire.parquet.find_spec", lambda _: None)
+    assert "pip install '.[almanac]'" in trader("data export out --format parquet").err
