@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from sports.baseball.clubs import BY_TEAM_ID
+from sports.baseball.clubs import BY_ABBREVIATION, BY_TEAM_ID
 from sports.baseball.records import Batting, Contact, FinishedGame, Matchup, PlateAppearance, Result, Team
 from sports.baseball.statsapi_feed import RESULTS
 from sports.baseball.statsapi_parts import archive_id
@@ -41,8 +41,12 @@ def partial_games(shared):
 
 
 def partial_league(shared, now):
-    """A simulated Stats API as of `now`. Later games have their true starters, and no line-ups."""
+    """A simulated Stats API as of `now`. Later games have their true starters, and no line-ups.
+
+    Who was on each roster that day was not collected, so it serves none.
+    """
     league = League()
+    league.rosters = dict.fromkeys(BY_ABBREVIATION)
     for pk, start, game, names in played(shared):
         matchup = game.matchup
         if start > now:

@@ -36,6 +36,7 @@ class Reason(StrEnum):
     NO_LISTING = "no_listing", "the exchange's contracts could not be fetched"
     CATCHING_UP = "catching_up", "the ratings are catching up"
     STALE_RATINGS = "stale_ratings", "a finished game is missing from the ratings"
+    NO_ROSTER = "no_roster", "a club has not played this season, and its roster could not be fetched"
     NO_HISTORY = "no_history", "the model has too little history"
     NO_FORECAST = "no_forecast", "the model cannot price this"
     LAPSED = "lapsed", "the forecast has lapsed"

@@ -2,8 +2,20 @@
 
 import random
 from datetime import date, timedelta
+from functools import cache
 
-from sports.baseball.records import Batting, Contact, FinishedGame, Matchup, PlateAppearance, Result, Team
+from sports.baseball.records import (
+    ActiveRoster,
+    Batting,
+    Contact,
+    FinishedGame,
+    Matchup,
+    PlateAppearance,
+    Result,
+    Team,
+)
+from strategy.baseball.ratings import Ratings
+from strategy.modelfile import thaw
 
 OPENING_DAY = date(2031, 4, 1)
 HUNDREDS = {"BOS": 100, "NYY": 200, "TB": 300, "TOR": 400}
@@ -13,6 +25,15 @@ HUNDREDS = {"BOS": 100, "NYY": 200, "TB": 300, "TOR": 400}
 def team(club):
     base = HUNDREDS[club]
     return Team(club=club, starter=base + 10, lineup=tuple(range(base + 1, base + 10)))
+
+
+@cache
+def shipped_roster(club):
+    """Those who last played for it, by the shipped ratings. Its last line-up comes first."""
+    state = thaw("ratings", Ratings).model
+    batters = dict.fromkeys(key for lineup in state.clubs[club].lineups for key in lineup.batters)
+    pitchers = [key for key in state.clubs[club].relievers if state.pitchers[key].club == club]
+    return ActiveRoster(tuple(batters), tuple(pitchers))
 
 
 def matchup(away="BOS", home="NYY", day=OPENING_DAY, **more):

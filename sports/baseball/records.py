@@ -56,13 +56,22 @@ class Weather(Struct, frozen=True, gc=False):
     """Miles an hour toward the outfield; negative when it blows in."""
 
 
-class Team(Struct, frozen=True, kw_only=True, gc=False):
+class ActiveRoster(Struct, frozen=True, gc=False):
+    """A club's active players. One who both bats and pitches is among the batters."""
+
+    batters: tuple[int, ...]
+    pitchers: tuple[int, ...]
+
+
+class Team(Struct, frozen=True, kw_only=True, gc=False, omit_defaults=True):
     """What is known of one club before the first pitch."""
 
     club: str
     starter: int | None = None
     lineup: tuple[int, ...] = ()
     """The batting order: nine, or none before it is posted."""
+    roster: ActiveRoster | None = None
+    """Known only of a game to come. A finished game has none, so no walk-forward can see one."""
 
 
 class Matchup(Struct, frozen=True, kw_only=True, gc=False):

@@ -2,8 +2,10 @@
 
 from datetime import date, datetime, timedelta
 
-from sports.baseball.records import FinishedGame
+from sports.baseball.clubs import BY_ABBREVIATION
+from sports.baseball.records import ActiveRoster, FinishedGame
 from sports.baseball.statsapi_feed import FeedReply, read_feed
+from sports.baseball.statsapi_roster import RosterReply, read_roster
 from sports.baseball.statsapi_schedule import Listing, ScheduleReply, read_schedule
 from wire.errors import FeedError, Malformed, Refused
 from wire.http import Model, Network, Pace, Params, Service
@@ -25,7 +27,7 @@ class StatsApi:
         pace = Pace(per_second=5, burst=10)
         self._clock = network.clock
         self._schedules = Service(network, NAME, base_url, pace)
-        # A game that fails is asked for again by a later tick.
+        # A game or roster that fails is asked for again by a later tick.
         self._feeds = Service(network, NAME, base_url, pace, attempts=2)
         self._refusals = 0
         self._quiet_until: datetime | None = None
@@ -43,6 +45,15 @@ class StatsApi:
             return read_feed(feed)
         except (ValueError, OverflowError) as error:
             raise Malformed(f"{NAME} sent an unusable feed for game {game_pk}: {error}") from None
+
+    def roster(self, club: str, season: int) -> ActiveRoster:
+        """As it stands now. Unless a season is named, the API can go on taking the last for this one."""
+        team_id, params = BY_ABBREVIATION[club].team_id, {"rosterType": "active", "season": str(season)}
+        reply = self._read(self._feeds, RosterReply, f"/v1/teams/{team_id}/roster", params)
+        try:
+            return read_roster(reply, team_id)
+        except ValueError as error:
+            raise Malformed(f"{NAME} sent an unusable roster for {club}: {error}") from None
 
     def _read(self, service: Service, model: type[Model], path: str, params: Params | None = None) -> Model:
         if self._quiet_until and self._clock.now() < self._quiet_until:

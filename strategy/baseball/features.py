@@ -1,12 +1,14 @@
 """What the ratings expect in a coming game. Reading them changes nothing."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from sports.baseball.records import Matchup, Team
+from sports.baseball.records import ActiveRoster, Matchup, Team
 from strategy.baseball.lineups import SLOT_SHARES, Shares, blend, likeness
 from strategy.baseball.method import GROUNDERS, TURNS
 from strategy.baseball.players import Batter, Pitcher, aged
 from strategy.baseball.ratings import Ratings
+from strategy.baseball.rosters import batting_shares, relief_work
 
 _UNKNOWN_WORK = 12
 """Batters' worth of a bullpen's work that goes to somebody new."""
@@ -48,13 +50,17 @@ class Features:
         return self._attack(visitors, hosts), self._attack(hosts, visitors)
 
     def order(self, team: Team, opponent: Team, park: int) -> Shares:
-        """The posted line-up, or a blend of the club's latest that leans to those against such a starter."""
+        """The line-up as posted, or projected from the club's latest and its roster, if that is known."""
         if team.lineup:
             return dict(zip(team.lineup, SLOT_SHARES, strict=False))
         state = self._state
         lineups = state.clubs[team.club].lineups if team.club in state.clubs else []
         against_left = self.pitcher(opponent.starter).left
-        shares = blend(lineups, likeness(lineups, state.method, against_left=against_left, season=self._year))
+        weights = likeness(lineups, state.method, against_left=against_left, season=self._year)
+        if team.roster:
+            shares = batting_shares({key: self.batter(key) for key in team.roster.batters}, lineups, weights)
+        else:
+            shares = blend(lineups, weights)
         pitchers_bat = park in state.parks and state.parks[park].pitchers_bat
         ninth = {team.starter: SLOT_SHARES[-1]} if pitchers_bat and team.starter else {}
         total = sum(shares.values()) / (1 - sum(ninth.values()))
@@ -94,28 +100,41 @@ class Features:
             return batter
         return aged(batter, state.method.batting, self._season, self._year)
 
-    def pitcher(self, key: int | None) -> Pitcher:
-        """One who is unseen, or not named yet, is taken for a newcomer making a start."""
+    def pitcher(self, key: int | None, *, starts: bool = True) -> Pitcher:
+        """One who is unseen, or not named yet, is taken for a newcomer."""
         state = self._state
         pitcher = state.pitchers.get(key or 0)
         if pitcher is None:
-            return state.new_pitcher(key or 0, self._year, starts=True)
+            return state.new_pitcher(key or 0, self._year, starts=starts)
         if self._year == self._season:
             return pitcher
         return aged(pitcher, state.method.pitching, self._season, self._year)
 
     def bullpen(self, team: Team) -> float:
         """Runs per plate appearance, on the starters' scale, with each reliever weighted by recent work."""
-        club = self._state.clubs.get(team.club)
         total: float = _UNKNOWN_WORK
         runs = total * self._state.method.new_reliever
+        for reliever, work in self._rostered(team, team.roster) if team.roster else self._last_used(team):
+            runs += work * reliever.runs
+            total += work
+        return runs / total
+
+    def _last_used(self, team: Team) -> Iterator[tuple[Pitcher, float]]:
+        club = self._state.clubs.get(team.club)
         pitchers, current = self._state.pitchers, self._year == self._season
         for key, work in club.relievers.items() if club else ():
             reliever = pitchers[key] if current else self.pitcher(key)
             if reliever.club == team.club and key != team.starter:
-                runs += work * reliever.runs
-                total += work
-        return runs / total
+                yield reliever, work
+
+    def _rostered(self, team: Team, roster: ActiveRoster) -> Iterator[tuple[Pitcher, float]]:
+        clubs = self._state.clubs
+        staff = {key: self.pitcher(key, starts=False) for key in roster.pitchers if key != team.starter}
+        recent = {
+            key: clubs[pitcher.club].relievers.get(key, 0.0) if pitcher.club else 0.0
+            for key, pitcher in staff.items()
+        }
+        return ((staff[key], work) for key, work in relief_work(staff, recent).items())
 
     def margin(self, club: str) -> float:
         """See `Club.margin`."""

@@ -35,6 +35,8 @@ class Club(Struct):
     """Recent batters faced, by pitcher. Some may have left: see `Pitcher.club`."""
     lineups: list[Lineup] = []
     """The latest first."""
+    season: int = 0
+    """The last in which it played."""
 
 
 class Park(Struct, array_like=True):
@@ -67,6 +69,9 @@ class Ratings(Struct, kw_only=True):
     births: dict[int, int] = {}
     """Years, for players who are yet to appear."""
 
+    def has_played(self, club: str, season: int) -> bool:
+        return club in self.clubs and self.clubs[club].season >= season
+
     def new_batter(self, player: int, year: int, *, pitches: bool) -> Batter:
         craft = self.method.batting
         runs = self.method.pitcher_at_bat if pitches else craft.newcomer
@@ -87,7 +92,7 @@ def update(state: Ratings, game: FinishedGame) -> None:
     state.through = max(state.through, game.ended)
     method, matchup = state.method, game.matchup
     park = state.parks.setdefault(matchup.park, Park(0.0, method.park_prior))
-    away, home = _enter(state, matchup.away), _enter(state, matchup.home)
+    away, home = (_enter(state, team, matchup.day.year) for team in (matchup.away, matchup.home))
 
     margin = game.home.runs - game.away.runs
     late = method.close_and_late if abs(margin) <= 3 else 1
@@ -132,9 +137,10 @@ def _winter(state: Ratings, year: int) -> None:
         }
 
 
-def _enter(state: Ratings, team: Team) -> Club:
+def _enter(state: Ratings, team: Team, season: int) -> Club:
     """Note who started, and let the bullpen's earlier work fade."""
     club = state.clubs.setdefault(team.club, Club())
+    club.season = max(club.season, season)
     keep = state.method.bullpen_keep
     club.relievers = {key: work * keep for key, work in club.relievers.items() if work > _LEAST_WORK}
     if team.starter is not None and team.starter not in state.pitchers:

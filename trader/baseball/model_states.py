@@ -20,6 +20,7 @@ from strategy.baseball.strikeouts import effects
 from strategy.modelfile import FROZEN, DamagedModel, Frozen, folder_of, model_name, thaw
 from strategy.source import model_fingerprint
 from trader.baseball.archive import GAMES, REVISIONS
+from trader.baseball.feeds.rosters import Rosters
 from wire.clock import Clock
 
 State = TypeVar("State")
@@ -80,6 +81,7 @@ class States:
         """The files in `folder` take the place of those that ship."""
         self.database = database
         self._folder = folder
+        self.rosters = Rosters(database)
         self._model_states = model_states
         self._loaded: _Applied | None = None
         self._states: dict[str, Any] = {}

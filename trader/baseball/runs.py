@@ -10,9 +10,9 @@ from sports.baseball.records import Fixture
 from sports.game import Contest
 from strategy.baseball.runs.model import RunsModel, read_sides
 from strategy.forecast import Forecast
+from trader.baseball.matchups import matchup_to_price
 from trader.baseball.model_states import CONDITIONS, RATINGS, States
 from trader.baseball.run_ladders import SPREADS, TOTALS, Ladder
-from trader.baseball.winner import unpriceable
 from trader.plugins.contracts import Schedule
 from trader.plugins.study import AnyStudy
 
@@ -25,7 +25,9 @@ class _Runs:
     def __init__(self, states: States) -> None:
         self._states = states
         self._model, checksum = states.thaw("runs", RunsModel)
-        self.model = states.name_model(checksum, [__name__, Ladder.__module__], RATINGS, CONDITIONS)
+        self.model = states.name_model(
+            checksum, [__name__, matchup_to_price.__module__, Ladder.__module__], RATINGS, CONDITIONS
+        )
         self.series = (self.ladder.series,)
 
     def link(self, contracts: Sequence[Contract], schedule: Schedule) -> Mapping[str, Link | Skip]:
@@ -34,9 +36,9 @@ class _Runs:
     def forecast(self, game: Contest) -> Mapping[str, Forecast | Skip]:
         if not isinstance(game, Fixture):
             return {}
-        if skip := unpriceable(game):
-            return {self.ladder.bet: skip}
-        matchup = game.matchup
+        matchup = matchup_to_price(game, self._states)
+        if isinstance(matchup, Skip):
+            return {self.ladder.bet: matchup}
         sides = read_sides(self._states[RATINGS], self._states[CONDITIONS], matchup)
         return {self.ladder.bet: self.ladder.forecast(self._model.chances(sides, matchup), matchup)}
 

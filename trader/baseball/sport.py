@@ -16,7 +16,7 @@ from markets.kalshi.tickers import game_code, game_day
 from markets.skips import Reason, Skip
 from sports.baseball.statsapi import StatsApi
 from sports.baseball.statsapi_schedule import Listing
-from sports.game import Contest, Game
+from sports.game import Contest, Game, GameStatus
 from trader.baseball.feeds.backlog import DAYS_BACK, Backlog
 from trader.baseball.feeds.corrections import Corrections
 from trader.baseball.feeds.gaps import Claim
@@ -92,6 +92,9 @@ class Baseball:
         else:
             _note(backlog, schedule)
             done = len(self._states.load())
+        coming = (game for game in schedule.games if game.status is GameStatus.SCHEDULED)
+        clubs = [club for game in coming for club in (game.away, game.home)]
+        self._states.rosters.renew(self._api, clubs, self._clock, until)
         self._awaited = backlog.awaited()
         # Days that are not listed yet hold an unknown number of games, and count as one.
         waiting = backlog.outstanding() + (backlog.listed < first or bool(backlog.gaps.unchecked_days()))

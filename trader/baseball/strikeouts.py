@@ -13,14 +13,14 @@ from markets.kalshi.baseball_strikeouts import (
     strikeout_terms,
 )
 from markets.skips import Skip
-from sports.baseball.records import Fixture
+from sports.baseball.records import Fixture, Matchup, Team
 from sports.game import Contest
 from strategy.baseball.strikeouts.model import StrikeoutModel
 from strategy.baseball.strikeouts.start import foresee
 from strategy.forecast import Forecast
+from trader.baseball.matchups import matchup_to_price
 from trader.baseball.model_states import EFFECTS, RATINGS, States
 from trader.baseball.strikeout_ladder import price
-from trader.baseball.winner import unpriceable
 from trader.plugins.contracts import Schedule
 from trader.plugins.study import AnyStudy
 
@@ -33,7 +33,9 @@ class Strikeouts:
     def __init__(self, states: States) -> None:
         self._states = states
         model, checksum = states.thaw("strikeouts", StrikeoutModel)
-        self.model = states.name_model(checksum, [__name__, price.__module__], RATINGS, EFFECTS)
+        self.model = states.name_model(
+            checksum, [__name__, matchup_to_price.__module__, price.__module__], RATINGS, EFFECTS
+        )
         # What is known of a start changes a few times a day, and a tick comes every minute.
         self._price = lru_cache(maxsize=256)(partial(price, model))
 
@@ -43,15 +45,19 @@ class Strikeouts:
     def forecast(self, game: Contest) -> Mapping[str, Forecast | Skip]:
         if not isinstance(game, Fixture):
             return {}
-        matchup, skip = game.matchup, unpriceable(game)
+        matchup = matchup_to_price(game, self._states)
+        shown = game.matchup if isinstance(matchup, Skip) else matchup
         forecasts: dict[str, Forecast | Skip] = {}
-        for team in (matchup.away, matchup.home):
+        for team in (shown.away, shown.home):
             if team.starter:
                 pitcher = game.names.get(team.starter, str(team.starter))
-                forecasts[ladder(pitcher, team.club)] = skip or self._price(
-                    foresee(self._states[EFFECTS], self._states[RATINGS], matchup, team), pitcher
-                )
+                forecasts[ladder(pitcher, team.club)] = self._ladder(matchup, team, pitcher)
         return forecasts
+
+    def _ladder(self, matchup: Matchup | Skip, team: Team, pitcher: str) -> Forecast | Skip:
+        if isinstance(matchup, Skip):
+            return matchup
+        return self._price(foresee(self._states[EFFECTS], self._states[RATINGS], matchup, team), pitcher)
 
     @classmethod
     def study(cls) -> AnyStudy:

@@ -10,8 +10,8 @@ import httpx
 import msgspec
 from msgspec.structs import replace
 
-from sports.baseball.clubs import BY_ABBREVIATION
-from sports.baseball.records import Batting, FinishedGame, Matchup, Team
+from sports.baseball.clubs import BY_ABBREVIATION, BY_TEAM_ID
+from sports.baseball.records import ActiveRoster, Batting, FinishedGame, Matchup, Team
 from sports.baseball.statsapi_parts import archive_id
 from trader.simulator import mlb_wire
 from trader.simulator.mlb_wire import Json, instant
@@ -20,6 +20,8 @@ from wire.clock import EASTERN, eastern_day
 PREFIX = "/api"
 
 _FEED = re.compile(r".*/v1\.1/game/(\d+)/feed/live")
+_ROSTER = re.compile(r".*/v1/teams/(\d+)/roster")
+_NOT_FOUND = {"messageNumber": 10, "message": "Object not found"}
 
 
 @dataclass
@@ -123,6 +125,8 @@ class League:
         self.games: dict[int, LeagueGame] = {}
         self.names: dict[int, str] = {}
         """Of players. Others are called by their ids."""
+        self.rosters: dict[str, ActiveRoster | None] = {}
+        """By club. None is not served, and a club that is left out has players that no model has heard of."""
         self.requests: list[httpx.URL] = []
 
     def add(self, away: str, home: str, start: datetime, number: int = 0) -> LeagueGame:
@@ -145,11 +149,21 @@ class League:
         if url.path.endswith("/v1/schedule"):
             first, last = (date.fromisoformat(url.params[end]) for end in ("startDate", "endDate"))
             return _reply(200, self._schedule(first, last))
+        if match := _ROSTER.fullmatch(url.path):
+            return self._roster(int(match[1]))
         match = _FEED.fullmatch(url.path)
         game = self.games.get(int(match[1])) if match else None
         if game is None or game.result is None:
-            return _reply(404, {"messageNumber": 10, "message": "Object not found"})
+            return _reply(404, _NOT_FOUND)
         return _reply(game.feed_status, mlb_wire.feed(game.pk, game.result, game.start, game.code))
+
+    def _roster(self, team_id: int) -> httpx.Response:
+        club, first = BY_TEAM_ID.get(team_id), 9_500_000 + 100 * team_id
+        newcomers = ActiveRoster(tuple(range(first, first + 13)), tuple(range(first + 13, first + 26)))
+        active = self.rosters.get(club.abbreviation, newcomers) if club else None
+        if active is None:
+            return _reply(404, _NOT_FOUND)
+        return _reply(200, mlb_wire.roster(team_id, active, self.names))
 
     def _schedule(self, first: date, last: date) -> Json:
         days = defaultdict(list)

@@ -1,17 +1,29 @@
-"""Games as the Stats API writes them, with the keys that a client needs and few others."""
+"""Games and rosters as the Stats API writes them, with the keys that a client needs and few others."""
 
 from collections.abc import Mapping
 from datetime import date, datetime
+from functools import partial
 from typing import Any
 
 from sports.baseball.clubs import BY_ABBREVIATION
-from sports.baseball.records import Batting, Contact, FinishedGame, Matchup, PlateAppearance, Team, Weather
+from sports.baseball.records import (
+    ActiveRoster,
+    Batting,
+    Contact,
+    FinishedGame,
+    Matchup,
+    PlateAppearance,
+    Team,
+    Weather,
+)
 from sports.baseball.statsapi_feed import CONTACTS, RESULTS
 
 Json = dict[str, Any]
 
 _EVENTS = {result: event for event, result in reversed(RESULTS.items())}
 _TRAJECTORIES = {contact: name for name, contact in reversed(CONTACTS.items())}
+_PITCHER = {"code": "1", "name": "Pitcher", "type": "Pitcher", "abbreviation": "P"}
+_HITTER = {"code": "10", "name": "Designated Hitter", "type": "Hitter", "abbreviation": "DH"}
 _STATES = {
     "S": ("Preview", "Scheduled"),
     "P": ("Preview", "Pre-Game"),
@@ -31,9 +43,7 @@ def instant(moment: datetime) -> str:
 def schedule_row(
     game_pk: int, matchup: Matchup, start: datetime, code: str, names: Mapping[int, str]
 ) -> Json:
-    def person(player: int) -> Json:
-        return {"id": player, "fullName": names.get(player, f"Player {player}")}
-
+    person = partial(_person, names)
     sides = _sides(matchup)
     return {
         "gamePk": game_pk,
@@ -90,6 +100,23 @@ def feed(game_pk: int, game: FinishedGame, start: datetime, code: str = "F") -> 
             },
         },
     }
+
+
+def roster(team_id: int, active: ActiveRoster, names: Mapping[int, str]) -> Json:
+    positions = dict.fromkeys(active.batters, _HITTER) | dict.fromkeys(active.pitchers, _PITCHER)
+    status = {"code": "A", "description": "Active"}
+    return {
+        "roster": [
+            {"person": _person(names, player), "position": position, "status": status}
+            for player, position in positions.items()
+        ],
+        "teamId": team_id,
+        "rosterType": "active",
+    }
+
+
+def _person(names: Mapping[int, str], player: int) -> Json:
+    return {"id": player, "fullName": names.get(player, f"Player {player}")}
 
 
 def _sides(matchup: Matchup) -> dict[str, Team]:

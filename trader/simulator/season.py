@@ -8,6 +8,7 @@ from random import Random
 from typing import NamedTuple
 
 from sports.baseball.clubs import CLUBS
+from sports.baseball.records import ActiveRoster
 from trader.simulator.exchange_state import ExchangeState
 from trader.simulator.game_generator import Player, Roster, play
 from trader.simulator.listings import LISTERS, Listed, quote
@@ -27,6 +28,11 @@ class _Squad(NamedTuple):
     batters: list[Player]
     rotation: list[Player]
     bullpen: list[Player]
+
+    @property
+    def active(self) -> ActiveRoster:
+        batters, pitchers = self.batters, self.rotation + self.bullpen
+        return ActiveRoster(tuple(each.id for each in batters), tuple(each.id for each in pitchers))
 
 
 @dataclass
@@ -57,6 +63,7 @@ class Season:
         self._ids = count(8_000_001)
         random = Random(seed)
         self._squads = {club.abbreviation: self._squad(random) for club in random.sample(CLUBS, clubs)}
+        league.rosters |= {club: squad.active for club, squad in self._squads.items()}
         self._coming: list[_Plan] = []
         self._open: list[tuple[LeagueGame, _Plan]] = []
         self._hurried_until: datetime | None = None

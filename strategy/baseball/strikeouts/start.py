@@ -69,12 +69,16 @@ class Start(NamedTuple):
 
 
 def foresee(effects: Effects, ratings: Ratings, matchup: Matchup, fielding: Team) -> Start:
-    """Until the other club posts its line-up, its last confirmed one stands in."""
+    """Until the other club posts its line-up, its roster's likeliest nine stand in, or else its last."""
     day, pace, at_home = matchup.day, effects.pace, fielding is matchup.home
     features, winters = Features(ratings, day.year), day.year - effects.through.year
     arm, pitcher = effects.pitcher(fielding.starter), features.pitcher(fielding.starter)
     batting = matchup.away if at_home else matchup.home
-    lineup = _lineup(ratings, batting)
+    if batting.roster and not batting.lineup:
+        shares = features.order(batting, fielding, matchup.park)
+        lineup = tuple(sorted(shares, key=shares.__getitem__, reverse=True)[:9])
+    else:
+        lineup = batting.lineup or _last_lineup(ratings, batting)
     batters = [features.batter(key) for key in lineup]
 
     talent, backdrop = wintered(arm, pace.pitcher, winters), effects.backdrop(matchup, fielding)
@@ -130,10 +134,8 @@ def foresee(effects: Effects, ratings: Ratings, matchup: Matchup, fielding: Team
     return Start(logits, tilt, workload, arm.starts, Layer.CONFIRMED if batting.lineup else Layer.EARLY)
 
 
-def _lineup(ratings: Ratings, batting: Team) -> tuple[int, ...]:
+def _last_lineup(ratings: Ratings, batting: Team) -> tuple[int, ...]:
     """A club that has never been seen is nine newcomers."""
-    if batting.lineup:
-        return batting.lineup
     club = ratings.clubs.get(batting.club)
     if not (club and club.lineups):
         return (0,) * 9

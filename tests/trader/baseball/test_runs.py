@@ -20,7 +20,7 @@ from strategy.forecast import Layer
 from tests.ballgames import matchup
 from tests.sandbox import CLUBS, FEES, SHARD, Sandbox, book
 from trader.baseball.archive import store
-from trader.baseball.model_states import States
+from trader.baseball.model_states import RATINGS, States
 from trader.baseball.runs import Spread, Total
 from trader.engine.slate import SLATE
 from trader.plugins.contracts import Schedule
@@ -145,13 +145,13 @@ def test_real_money_follows_only_for_the_family_whose_forward_record_beat_the_cl
 
 
 def test_announcements_move_the_forecast_and_none_is_needed(database):
-    family = Total(States(database))
+    family = Total(states := States(database))
 
     def forecast(meeting):
         game = Fixture(id="1", sport="", day=meeting.day, start=None, away="BOS", home="NYY", matchup=meeting)
         return family.forecast(game)["total runs"]
 
-    posted = matchup()
+    posted = matchup(day=states[RATINGS].through)
     early = replace(posted, away=replace(posted.away, lineup=()))
     assert (forecast(early).layer, forecast(posted).layer) == (Layer.EARLY, Layer.CONFIRMED)
     cold, usual, hot = (

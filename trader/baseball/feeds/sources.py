@@ -7,6 +7,7 @@ from markets.kalshi.client import KalshiClient
 from markets.kalshi.history import contracts_closing_since
 from markets.kalshi.series import kalshi_name
 from sports.baseball import register
+from sports.baseball.clubs import CLUBS
 from sports.baseball.statsapi import StatsApi
 from sports.game import GameStatus
 from trader.baseball.feeds.retrosheet_download import last_complete_season
@@ -28,6 +29,15 @@ def sources(settings: Settings, network: Network, schedule: Schedule) -> dict[st
             return Health.OFF, "No game has finished in the last few days, so no result could be read."
         api.game(finished[-1].id)
         return Health.OK, f"Read the result of {finished[-1].title}."
+
+    def roster() -> Outcome:
+        # Which club is asked for does not matter, and in winter no game is listed.
+        club = next((game.home for game in schedule.games), CLUBS[0].abbreviation)
+        try:
+            active = api.roster(club, coming_season(today))
+        except FeedError as error:
+            return Health.WARNING, f"{error}. Without rosters, no club is traded before its first game."
+        return Health.OK, f"Read {club}'s {len(active.batters)} batters and {len(active.pitchers)} pitchers."
 
     def season() -> Outcome:
         year = coming_season(today)
@@ -58,6 +68,7 @@ def sources(settings: Settings, network: Network, schedule: Schedule) -> dict[st
     game_log = f"/gamelogs/gl{last_complete_season(today) - 1}.zip"
     return {
         "MLB's game feed": game_feed,
+        "MLB's rosters": roster,
         "MLB's season": season,
         "Kalshi's past games": past_markets,
         "Retrosheet": lambda: download("Retrosheet", settings.retrosheet_base_url, game_log),

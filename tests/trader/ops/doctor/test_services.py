@@ -54,6 +54,14 @@ def test_every_kind_of_request_that_live_ticks_read_with_is_made(sandbox, examin
     assert kinds(ticked) - kinds(examined) == {("/portfolio/events/orders", None)}
 
 
+def test_roster_is_read_even_in_winter_and_its_failure_is_a_warning_that_says_the_cost(sandbox, examine):
+    assert ": ok. " in line(examine(), "sources MLB's rosters")
+    sandbox.mlb.inject(status(404), path="/roster", times=None)
+    findings = examine()
+    assert re.search("warning.*HTTP 404.*before its first game", line(findings, "sources MLB's rosters"))
+    assert failures(findings) == []
+
+
 def test_off_season_passes_and_says_what_could_not_be_checked(examine):
     findings = examine()
     assert failures(findings) == []
