@@ -84,14 +84,13 @@ def card(
     family: Families = None,
     models: Annotated[
         Path | None,
-        typer.Option(exists=True, file_okay=False, help="Describe this folder's, not the package's."),
+        typer.Option(exists=True, file_okay=False, help="Describe this folder's, not those that trade."),
     ] = None,
 ) -> None:
     """Coefficients, training span, held-out scores and limits."""
-    from strategy.modelfile import FROZEN
     from trader.research.cards import card_markdown
 
-    cards = dict.fromkeys(card_markdown(name, models or FROZEN) for name in _chosen(family))
+    cards = dict.fromkeys(card_markdown(name, models) for name in _chosen(family))
     typer.echo("\n\n".join(cards))
 
 

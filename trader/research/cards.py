@@ -2,13 +2,16 @@
 
 from pathlib import Path
 
-from strategy.modelfile import FROZEN
+from strategy.modelfile import folder_of
 from trader.plugins.card import Table
 from trader.plugins.study import find_study
+from trader.settings import load_settings
 
 
-def card_markdown(family: str, models: Path = FROZEN) -> str:
-    card = find_study(family).card(models)
+def card_markdown(family: str, models: Path | None = None) -> str:
+    """Without a folder, of the model that trades."""
+    study = find_study(family)
+    card = study.card(models or folder_of(study.model_file, load_settings().models))
     blocks = (
         f"# {card.title}",
         f"Fitted on {card.fitted_on}.\nChecksum `{card.checksum}`.",

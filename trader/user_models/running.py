@@ -51,8 +51,11 @@ class Runner:
 
     def fingerprint(self) -> str:
         """Of the source and the data that it has read, wherever they are kept."""
-        source = source_fingerprint(*(Path(path).read_bytes() for path in self.read.sources))
-        data = sorted(f"{Path(path).name}:{_checksum(path)}" for path in self.read.data)
+        try:
+            source = source_fingerprint(*(Path(path).read_bytes() for path in self.read.sources))
+            data = sorted(f"{Path(path).name}:{_checksum(path)}" for path in self.read.data)
+        except (OSError, SyntaxError, ValueError, RecursionError) as error:
+            raise ModelFailed(f"The plug-in {title(self.plugin)} cannot be fingerprinted: {error}") from None
         for path, seen in self.read.stamps.items():
             if stamp(path) != seen:
                 raise ModelFailed(f"{Path(path).name} changed while a model was reading it.")

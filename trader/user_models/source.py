@@ -27,7 +27,7 @@ from trader.user_models.messages import Declared, Plugin, Reading, Stamp
 from trader.user_models.own_sport import checked_games, ticker
 from trader.user_models.recent import Recent
 from trader.user_models.running import ModelFailed, Runner, title
-from wire.errors import Problem
+from wire.errors import OutOfTime, Problem
 from wire.http import Network
 
 SHARE_OF_DEADLINE = 1 / 8
@@ -189,7 +189,9 @@ class Plugins:
 
     def _seconds(self) -> float:
         """However many models hang, some of the tick's time is left."""
-        return min(SHARE_OF_DEADLINE * self._settings.trader_deadline, self._network.seconds_left() / 3)
+        if (left := self._network.seconds_left()) <= 0:
+            raise OutOfTime("Ran out of time before running the plug-ins")
+        return min(SHARE_OF_DEADLINE * self._settings.trader_deadline, left / 3)
 
 
 def _is_ahead(game: Game, now: datetime) -> bool:

@@ -147,6 +147,8 @@ def main() -> None:
         try:
             reply = msgspec.json.encode(_answer(request), enc_hook=_plain)
         except BaseException as error:
+            if sys.stderr.isatty() and not isinstance(error, _Misuse):
+                traceback.print_exc()
             reply = msgspec.json.encode(Reply(error=_explain(error)))
         replies.write(reply)
     os._exit(0)  # A thread that the model left running would hold up an ordinary exit.
