@@ -5,7 +5,7 @@ import typer
 from markets.money import dollars
 from trader.cli.tables import print_table
 from trader.reporting.parlays import STAKE, Parlays
-from trader.reporting.performance import Performance
+from trader.reporting.performance import Performance, TrackRecord
 from trader.reporting.rows import Estimate
 
 
@@ -17,22 +17,18 @@ def print_performances(found: list[Performance]) -> None:
         "Settled bets, after fees [95% interval]",
         ("Portfolio", "Mode", "Bets", "Profit", "Worst drawdown", "Return, %", "Closing-line value, points"),
         [
-            (
-                *(
-                    p.name,
-                    p.mode,
-                    p.record.bets,
-                    dollars(p.profit, signed=True),
-                    f"{p.curve.worst_drawdown:.1%}",
-                ),
-                *(_estimate(p.record.returned), _estimate(p.record.net_closing_value)),
-            )
+            (name, p.mode, record.bets, dollars(record.profit, signed=True), drawdown, *_estimates(record))
             for p in found
+            for name, record, drawdown in (
+                (p.label, p.record, f"{p.curve.worst_drawdown:.1%}"),
+                *((f"- under {rule.name}", rule.record, "") for rule in p.rules),
+            )
         ],
         left=(0, 1),
     )
     for p in found:
-        typer.echo(f"{p.name} ({p.mode}): {p.answer}. {p.evidence}")
+        parts = ["Profit includes what open bets have realised."] if p.record.in_part else []
+        typer.echo(" ".join([f"{p.label} ({p.mode}): {p.answer}.", p.evidence, *parts, *p.caveats]))
 
 
 def print_parlays(found: list[Parlays]) -> None:
@@ -51,6 +47,10 @@ def print_parlays(found: list[Parlays]) -> None:
         ],
     )
     typer.echo("None was placed. Each pays the product of its legs' payouts, which no exchange need offer.")
+
+
+def _estimates(record: TrackRecord) -> tuple[str, str]:
+    return _estimate(record.returned), _estimate(record.net_closing_value)
 
 
 def _estimate(found: Estimate | None) -> str:

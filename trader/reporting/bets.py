@@ -1,6 +1,6 @@
 """Bets: a page of them, and every entry about one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date, datetime
 from decimal import Decimal
 
@@ -15,9 +15,13 @@ from markets.money import CASH_STEP, Count, Dollars, Price, Probability
 from strategy.accounting import entries
 from strategy.accounting.entries import Entry, Mode
 from strategy.accounting.position import Position, PositionStatus
-from trader.reporting.history import positions_by_id
+from trader.reporting.holdings import average_price
+from trader.reporting.realised import has_realised
+from trader.reporting.rows import first_filled, mean_probability
+from wire.batches import batches
 
 _LEDGER, _POSITIONS = schema.ledger, schema.positions
+_BATCH = 1000
 
 
 class BetRow(Struct, frozen=True, kw_only=True):
@@ -37,7 +41,7 @@ class BetRow(Struct, frozen=True, kw_only=True):
     placed_at: datetime
     probability: Probability
     edge: Decimal
-    """Both as the first order claimed them."""
+    """Both of the contracts that were bought, at what they cost. If none was, the first order's claim."""
     count: Count
     price: Price | None
     """The average paid, before fees."""
@@ -48,22 +52,25 @@ class BetRow(Struct, frozen=True, kw_only=True):
     net_closing_value: Price | None
     value: Price | None
     profit: Dollars | None
+    """Realised. An open position has some if a part of it has been sold."""
     settled_at: datetime | None
     protocol: str
+    sold: Count
+    """By the operator's hand."""
 
 
-def as_bet(key: str, position: Position, live_name: str) -> BetRow:
-    """An exchange account has one key whichever rule it follows, so `live_name` names that rule."""
-    mode, _, name = key.partition("/")
-    first, close = position.orders[0], position.close
+def _as_bet(key: str, position: Position, rule: str) -> BetRow:
+    first = first_filled(position)
+    close = position.close
+    chance = mean_probability(position).quantize(CASH_STEP)
     price = cost = None
     if position.bought:
         cost = (position.outlay / position.bought).quantize(CASH_STEP)
-        price = ((position.outlay - position.fees + position.exit_fees) / position.bought).quantize(CASH_STEP)
+        price = average_price(position).quantize(CASH_STEP)
     return BetRow(
         id=position.id,
-        mode=Mode(mode),
-        portfolio=name or live_name,
+        mode=Mode(key.partition("/")[0]),
+        portfolio=rule,
         family=position.family,
         bet=position.bet,
         day=position.day,
@@ -72,9 +79,9 @@ def as_bet(key: str, position: Position, live_name: str) -> BetRow:
         ticker=position.ticker,
         side=position.side,
         status=position.status,
-        placed_at=first.at,
-        probability=first.probability,
-        edge=first.probability - first.expected_cost,
+        placed_at=position.orders[0].at,
+        probability=chance,
+        edge=chance - (first.expected_cost if cost is None else cost),
         count=position.bought,
         price=price,
         fees=position.fees,
@@ -83,26 +90,54 @@ def as_bet(key: str, position: Position, live_name: str) -> BetRow:
         closing_value=None if close is None or price is None else close - price,
         net_closing_value=None if close is None or cost is None else close - cost,
         value=position.value,
-        profit=position.profit if position.status is PositionStatus.SETTLED else None,
+        profit=position.profit if has_realised(position) else None,
         settled_at=position.settled_at,
         protocol=first.protocol,
+        sold=position.exited,
     )
 
 
-def as_bets(database: Database, positions: list[tuple[str, Position]]) -> list[BetRow]:
-    unnamed = [position.id for key, position in positions if "/" not in key]
+def as_bets(database: Database, positions: Sequence[tuple[str, Position]]) -> list[BetRow]:
+    rules = rule_names(database, positions)
+    return [_as_bet(key, position, rule) for (key, position), rule in zip(positions, rules, strict=True)]
+
+
+def rule_names(database: Database, positions: Sequence[tuple[str, Position]]) -> list[str]:
+    """An exchange account has one key whichever portfolio's rule it follows, so its intents are asked."""
+    unnamed = [first_filled(position).id for key, position in positions if "/" not in key]
     intents = (entry for entry in entries_by_seq(database, unnamed) if isinstance(entry, entries.Intent))
     names = {intent.seq: intent.portfolio for intent in intents}
-    return [as_bet(key, position, names.get(position.id, "")) for key, position in positions]
+    return [key.partition("/")[2] or names.get(first_filled(position).id, "") for key, position in positions]
+
+
+def matching(**wanted: str | None) -> list[sa.ColumnElement[bool]]:
+    """`wanted` may name a portfolio's key, a family and a status."""
+    return [_POSITIONS.c[column] == value for column, value in wanted.items() if value]
 
 
 def latest_bets(database: Database, count: int, before: int | None, **wanted: str | None) -> list[BetRow]:
-    """Newest first. `wanted` may name a portfolio's key, a family and a status."""
+    """Newest first, of those `matching` what is wanted."""
     query = sa.select(_POSITIONS.c.id).order_by(_POSITIONS.c.id.desc()).limit(count)
-    query = query.where(*(_POSITIONS.c[column] == value for column, value in wanted.items() if value))
+    query = query.where(*matching(**wanted))
     with database.reading() as connection:
         ids = connection.scalars(query if before is None else query.where(_POSITIONS.c.id < before)).all()
         return as_bets(database, list(positions_by_id(database, ids)))
+
+
+def later_bet(database: Database, number: int, places: int, **wanted: str | None) -> int | None:
+    """The id that is so many places on from `number`, among those `matching` what is wanted."""
+    query = sa.select(_POSITIONS.c.id).where(_POSITIONS.c.id >= number, *matching(**wanted))
+    with database.reading() as connection:
+        return connection.scalar(query.order_by(_POSITIONS.c.id).offset(places).limit(1))
+
+
+def positions_by_id(database: Database, ids: Sequence[int]) -> Iterator[tuple[str, Position]]:
+    """In the order given, each with its portfolio's key."""
+    for batch in batches(ids, _BATCH):
+        query = sa.select(_POSITIONS.c.id, _POSITIONS.c.portfolio, _POSITIONS.c.body)
+        with database.reading() as connection:
+            found = {row.id: row for row in connection.execute(query.where(_POSITIONS.c.id.in_(batch)))}
+        yield from ((found[n].portfolio, decode_position(found[n].body)) for n in batch if n in found)
 
 
 def every_position(database: Database, *conditions: sa.ColumnElement[bool]) -> Iterator[tuple[str, Position]]:

@@ -5,15 +5,13 @@ from datetime import datetime
 
 from msgspec.structs import astuple
 
-from db import schema
 from db.chain import to_line
 from db.database import Database
 from db.ledger import stored_chain
 from markets.money import ZERO
 from strategy.accounting.entries import Mode
-from strategy.accounting.position import PositionStatus
-from trader.reporting.bets import BetRow, as_bets, every_position
-from trader.reporting.history import positions_by_id
+from trader.reporting.bets import BetRow, as_bets, every_position, matching
+from trader.reporting.realised import disposals, has_realised
 from wire.batches import batches
 from wire.clock import EASTERN, eastern_day
 from wire.spreadsheet import as_csv
@@ -21,7 +19,7 @@ from wire.spreadsheet import as_csv
 _PIECE = 500
 _TAX_COLUMNS = (
     *("settled", "opened", "bet", "title", "ticker", "side", "count"),
-    *("cost", "proceeds", "gross_win", "gross_loss", "fees", "net"),
+    *("cost", "proceeds", "gross_win", "gross_loss", "fees", "net", "closed_by"),
 )
 
 
@@ -30,32 +28,34 @@ def ledger_lines(database: Database) -> Iterator[bytes]:
         yield "".join(to_line(*link) for link in links).encode()
 
 
-def bets_csv(database: Database) -> Iterator[bytes]:
-    bets = (
-        bet for positions in batches(every_position(database), _PIECE) for bet in as_bets(database, positions)
-    )
+def bets_csv(database: Database, **wanted: str | None) -> Iterator[bytes]:
+    found = every_position(database, *matching(**wanted))
+    bets = (bet for positions in batches(found, _PIECE) for bet in as_bets(database, positions))
     return _csv(BetRow.__struct_fields__, (map(_cell, astuple(bet)) for bet in bets))
 
 
 def tax_csv(database: Database, year: int) -> Iterator[bytes]:
-    """Live positions by US Eastern settlement date, and then their totals. Gross amounts are before fees."""
+    """Live sales and settlements by US Eastern date, and then their totals. Gross amounts are before fees."""
     return _csv(_TAX_COLUMNS, _tax_rows(database, year))
 
 
 def _tax_rows(database: Database, year: int) -> Iterator[Iterable[object]]:
-    columns = schema.positions.c
-    live = every_position(database, columns.portfolio == Mode.LIVE, columns.status == PositionStatus.SETTLED)
-    dated = ((position.settled_at or position.orders[-1].at, position.id) for _, position in live)
-    ordered = sorted((at, number) for at, number in dated if eastern_day(at).year == year)
+    in_year = [
+        (disposal, (eastern_day(held.orders[0].at), held.id, held.title, held.ticker, held.side))
+        for _, held in every_position(database, *matching(portfolio=Mode.LIVE))
+        if has_realised(held)
+        for disposal in disposals(database, held)
+        if eastern_day(disposal.at).year == year
+    ]
     totals = [ZERO] * 6
-    for (at, _), (_, held) in zip(ordered, positions_by_id(database, [n for _, n in ordered]), strict=True):
-        gross = held.profit + held.fees
-        cost = held.outlay - (held.fees - held.exit_fees)
-        amounts = cost, cost + gross, max(ZERO, gross), max(ZERO, -gross), held.fees, held.profit
+    for disposal, about in sorted(in_year, key=lambda row: row[0].at):
+        part = disposal.amounts
+        gross = part.profit + part.fees
+        cost = part.stake - part.purchase_fees
+        amounts = cost, cost + gross, max(ZERO, gross), max(ZERO, -gross), part.fees, part.profit
         totals = [so_far + amount for so_far, amount in zip(totals, amounts, strict=True)]
-        days = eastern_day(at), eastern_day(held.orders[0].at)
-        yield *days, held.id, held.title, held.ticker, held.side, held.bought, *amounts
-    yield "total", *[None] * 6, *totals
+        yield eastern_day(disposal.at), *about, part.count, *amounts, disposal.closed_by
+    yield "total", *[None] * 6, *totals, None
 
 
 def _cell(value: object) -> object:

@@ -1,7 +1,7 @@
 """All that has been settled and graded, kept up to date by reading only what is new."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -10,11 +10,11 @@ import sqlalchemy as sa
 from db import chain, schema
 from db.database import Database
 from db.ledger import hash_of, head, load_portfolios, read_entries
-from db.rows import decode_position
 from strategy.accounting import entries
 from strategy.accounting.portfolio import Portfolio
-from strategy.accounting.position import Position, PositionStatus
-from trader.reporting.rows import MARK, RESULT, Rows, mark_rows, result_row
+from trader.reporting.bets import positions_by_id, rule_names
+from trader.reporting.realised import disposals, has_realised
+from trader.reporting.rows import GAIN, MARK, MILLION, RESULT, Rows, mark_rows, result_row
 from trader.reporting.status import in_order
 from wire.batches import batches
 
@@ -36,8 +36,15 @@ class SettledHistory:
         self._forget()
 
     def results(self, portfolio: str) -> Rows:
-        """Its settled positions, in the order that they settled."""
+        """Its positions that have realised something, in the order that they settled."""
         return self._results.get(portfolio, np.empty(0, RESULT))
+
+    def gains(self, portfolio: str) -> Rows:
+        return self._gains.get(portfolio, np.empty(0, GAIN))
+
+    def rules(self, portfolio: str) -> list[str]:
+        """The portfolios whose rules it has followed, oldest first. Only an exchange account has several."""
+        return list(dict.fromkeys([*self._rules[portfolio], self.portfolios[portfolio].name]))
 
     def marks(self, family: str) -> Rows:
         return self._marks.get(family, np.empty(0, MARK))
@@ -78,21 +85,27 @@ class SettledHistory:
         self.regrades: dict[int, int] = {}
         """The `seq` of a grade's latest regrade, by its own."""
         self._results: dict[str, Rows] = {}
+        self._gains: dict[str, Rows] = {}
+        self._rules: dict[str, dict[str, None]] = defaultdict(dict)
         self._marks: dict[str, Rows] = {}
         self._memos: dict[Hashable, tuple[Rows, Any]] = {}
 
     def _read_positions(self, connection: sa.Connection) -> None:
         changed = connection.scalars(sa.select(_POSITIONS.c.id).where(_POSITIONS.c.changed > self.head[0]))
-        ids, settled = sorted(changed), defaultdict(list)
-        for portfolio, position in positions_by_id(self.database, ids):
-            if position.status is PositionStatus.SETTLED:
-                settled[portfolio].append(result_row(position))
-        for portfolio in self._results.keys() | settled.keys():
-            old = self.results(portfolio)
-            rows = np.concatenate([old[~np.isin(old["id"], ids)], np.array(settled[portfolio], RESULT)])
-            rows = rows[np.lexsort((rows["id"], rows["settled"]))]
-            if rows.tobytes() != old.tobytes():
-                self._results[portfolio] = rows
+        ids = sorted(changed)
+        results, gains = defaultdict(list), defaultdict(list)
+        for batch in batches(positions_by_id(self.database, ids), _BATCH):
+            for (portfolio, position), rule in zip(batch, rule_names(self.database, batch), strict=True):
+                if position.bought:
+                    self._rules[portfolio][rule] = None
+                if has_realised(position):
+                    results[portfolio].append(result_row(position, rule))
+                    gains[portfolio] += [
+                        (position.id, each.at.timestamp(), round(each.amounts.profit * MILLION))
+                        for each in disposals(self.database, position)
+                    ]
+        _replace_rows(self._results, ids, results, RESULT)
+        _replace_rows(self._gains, ids, gains, GAIN)
 
     def _read_grades(self) -> None:
         graded = defaultdict(list)
@@ -111,10 +124,13 @@ class SettledHistory:
         self.verdicts += read_entries(self.database, entries.Verdict, after=self.head[0])
 
 
-def positions_by_id(database: Database, ids: Sequence[int]) -> Iterator[tuple[str, Position]]:
-    """In the order given, each with its portfolio's key."""
-    for batch in batches(ids, _BATCH):
-        query = sa.select(_POSITIONS.c.id, _POSITIONS.c.portfolio, _POSITIONS.c.body)
-        with database.reading() as connection:
-            found = {row.id: row for row in connection.execute(query.where(_POSITIONS.c.id.in_(batch)))}
-        yield from ((found[n].portfolio, decode_position(found[n].body)) for n in batch if n in found)
+def _replace_rows(
+    kept: dict[str, Rows], ids: Sequence[int], new: Mapping[str, Sequence[object]], dtype: np.dtype[Any]
+) -> None:
+    """An array that would come out the same is left as it is, which `memo` can see at no cost."""
+    for portfolio in kept.keys() | new.keys():
+        old = kept.get(portfolio, np.empty(0, dtype))
+        rows = np.concatenate([old[~np.isin(old["id"], ids)], np.array(new.get(portfolio, []), dtype)])
+        rows = rows[np.lexsort((rows["id"], rows["settled"]))]
+        if rows.tobytes() != old.tobytes():
+            kept[portfolio] = rows

@@ -43,7 +43,7 @@ class Parlays(Struct, frozen=True):
 
 def parlays(history: SettledHistory) -> list[Parlays]:
     """One for each mode in which `strict` has traded."""
-    strict = [each for each in history.portfolios.values() if each.name == PORTFOLIO]
+    strict = [each for key, each in history.portfolios.items() if PORTFOLIO in history.rules(key)]
     return [_report(history, portfolio.mode) for portfolio in strict]
 
 
@@ -51,7 +51,7 @@ def _report(history: SettledHistory, mode: Mode) -> Parlays:
     results = history.results(mode.key(PORTFOLIO))
 
     def compute() -> Parlays:
-        days = _days(results)
+        days = _days(results[(results["rule"] == hash(PORTFOLIO)) & ~results["open"]])
         pairs = sum(day.pairs for day in days)
         stakes, each = np.array([day.pairs * STAKE for day in days], float), np.arange(len(days))
         return Parlays(

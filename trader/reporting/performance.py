@@ -1,6 +1,6 @@
 """Each portfolio's lifetime record, and how much of it could be luck."""
 
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from decimal import Decimal
 
 import numpy as np
@@ -14,15 +14,19 @@ from trader.reporting.rows import MILLION, Estimate, Rows, closing_value, drawdo
 
 ENOUGH_GAMES = 30
 """Below this a bootstrap interval is too narrow to found a claim on."""
+OVERDRAWN = "Its cash is below zero: it has staked or lost more than is allotted to it."
 _POINTS = 400
 """More than a chart can show."""
 
 
 class TrackRecord(Struct, frozen=True):
-    """Of settled bets."""
+    """Of settled bets, and of the parts of open ones that have been sold or written off."""
 
     bets: int
     won: int
+    """Both count settled bets only. A void is not won."""
+    in_part: int
+    """How many open bets have such a part."""
     staked: Dollars
     fees: Dollars
     profit: Dollars
@@ -33,10 +37,18 @@ class TrackRecord(Struct, frozen=True):
 
 class Curve(Struct, frozen=True):
     points: list[tuple[datetime, Dollars]]
-    """Equity after each deposit and settlement. A long run keeps each stretch's high and low."""
+    """Equity after each deposit, sale and settlement. A long run keeps each stretch's high and low."""
     drawdown: float
     worst_drawdown: float
     """At most 1. A deposit or a withdrawal is neither a fall nor a recovery."""
+
+
+class RuleRecord(Struct, frozen=True):
+    name: str
+    first: date | None
+    last: date | None
+    """The dates of its bets' games."""
+    record: TrackRecord
 
 
 class Performance(Struct, frozen=True):
@@ -51,6 +63,11 @@ class Performance(Struct, frozen=True):
     answer: str
     evidence: str
     """Whether the record is more than luck: in a few words, and in a sentence or two."""
+    label: str
+    """Its name, or the names of the rules that it has followed in turn."""
+    rules: list[RuleRecord]
+    """The record under each of those, if there are several."""
+    caveats: list[str]
 
 
 class ProtocolRecord(Struct, frozen=True):
@@ -80,16 +97,21 @@ def by_protocol(history: SettledHistory, portfolio: str) -> list[ProtocolRecord]
     return history.memo(("protocols", portfolio), results, compute)
 
 
+def label(history: SettledHistory, portfolio: str) -> str:
+    return ", then ".join(history.rules(portfolio))
+
+
 def deposits(history: SettledHistory, portfolio: str) -> list[Deposit]:
     return [entry for entry in history.deposits if entry.mode.key(entry.portfolio) == portfolio]
 
 
 def record(results: Rows) -> TrackRecord:
     return TrackRecord(
-        bets=len(results),
-        won=int((results["profit"] > 0).sum()),
+        bets=int((~results["open"]).sum()),
+        won=int(((results["profit"] > 0) & ~results["open"] & ~results["void"]).sum()),
+        in_part=int(results["open"].sum()),
         staked=total(results["stake"]),
-        fees=total(results["fees"]),
+        fees=total(results["fees"] + results["sale_fees"]),
         profit=total(results["profit"]),
         returned=returned(results),
         closing_value=closing_value(results, after_fees=False),
@@ -117,21 +139,40 @@ def _performance(history: SettledHistory, portfolio: Portfolio) -> Performance:
     key = portfolio.key
     results, paid_in = history.results(key), deposits(history, key)
     found = history.memo(("record", key), results, lambda: record(results))
-    curve = history.memo(("curve", key, len(paid_in)), results, lambda: _curve(results, paid_in))
+    gains = history.gains(key)
+    curve = history.memo(("curve", key, len(paid_in)), gains, lambda: _curve(gains, paid_in))
+    names = history.rules(key)
+    rules = history.memo(("rules", key, *names), results, lambda: _by_rule(results, names))
     return Performance(
         *(key, portfolio.name, portfolio.mode, portfolio.allotted, portfolio.equity, portfolio.profit),
-        *(found, curve, *weigh_luck(found)),
+        *(found, curve, *weigh_luck(found), label(history, key), rules, _caveats(portfolio, curve)),
     )
 
 
-def _curve(results: Rows, paid_in: list[Deposit]) -> Curve:
-    times = np.concatenate([[entry.at.timestamp() for entry in paid_in], results["settled"]])
+def _by_rule(results: Rows, names: list[str]) -> list[RuleRecord]:
+    records = []
+    for name in names if len(names) > 1 else ():
+        own = results[results["rule"] == hash(name)]
+        days = list(map(date.fromordinal, np.unique(own["day"]).tolist()))
+        records.append(RuleRecord(name, min(days, default=None), max(days, default=None), record(own)))
+    return records
+
+
+def _caveats(portfolio: Portfolio, curve: Curve) -> list[str]:
+    caveats = [OVERDRAWN] if portfolio.cash < 0 else []
+    if curve.worst_drawdown >= 1:
+        caveats.append("Its equity has been at or below zero, and a drawdown is shown as no more than 100%.")
+    return caveats
+
+
+def _curve(gains: Rows, paid_in: list[Deposit]) -> Curve:
+    times = np.concatenate([[entry.at.timestamp() for entry in paid_in], gains["settled"]])
     if not len(times):
         return Curve([], 0, 0)
     order = np.argsort(times, kind="stable")
     amounts = np.array([round(entry.amount * MILLION) for entry in paid_in], np.int64)
-    equity = np.concatenate([amounts, results["profit"]])[order].cumsum()
-    profit = np.concatenate([np.zeros_like(amounts), results["profit"]])[order].cumsum()
+    equity = np.concatenate([amounts, gains["profit"]])[order].cumsum()
+    profit = np.concatenate([np.zeros_like(amounts), gains["profit"]])[order].cumsum()
     # Bets that settle together have no order, so equity between them is no peak or trough.
     last = np.append(np.diff(times[order]) > 0, True)
     times, equity, profit = times[order][last], equity[last], profit[last]

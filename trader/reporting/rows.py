@@ -9,11 +9,12 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from markets.money import Dollars
+from markets.money import Dollars, Probability
 from strategy.accounting.entries import Grade
-from strategy.accounting.position import Position
+from strategy.accounting.position import Order, Position, PositionStatus
 from strategy.evaluation.bootstrap import ratio_interval
 from strategy.forecast import Layer
+from trader.reporting.realised import realised
 
 Rows: TypeAlias = NDArray[Any]
 
@@ -29,12 +30,22 @@ RESULT = np.dtype(
         ("count", "f8"),
         ("stake", "i8"),
         ("fees", "i8"),
+        ("sale_fees", "i8"),
         ("profit", "i8"),
         ("expected", "f8"),
         ("close", "f8"),
+        ("open", "?"),
+        ("void", "?"),
+        ("rule", "i8"),
     ]
 )
-"""Amounts are whole millionths of a dollar. `expected` is the payout that the model foresaw."""
+"""What a position has realised: all of it, or the part that has been sold while the rest is `open`.
+
+Amounts are whole millionths of a dollar. `expected` is the payout that the model foresaw.
+"""
+
+GAIN = np.dtype([("id", "i8"), ("settled", "f8"), ("profit", "i8")])
+"""The same profit, with a row for each time that some of it was realised."""
 
 MARK = np.dtype(
     [
@@ -48,7 +59,7 @@ MARK = np.dtype(
         ("value", "f8"),
     ]
 )
-"""In both, a missing number is NaN, and a name that only needs telling apart is its `hash`."""
+"""In all three, a missing number is NaN, and a name that only needs telling apart is its `hash`."""
 
 MILLION = 10**6
 FEWEST_GAMES = 10
@@ -75,10 +86,28 @@ class Estimate(Struct, frozen=True):
         return f"{100 * self.value:+.1f} [{interval}]"
 
 
-def result_row(position: Position) -> tuple[object, ...]:
-    first = next((order for order in position.orders if order.filled), position.orders[0])
-    recounted = position.bought - sum(order.filled for order in position.orders)
-    entry_fees = position.fees - position.exit_fees
+def first_filled(position: Position) -> Order:
+    """Or its first order, if none has."""
+    return next((order for order in position.orders if order.filled), position.orders[0])
+
+
+def mean_probability(position: Position) -> Probability:
+    """The model's chance, averaged over the contracts that were bought."""
+    if not (filled := [order for order in position.orders if order.filled]):
+        return position.orders[0].probability
+    return sum(order.filled * order.probability for order in filled) / sum(order.filled for order in filled)
+
+
+def is_void(value: Decimal | None) -> bool:
+    """Kalshi refunds nothing. A market that cannot be decided is paid at a price between 0 and 1."""
+    return value not in (None, 0, 1)
+
+
+def result_row(position: Position, rule: str = "") -> tuple[object, ...]:
+    """`rule` names the portfolio that it was bought under."""
+    first = first_filled(position)
+    amounts = realised(position)
+    dollars = amounts.stake, amounts.purchase_fees, amounts.sale_fees, amounts.profit
     return (
         position.id,
         hash(position.game),
@@ -87,10 +116,13 @@ def result_row(position: Position) -> tuple[object, ...]:
         position.day.toordinal(),
         (position.settled_at or first.at).timestamp(),
         (first.scheduled - first.at).total_seconds() / 3600,
-        position.bought,
-        *(round(amount * MILLION) for amount in (position.outlay, entry_fees, position.profit)),
-        sum(order.filled * order.probability for order in position.orders) + recounted * first.probability,
+        amounts.count,
+        *(round(amount * MILLION) for amount in dollars),
+        amounts.count * mean_probability(position),
         _or_nan(position.close),
+        position.status is PositionStatus.OPEN,
+        is_void(position.value),
+        hash(rule),
     )
 
 

@@ -102,18 +102,18 @@ def _promotion(history: SettledHistory, family: str, model: str) -> Promotion:
     games = history.memo(("promotion", family, model), marks, count)
     verdict = next((v for v in reversed(history.verdicts) if (v.family, v.model) == (family, model)), None)
     if needs_no_promotion(family, model):
-        return Promotion(family, games, None, verdict, "Needs no gate")
+        return Promotion(family, games, None, verdict, "Needs no promotion")
     if family == "futures":
         return Promotion(family, games, None, verdict, "Always on paper")
     is_named = family in history.protocols[-1].rules.get("live_families", ())
     if verdict and verdict.cleared:
-        standing = f"Cleared at {verdict.games} games"
+        standing = f"Promoted at {verdict.games} games"
         if model.startswith(USERS) and not is_named:
             standing += ", but paper only until the operator names it"
     else:
         standing = "Unproven, but named for real money" if is_named else "Paper only"
         if verdict:
-            standing += f": not cleared at {verdict.games} games"
+            standing += f": not promoted at {verdict.games} games"
         else:
             standing += ": not judged yet" if games else ": no evidence"
     return Promotion(family, games, next_look(games), verdict, standing)

@@ -11,9 +11,11 @@ import structlog
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from db.database import Database, DatabaseTrouble
 from trader.reporting.health import DaemonHealth, read_health
@@ -24,7 +26,7 @@ from trader.web.charts import Chart
 from trader.web.metrics import metrics
 from trader.web.query import Query, Refusal, parse
 from trader.web.request_queue import RequestQueue
-from trader.web.site import ASSETS, PAGES, POLICY, Site, asset, download, given
+from trader.web.site import ASSETS, BET_FILTERS, PAGES, POLICY, Site, asset, download, given
 from wire.clock import Clock
 
 log = structlog.get_logger()
@@ -59,13 +61,13 @@ class _Links:
         path, rest = PAGES[name].path, given(query)
         for key in [key for key in rest if f"{{{key}}}" in path]:
             path = path.format_map({key: quote(rest.pop(key), safe="")})
-        return f"{path}?{urlencode(rest, safe='/')}" if rest else path
+        return _address(path, rest)
 
     def data(self, name: str) -> str:
         return f"/api/{name}"
 
-    def download(self, name: str) -> str:
-        return f"/{name}"
+    def download(self, name: str, query: Query) -> str:
+        return _address(f"/{name}", given(query))
 
     def asset(self, name: str) -> str:
         return f"/{name}?{self._version}"
@@ -121,15 +123,18 @@ class _Handlers:
         return Response(self._links.assets[name], 200, _LASTING, ASSETS[name])
 
     async def download(self, request: Request) -> Response:
-        year = _query(request, list(request.path_params)).year
-        name = f"tax-{year}.csv" if year else request.url.path.rpartition("/")[2]
+        file = request.scope["path"].rpartition("/")[2]
+        query = _query(request, BET_FILTERS if file == "bets.csv" else list(request.path_params))
+        name = f"tax-{query.year}.csv" if query.year else file
+        # Either way the database is read first, so that one which is down is a 503 and not an empty file.
+        is_filtered = query.portfolio or query.family
         await self._visitors.run(
-            self._read_health
-        )  # So that a database that is down is a 503, not an empty file.
-        pieces = self._visitors.stream(
-            download(self._database, name) if request.method == "GET" else iter(())
+            partial(self._site.check_filters, query) if is_filtered else self._read_health
         )
-        headers = _HEADERS | {"Content-Disposition": f'attachment; filename="stakebook-{name}"'}
+        pieces = self._visitors.stream(
+            download(self._database, name, query) if request.method == "GET" else iter(())
+        )
+        headers = _HEADERS | {"Content-Disposition": f'attachment; filename="{name}"'}
         return StreamingResponse(pieces, 200, headers, "text/csv" if ".csv" in name else "application/jsonl")
 
     async def metrics(self, request: Request) -> Response:
@@ -187,17 +192,31 @@ def create_app(settings: Settings, database: Database, clock: Clock) -> Starlett
         routes["/api/stake" if path == "/" else f"/api{path}"] = partial(handlers.data, name)
     return Starlette(
         routes=[Route(path, handler, methods=["GET"]) for path, handler in routes.items()],
+        middleware=[Middleware(_without_last_slash)],
         exception_handlers=dict.fromkeys(
             (Refusal, HTTPException, DatabaseTrouble, Exception), handlers.refuse
         ),
     )
 
 
+def _without_last_slash(app: ASGIApp) -> ASGIApp:
+    """Starlette's own redirect would send a visitor who came through a TLS proxy to plain HTTP."""
+
+    async def trimmed(scope: Scope, receive: Receive, send: Send) -> None:
+        if "path" in scope:
+            scope["path"] = scope["path"].rstrip("/") or "/"
+        await app(scope, receive, send)
+
+    return trimmed
+
+
+def _address(path: str, parameters: dict[str, str]) -> str:
+    return f"{path}?{urlencode(parameters, safe='/')}" if parameters else path
+
+
 def _query(request: Request, takes: Collection[str]) -> Query:
-    given = _parameters(request)
-    if not all(request.path_params.values()):
-        raise Refusal(404, _NOTHING)
-    return parse([*request.path_params.items(), *given], takes, Query)
+    pairs = [*request.path_params.items(), *_parameters(request)]
+    return parse(pairs, takes, Query, strict=request.scope["path"].startswith("/api"))
 
 
 def _parameters(request: Request) -> list[tuple[str, str]]:

@@ -38,6 +38,11 @@ def money(amount: Decimal | None, signed: bool = False) -> str:
     return NONE if amount is None else _minus(dollars(amount, signed=signed and round(amount, 2) != 0))
 
 
+def fee(amount: Decimal) -> str:
+    """In dollars, to the hundredth of a cent that Kalshi charges."""
+    return money(amount) if amount == round(amount, 2) else f"${amount:,.4f}"
+
+
 def percent(share: Number, signed: bool = False) -> str:
     return NONE if share is None else figure(100 * share, 1, signed) + "%"
 
@@ -130,6 +135,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     for each in (money, percent, points, cents, plain, figure, span, tone, day, clock, exact, words, kind)
 } | {
     "policy": policy,
+    "fee": fee,
     "brier": brier,
     "decimal": Decimal,
     "when": lambda moment: f"{day(moment)}, {clock(moment)}",

@@ -55,15 +55,14 @@ class _Crawl:
         return self._names | self._charts.keys()
 
     def page(self, name: str, query: Query) -> str:
-        parts = (quote(value.replace("/", "."), safe="").replace("%", "_") for value in given(query).values())
-        file = f"{'-'.join((name, *parts))}.html"
+        file = _file_name(f"{name}.html", query)
         return self._add(INDEX if file == "stake.html" else file, lambda: [self._site.html(name, query)])
 
     def data(self, name: str) -> str:
         return self._add(f"{name}.json", lambda: [self._site.json(name, Query())])
 
-    def download(self, name: str) -> str:
-        return self._add(name, lambda: download(self._database, name))
+    def download(self, name: str, query: Query) -> str:
+        return self._add(_file_name(name, query), lambda: download(self._database, name, query))
 
     def asset(self, name: str) -> str:
         return self._add(name, lambda: [asset(name)])
@@ -81,6 +80,12 @@ class _Crawl:
             self._names.add(name)
             self._waiting.append((name, content))
         return name
+
+
+def _file_name(name: str, query: Query) -> str:
+    stem, _, suffix = name.partition(".")
+    parts = (quote(value.replace("/", "."), safe="").replace("%", "_") for value in given(query).values())
+    return f"{'-'.join((stem, *parts))}.{suffix}"
 
 
 def _draw(chart: Chart) -> bytes:

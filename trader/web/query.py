@@ -35,8 +35,15 @@ class Query(msgspec.Struct, frozen=True):
     year: Annotated[int, msgspec.Meta(ge=2000, le=2200)] | None = None
 
 
-def parse(given: Iterable[tuple[str, str]], allowed: Collection[str], kind: type[Asked]) -> Asked:
-    pairs = [(name, value) for name, value in given if not name.startswith(_TRACKING)]
+def parse(
+    given: Iterable[tuple[str, str]], allowed: Collection[str], kind: type[Asked], *, strict: bool
+) -> Asked:
+    """Trackers go by too many names to list, so only `strict`, for programs, refuses one that is not ours."""
+    pairs = [
+        (name, value)
+        for name, value in given
+        if name in kind.__struct_fields__ or (strict and not name.startswith(_TRACKING))
+    ]
     values = dict(pairs)
     if len(values) < len(pairs) or not values.keys() <= set(allowed):
         takes = f"{', '.join(allowed)}, each at most once" if allowed else "none"

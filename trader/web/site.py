@@ -14,18 +14,21 @@ from trader.reporting import exports
 from trader.reporting.health import health_of
 from trader.reporting.history import SettledHistory
 from trader.reporting.performance import ENOUGH_GAMES
+from trader.reporting.rows import is_void
 from trader.reporting.status import read_status
 from trader.reporting.trading_state import TradingState
-from trader.settings import KALSHI_URLS, Settings
+from trader.settings import Settings
 from trader.web import charts, formats, slate, views
 from trader.web.almanac import section
 from trader.web.cards import card
+from trader.web.public_trades import trade_lookups
 from trader.web.query import Query, Refusal
 from trader.web.views import SiteState
 from wire.clock import Clock
 
 POLICY = "default-src 'none'; style-src 'self'; img-src 'self'; base-uri 'none'; form-action 'none'"
 ASSETS = {"site.css": "text/css", "icon.svg": "image/svg+xml"}
+BET_FILTERS = ("portfolio", "family", "status")
 
 
 class Page(NamedTuple):
@@ -38,7 +41,7 @@ PAGES = {
     "stake": Page("/", views.stake, ("portfolio",)),
     "slate": Page("/slate", slate.slate),
     "game": Page("/slate/{game}", slate.game, ("game",)),
-    "bets": Page("/bets", views.bets, ("portfolio", "family", "status", "before")),
+    "bets": Page("/bets", views.bets, (*BET_FILTERS, "before")),
     "bet": Page("/bets/{number}", views.bet, ("number",)),
     "model": Page("/model", views.model, ("family",)),
     "picks": Page("/picks", views.picks, ("family", "before")),
@@ -55,7 +58,7 @@ class Links(section.Links, Protocol):
 
     def data(self, name: str) -> str: ...
 
-    def download(self, name: str) -> str: ...
+    def download(self, name: str, query: Query) -> str: ...
 
     def asset(self, name: str) -> str: ...
 
@@ -78,10 +81,12 @@ class Site:
         )
         self.almanac = section.Section(settings, clock, self._templates, links, POLICY)
         self._templates.filters |= formats.FILTERS
+        self._templates.tests["void"] = is_void
         self._templates.globals |= {
             "links": links,
             "almanac_link": self.almanac.front,
             "link": lambda name, **query: links.page(name, Query(**query)),
+            "download_link": lambda name, **query: links.download(name, Query(**query)),
             "entry_link": lambda seq: f"{links.page('ledger', Query(seq=views.page_of(seq)))}#entry-{seq}",
             "page_of": views.page_of,
             "by_day": slate.by_day,
@@ -96,7 +101,8 @@ class Site:
             "ENOUGH_GAMES": ENOUGH_GAMES,
             "LOOKS": LOOKS,
             "POLICY": POLICY,
-            "KALSHI": KALSHI_URLS["prod"],
+            "trade_lookups": trade_lookups,
+            "CHAIN_CHECK": asset("check.py.txt").decode(),
         }
 
     def html(self, name: str, query: Query) -> bytes:
@@ -114,6 +120,11 @@ class Site:
             )
         return msgspec.json.encode(view)
 
+    def check_filters(self, query: Query) -> None:
+        """A download that names no such portfolio or family is refused, since an empty file would mislead."""
+        with self._database.reading():
+            views.bet_filters(self._read_state(), query)
+
     def refusal_page(self, refusal: Refusal) -> bytes:
         """It reads nothing, so that it can be shown when the database is down."""
         return self._render("refusal", state=None, refusal=refusal)
@@ -128,11 +139,13 @@ class Site:
         return template.render(page=name, now=self._clock.now(), **context).encode()
 
 
-def download(database: Database, name: str) -> Iterator[bytes]:
+def download(database: Database, name: str, query: Query) -> Iterator[bytes]:
     """`ledger.jsonl`, `bets.csv` or `tax-YEAR.csv`."""
     if name.startswith("tax-"):
         return exports.tax_csv(database, int(name.removeprefix("tax-").removesuffix(".csv")))
-    return {"ledger.jsonl": exports.ledger_lines, "bets.csv": exports.bets_csv}[name](database)
+    if name == "bets.csv":
+        return exports.bets_csv(database, **given(query))
+    return exports.ledger_lines(database)
 
 
 def asset(name: str) -> bytes:

@@ -18,7 +18,7 @@ from strategy.rule.statement import state_live_rule
 from trader.engine.bids import BIDS
 from trader.engine.wallet import WALLET, Wallet
 from trader.reporting import performance, skill
-from trader.reporting.bets import BetRow, bet_with_entries, entries_by_seq, latest_bets
+from trader.reporting.bets import BetRow, bet_with_entries, entries_by_seq, later_bet, latest_bets
 from trader.reporting.health import DaemonHealth
 from trader.reporting.history import SettledHistory
 from trader.reporting.parlays import Parlays, parlays
@@ -84,6 +84,9 @@ class SiteState:
                 last[adoption.family] = own
         return changes
 
+    def label(self, portfolio: str) -> str:
+        return performance.label(self.history, portfolio)
+
     def portfolio(self, query: Query) -> str | None:
         return chosen(query.portfolio, self.portfolios, "portfolio")
 
@@ -107,6 +110,8 @@ class BetsPage(Struct):
     bets: list[BetRow]
     older: int | None
     """The `before` of the next page."""
+    newer: int | None
+    """That of the page before, or None if that is the first."""
 
 
 class BetPage(Struct):
@@ -118,6 +123,7 @@ class PicksPage(Struct):
     family: str | None
     grades: list[Entry]
     older: int | None
+    newer: int | None
 
 
 class ModelPage(Struct):
@@ -159,11 +165,15 @@ def stake(state: SiteState, query: Query) -> StakePage:
 
 
 def bets(state: SiteState, query: Query) -> BetsPage:
-    portfolio, family = state.portfolio(query), chosen(query.family, state.families, "family")
-    found = latest_bets(
-        state.database, PAGE + 1, query.before, portfolio=portfolio, family=family, status=query.status
-    )
-    return BetsPage(found[:PAGE], found[PAGE - 1].id if len(found) > PAGE else None)
+    wanted = bet_filters(state, query)
+    found = latest_bets(state.database, PAGE + 1, query.before, **wanted)
+    newer = later_bet(state.database, query.before, PAGE, **wanted) if query.before else None
+    return BetsPage(found[:PAGE], found[PAGE - 1].id if len(found) > PAGE else None, newer)
+
+
+def bet_filters(state: SiteState, query: Query) -> dict[str, str | None]:
+    family = chosen(query.family, state.families, "family")
+    return {"portfolio": state.portfolio(query), "family": family, "status": query.status}
 
 
 def bet(state: SiteState, query: Query) -> BetPage:
@@ -179,7 +189,9 @@ def picks(state: SiteState, query: Query, count: int = PAGE) -> PicksPage:
     end = len(seqs) if query.before is None else int(np.searchsorted(seqs, query.before))
     shown = seqs[max(0, end - count) : end].tolist()
     latest = [state.history.regrades.get(seq, seq) for seq in shown]
-    return PicksPage(family, entries_by_seq(state.database, latest), shown[0] if end > count else None)
+    older = shown[0] if end > count else None
+    newer = int(seqs[end + count]) if end + count < len(seqs) else None
+    return PicksPage(family, entries_by_seq(state.database, latest), older, newer)
 
 
 def model(state: SiteState, query: Query) -> ModelPage:
@@ -233,7 +245,7 @@ def page_of(seq: int) -> int:
 
 
 def _tax_years(state: SiteState) -> list[int]:
-    settled = state.history.results(Mode.LIVE)["settled"]
+    settled = state.history.gains(Mode.LIVE)["settled"]
     if not len(settled):
         return []
     first, last = (eastern_day(datetime.fromtimestamp(settled[n], UTC)).year for n in (0, -1))

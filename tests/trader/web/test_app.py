@@ -118,7 +118,13 @@ def test_bad_and_huge_requests_are_refused_and_nothing_changes(site, traded):
     before = head(traded.daemon.database)
     for code, paths in {
         400: (
-            *("/bets?before=x", "/bets?before=-1", f"/bets?before={10**30}", "/bets?before=1.5", "/?limit=9"),
+            *(
+                "/bets?before=x",
+                "/bets?before=-1",
+                f"/bets?before={10**30}",
+                "/bets?before=1.5",
+                "/api/stake?limit=9",
+            ),
             *("/bets?status=won", "/bets?status=open&status=open", "/bets?family=%00", "/bets/x", "/bets/0"),
             *(
                 "/api/ledger?seq=nan",
@@ -139,7 +145,7 @@ def test_bad_and_huge_requests_are_refused_and_nothing_changes(site, traded):
                 "/?portfolio=mine",
                 "/model?family=%27--",
             ),
-            *("/ledger?seq=999999", "/slate/1", "/slate/", "/charts/chart-0.svg", "/charts/..%2Fsite.py"),
+            *("/ledger?seq=999999", "/slate/1", "/charts/chart-0.svg", "/charts/..%2Fsite.py"),
         ),
         414: ("/bets?family=" + "x" * 5000,),
     }.items():

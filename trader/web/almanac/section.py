@@ -62,9 +62,10 @@ class Section:
             require_extra()
             from trader.web.almanac.pages import PAGES, find_page
 
+            as_json = path.startswith("/api")
             name, in_path = find_page(path.removeprefix("/api"))
-            query = parse([*in_path.items(), *given], (*PAGES[name].takes, "era"), Query)
-            return self._reply(name, query, as_json=path.startswith("/api"))
+            query = parse([*in_path.items(), *given], (*PAGES[name].takes, "era"), Query, strict=as_json)
+            return self._reply(name, query, as_json=as_json)
         except NotInstalled as error:
             raise Refusal(503, str(error)) from None
         except Problem as error:
