@@ -26,8 +26,8 @@ from trader.user_models.finding import Loaded, declared_in, load, plugins
 from trader.user_models.messages import Declared, Plugin, Reading, Stamp
 from trader.user_models.own_sport import checked_games, ticker
 from trader.user_models.recent import Recent
-from trader.user_models.running import ModelFailed, Runner, title
-from wire.errors import OutOfTime, Problem
+from trader.user_models.running import ModelFailed, Runner
+from wire.errors import BadInput, OutOfTime, Problem
 from wire.http import Network
 
 SHARE_OF_DEADLINE = 1 / 8
@@ -57,7 +57,7 @@ class _Model:
 
 
 @dataclass(frozen=True)
-class Broken:
+class _Broken:
     """It fails alone, when the tick asks anything of it."""
 
     name: str
@@ -83,28 +83,33 @@ class Plugins:
         self._recent = Recent(database, network.clock)
 
     def models(self) -> Sequence[UserModel]:
-        return [model for plugin in plugins(self._settings.trader_plugins) for model in self._models(plugin)]
-
-    def _models(self, plugin: Plugin | Problem) -> Iterator[UserModel]:
-        if isinstance(plugin, Problem):
-            yield Broken(self.name, plugin)
-            return
-        runner = Runner(plugin, self._seconds())
-        try:
-            models = self._recent.answer(
-                plugin,
-                f"in/{_digest(plugin)}",
-                list[Declared],
-                lambda: (declared_in(runner), runner.read.stamps),
-            )
-        except ModelFailed as problem:
-            yield Broken(title(plugin), problem)
-            return
-        for declared in models:
+        """Of two with one name, neither runs: the wrong one might get the other's real money."""
+        named: dict[str, UserModel] = {}
+        faults: list[UserModel] = []
+        for plugin in plugins(self._settings.trader_plugins):
             try:
-                yield self._model(declared)
-            except ModelFailed as problem:
-                yield Broken(declared.name, problem)
+                for declared in self._declared(plugin):
+                    twice = ModelFailed(f"Two models are named {declared.name}. Rename one.")
+                    named[declared.name] = (
+                        _Broken(declared.name, twice) if declared.name in named else self._load(declared)
+                    )
+            except (BadInput, ModelFailed) as problem:
+                faults.append(_Broken(self.name, problem))
+        return [*named.values(), *faults]
+
+    def _declared(self, plugin: Plugin | Problem) -> list[Declared]:
+        if isinstance(plugin, Problem):
+            raise plugin
+        runner, question = Runner(plugin, self._seconds()), f"in/{_digest(plugin)}"
+        return self._recent.answer(
+            plugin, question, list[Declared], lambda: (declared_in(runner), runner.read.stamps)
+        )
+
+    def _load(self, declared: Declared) -> UserModel:
+        try:
+            return self._model(declared)
+        except ModelFailed as problem:
+            return _Broken(declared.name, problem)
 
     def _model(self, declared: Declared) -> UserModel:
         name = declared.name

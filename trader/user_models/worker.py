@@ -38,7 +38,7 @@ def _answer(request: Request) -> Reply:
     home = Path(module.__file__ or "").resolve().parent
     os.chdir(home)
     kinds = _classes(module, request.plugin)
-    reply = Reply(models=[Declared(request.plugin, kind.name, kind.series) for kind in kinds])
+    reply = Reply(models=[Declared(request.plugin, kind.name, kind.series.upper()) for kind in kinds])
     if request.name is not None:
         kinds = [kind for kind in kinds if kind.name == request.name]
         model = _make(kinds[0], watch)
