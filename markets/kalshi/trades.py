@@ -7,6 +7,7 @@ from markets.contract import Side
 from markets.kalshi import replies
 from markets.kalshi.client import KalshiClient
 from markets.queue import Trade
+from wire.http import Params
 
 
 class _Trade(replies.Part):
@@ -27,7 +28,7 @@ class _Trades(replies.Page):
 def trades_since(client: KalshiClient, ticker: str, since: datetime) -> list[Trade]:
     """Oldest first, from one request. Any that are unreadable, or beyond the latest 1,000, are left out."""
     # The filter is in whole seconds, and is documented as exclusive.
-    query = {"ticker": ticker, "min_ts": int(since.timestamp()) - 1, "limit": 1000}
+    query: Params = {"ticker": ticker, "min_ts": int(since.timestamp()) - 1, "limit": 1000}
     found = {
         row.trade_id: Trade(
             row.created_time.astimezone(UTC), row.taker_outcome_side, row.yes_price_dollars, row.count_fp
