@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from decimal import Decimal
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -35,13 +36,18 @@ def _in_cents(cents: Decimal) -> Decimal:
     return cents
 
 
+def _in_seconds(seconds: Decimal) -> Decimal:
+    if not 10**9 < seconds < 10**10:
+        raise ValueError("write it in seconds since 1970, as 1775044801.41")
+    return seconds
+
+
 _Dollars = Annotated[Decimal, AfterValidator(_in_dollars)]
 _Cents = Annotated[Decimal, AfterValidator(_in_cents)]
 _Size = Annotated[Decimal, Field(ge=0, lt=10**12)]
 _Side = Annotated[Side, BeforeValidator(str.lower)]
 _Kind = Annotated[Literal["snapshot", "delta", "trade"], BeforeValidator(str.lower)]
-_Seconds = Annotated[Decimal, Field(gt=10**9, lt=10**10)]
-"""Since 1970. The range refuses milliseconds."""
+_Seconds = Annotated[Decimal, AfterValidator(_in_seconds)]
 
 
 class _Line(BaseModel):
@@ -130,26 +136,27 @@ def recorded_books(path: Path) -> Iterator[PastBook]:
     for ticker, of_market in changes.items():
         if of_market[0].kind != "snapshot":
             raise BadInput(f"{path} has a delta of {ticker} before any snapshot of its book.")
+        if any(after.ts is None for before, after in pairwise(of_market) if before.ts):
+            raise BadInput(f"{path} has a later snapshot of {ticker} with no ts. Only the first may lack it.")
         yield from _each_minute(ticker, of_market)
 
 
 def _each_minute(ticker: str, changes: Iterable[_Change]) -> Iterator[PastBook]:
     bids: dict[Side, dict[Price, Count]] = {side: {} for side in Side}
-    last_kind = ""
+    last: tuple[str, Decimal | None] | None = None
     seconds: Decimal | None = None
 
     def book(at: Decimal) -> PastBook:
         return PastBook(_moment(at), ticker, Book.of(bids[Side.YES].items(), bids[Side.NO].items()))
 
     for change in changes:
-        replaces = change.kind == "snapshot" and (last_kind == "delta" or change.ts not in (None, seconds))
         if seconds and change.ts and change.ts // 60 > seconds // 60:
             yield book(seconds)
-        if replaces:
+        if change.kind == "snapshot" and last != (change.kind, change.ts):
             bids = {side: {} for side in Side}
         price = change.price_cents * CENT
         bids[change.side][price] = bids[change.side].get(price, ZERO) + change.qty
-        last_kind = change.kind
+        last = change.kind, change.ts
         seconds = max(filter(None, (seconds, change.ts)), default=None)
     if seconds:
         yield book(seconds)

@@ -68,6 +68,7 @@ def test_recording_gives_the_last_book_of_each_minute_and_its_trades(trader, dat
         ("trades", "t.csv", f"{TRADES}{TICKER},,no,0.48,5,,\n", "line 2: a trade needs created_time"),
         ("books", "r.csv", recording((0, "snapshot,yes,0.48,5")), "in cents"),
         ("books", "r.csv", recording((0, "delta,yes,48,5")), "before any snapshot"),
+        ("books", "r.csv", recording((0, "snapshot,yes,48,5"), (None, "snapshot,no,9,5")), "with no ts"),
         (
             "books",
             "b.jsonl",
