@@ -67,6 +67,9 @@ def print_calibration(heading: str, bins: Mapping[object, Bin]) -> None:
 
 def _print_breakdown(breakdown: Breakdown) -> None:
     by, measure, groups, found, too_small = breakdown
+    if not groups:
+        print(f"Nothing is tested by {by}: no group has {biases.FEWEST_GAMES} games. Choose a longer span.")
+        return
     rows = [
         (
             *(_named(bias), f"{bias.games:,}", f"{bias.forecast:.3f}", f"{bias.observed:.3f}"),
@@ -76,8 +79,7 @@ def _print_breakdown(breakdown: Breakdown) -> None:
         for bias in groups[: max(len(found), _GROUPS_SHOWN)]
     ]
     headers = (by.capitalize(), "Games", "Forecast", "Observed", "Miss", "S.e.", "q", "Model is")
-    if rows:
-        print_table(f"By {by}: {measure}", headers, rows, left=(0, 7))
+    print_table(f"By {by}: {measure}", headers, rows, left=(0, 7))
     print(
         f"Wrong beyond luck in {len(found)} of {len(groups):,} groups by {by}, "
         f"at a false-discovery rate of {biases.FALSE_DISCOVERIES:.0%}."

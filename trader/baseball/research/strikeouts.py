@@ -44,6 +44,7 @@ class StrikeoutStudy(GameStudy):
     model_file = "strikeouts"
     lines = LINES
     columns = ("game_id", "side", "mean", "pmf")
+    remedy = "Strikeouts need the plate appearances of those dates. Check them, or run `trader data sync`."
 
     def walk(self, history: History, trial: Trial) -> Sequence[Prediction]:
         """Refits before each season. Past the frozen files' last day it goes on from them, like a tick."""
