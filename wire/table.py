@@ -13,7 +13,7 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 from itertools import islice
-from operator import getitem
+from operator import itemgetter
 from pathlib import Path
 from types import UnionType
 from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
@@ -34,6 +34,8 @@ _HEAD = 2**20
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-"})
 _REMEMBERED = 20_000
 _GARBLED = "\N{REPLACEMENT CHARACTER}"
+_VALUE = dict.__getitem__
+"""It still calls `__missing__`, and is quicker than indexing a subclass."""
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -79,7 +81,7 @@ def parse_table(
         )
         for field, at in zip(fields, places, strict=True)
     ]
-    build = _builder(layout)
+    build, pick = _builder(layout), itemgetter(*places, -1)  # The extra one keeps it a tuple.
     lines, done = islice(_lines(content), header_line, None), header_line
     # A publisher's lines are read one by one, so a quote that is left open spoils no other.
     for part in ([line] for line in lines) if leave_out else [lines]:
@@ -90,7 +92,7 @@ def parse_table(
                     cells = _fitted(cells, width, whole=content.endswith((b"\n", b"\r")))
                 if (cells[0].strip() or "".join(cells).strip()) and cells != header:
                     cells.append("")  # What an absent column, at -1, reads.
-                    yield build(*map(getitem, columns, map(cells.__getitem__, places)))
+                    yield build(*map(_VALUE, columns, pick(cells)))
         except (ValueError, csv.Error) as error:
             fault = f"{name}, line {done + reader.line_num}: {error}"
             if leave_out is None:

@@ -20,6 +20,7 @@ class EntryWriter:
     rule: RuleConfig
     protocols: dict[str, Adoption] = field(default_factory=dict)
     """By family. An entry of no family has the fingerprint of the rule alone."""
+    _of_portfolios: dict[tuple[str, str], str] = field(default_factory=dict, init=False)
 
     def protocol_for(self, family: str, model: str) -> Adoption:
         """Put it in force for this writer. The caller enters it, unless the ledger has it already."""
@@ -34,6 +35,9 @@ class EntryWriter:
 
     def _fingerprint(self, entry: E, family: str) -> str:
         adoption = self.protocols.get(family) or self.protocol_for(family, "")
-        if isinstance(entry, Intent):
-            return portfolio_fingerprint(adoption.rules, entry.portfolio, adoption.model)
-        return adoption.protocol
+        if not isinstance(entry, Intent):
+            return adoption.protocol
+        key = adoption.protocol, entry.portfolio
+        if key not in self._of_portfolios:
+            self._of_portfolios[key] = portfolio_fingerprint(adoption.rules, entry.portfolio, adoption.model)
+        return self._of_portfolios[key]

@@ -17,7 +17,7 @@ from strategy.accounting.journal import Journal
 from strategy.accounting.position import Position
 from strategy.rule.config import RuleConfig
 from strategy.rule.entry_writer import EntryWriter
-from strategy.rule.opportunity import CLOSING, Opportunity, good_mid, make_opportunity
+from strategy.rule.opportunity import CLOSING, Opportunity, good_mid, make_opportunity, window_flaw
 from trader.execution.executor import Executor
 from trader.execution.reconcile import reconcile
 from trader.execution.settlement import settle
@@ -100,7 +100,7 @@ class _Session:
                 waiting = []
             band = self._quiet.get(quote.ticker)
             if band and not waiting and band.holds(quote):
-                self._seen[quote.ticker].append(quote)
+                self._note(quote)
             elif quote.ticker not in self._past.outside:
                 waiting.append(quote)
         if waiting:
@@ -112,7 +112,9 @@ class _Session:
         self._settle_until(now)
         self._clock.time = now
         books: dict[str, Book] = {}
-        quoted = self._take(quotes)
+        quoted = {bet: count for bet, count in self._take(quotes).items() if not self._quieten(bet, now)}
+        if not quoted:
+            return
         offered = {bet: self._opportunity(bet, now, books) for bet in quoted}
         opportunities = {opportunity.bet: opportunity for opportunity in offered.values()}
         flow = self._past.flow
@@ -124,8 +126,6 @@ class _Session:
         for bet, opportunity in offered.items():
             if opportunity.skip:
                 self._replayed.left_out[opportunity.skip.words] += quoted[bet]
-            elif self._least_edge is not screen.ALWAYS:
-                self._quieten(bet, opportunity, now)
 
     def _judgeable(
         self, executor: Executor, opportunities: dict[str, Opportunity], now: datetime
@@ -150,10 +150,15 @@ class _Session:
             if ticker not in self._seen:
                 self._seen[ticker] = []
                 heapq.heappush(self._due, (self._past.results[ticker].settled_at or _NEVER, ticker))
-            self._seen[ticker].append(quote)
+            self._note(quote)
             bet = self._past.bets[ticker]
             quoted[bet] = quoted.get(bet, 0) + 1
         return quoted
+
+    def _note(self, quote: Quote) -> None:
+        self._seen[quote.ticker].append(quote)
+        if quote.bid_size is None and quote.ask_size is None:
+            self._replayed.unsized += 1
 
     def _opportunity(self, bet: PastBet, now: datetime, books: dict[str, Book]) -> Opportunity:
         """Adds to `books` those of its fresh ones that the brokers have not been shown."""
@@ -172,15 +177,20 @@ class _Session:
         seen = self._seen.get(ticker)
         return seen[-1] if seen and now - seen[-1].at < FRESH else None
 
-    def _quieten(self, bet: PastBet, opportunity: Opportunity, now: datetime) -> None:
-        """Pass over the bet's quotes while none could be a signal, unless an order depends on its books."""
-        tickers = [contract.ticker for contract, _ in bet.markets]
-        if any(ticker in account.engine.used for account in self._accounts.values() for ticker in tickers):
-            return
-        until = min(opportunity.expires(self._protocol.widest), bet.hindcasts.next_change(bet, now))
+    def _quieten(self, bet: PastBet, now: datetime) -> bool:
+        """Pass over the bet's quotes for as long as none could be a signal, or be counted as left out."""
+        rule, start = self._protocol.widest, bet.game.start
+        tickers = [contract.ticker for contract, _ in bet.markets if contract.ticker in self._seen]
+        has_orders = any(ticker in each.engine.used for each in self._accounts.values() for ticker in tickers)
+        if self._least_edge is screen.ALWAYS or has_orders or window_flaw(start, now, rule):
+            return False
+        until = min(start - timedelta(minutes=rule.closes_minutes), bet.hindcasts.next_change(bet, now))
         bands = screen.bands(bet, now, until, self._least_edge)
-        if all(band.holds(quote) for ticker, band in bands.items() if (quote := self._fresh(ticker, now))):
-            self._quiet |= {ticker: band for ticker, band in bands.items() if ticker in self._seen}
+        for ticker in tickers:
+            if (quote := self._fresh(ticker, now)) and not (ticker in bands and bands[ticker].holds(quote)):
+                return False
+        self._quiet |= {ticker: bands[ticker] for ticker in tickers if ticker in bands}
+        return True
 
     def _settle_until(self, now: datetime) -> None:
         while self._due and self._due[0][0] <= now:
@@ -189,7 +199,6 @@ class _Session:
             self._quiet.pop(ticker, None)
             seen = self._seen.pop(ticker)
             self._replayed.quotes += len(seen)
-            self._replayed.unsized += sum([q.bid_size is None and q.ask_size is None for q in seen])
             is_last = not self._due or self._due[0][0] > at
             for executor in self._executors:
                 self._settle(executor, ticker, seen)
