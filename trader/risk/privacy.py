@@ -6,7 +6,6 @@ from decimal import Decimal
 
 from msgspec import Struct
 
-from markets.kalshi.refusals import Cause
 from markets.money import ONE, ZERO, Dollars
 from markets.skips import Reason
 
@@ -20,6 +19,8 @@ def public_reason(reason: Reason) -> Reason:
 
 def public_refusal(code: str) -> str:
     """That an order of a known size was refused for want of cash would bound the balance."""
+    from markets.kalshi.refusals import Cause  # It brings in the HTTP client, which a replay never needs.
+
     return Cause.OTHER.value if code in (Cause.NO_CASH, Cause.SHARD_UNFUNDED) else code
 
 
