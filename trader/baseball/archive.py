@@ -1,6 +1,7 @@
 """Where finished baseball games are kept."""
 
 from collections.abc import Iterable
+from datetime import date
 
 from db.archive import Collection, Revision
 from db.database import Database
@@ -12,6 +13,9 @@ GAMES = Collection("baseball/games", FinishedGame)
 
 BIRTHS = Document("baseball/births", dict[int, int])
 """Years of birth by MLBAM id, for fitting. It is stored with each season from Retrosheet."""
+
+SEASONS = Document("baseball/seasons", dict[int, date])
+"""The last day that Retrosheet has given of each."""
 
 REVISIONS = Document("baseball/revisions", int)
 """How often stored games have been changed. States that were applied before the last time are stale."""

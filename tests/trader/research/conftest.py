@@ -5,6 +5,7 @@ from typing import NamedTuple
 import pytest
 
 from tests.trader.research import toy
+from trader.baseball.archive import store
 from trader.cli.main import main
 from trader.plugins.registry import FAMILIES
 
@@ -38,5 +39,19 @@ def trader(monkeypatch, capsys):
         with pytest.raises(SystemExit) as stopped:
             main()
         return Ran(stopped.value.code, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def lines(trader, database):
+    """Stores the games, each with these moneylines: the visitors' odds and the home club's."""
+
+    def run(games, opening=(100, -100), close=(100, -100)):
+        store(database, games)
+        rows = [("date", "away", "home", "away_ml_open", "home_ml_open", "away_ml_close", "home_ml_close")]
+        rows += [(g.matchup.day, g.matchup.away.club, g.matchup.home.club, *opening, *close) for g in games]
+        table = "".join(",".join(map(str, row)) + "\n" for row in rows)
+        assert trader("data import sportsbook lines.csv", lines=table).code == 0
 
     return run

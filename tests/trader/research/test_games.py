@@ -9,8 +9,7 @@ from msgspec.structs import replace
 
 from sports.baseball.records import Weather
 from tests.trader.research.toy import game
-from trader.baseball.archive import GAMES, store
-from trader.baseball.feeds.retrosheet_download import SEASONS
+from trader.baseball.archive import GAMES, SEASONS, store
 from trader.baseball.research.imported_games import IMPORTED, standing
 from trader.baseball.research.winner import WinnerStudy
 

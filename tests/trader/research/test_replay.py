@@ -1,6 +1,7 @@
 """Replay and timing, on synthetic games and quotes. The model gives the home club 60%."""
 
 import csv
+import random
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from pathlib import Path
@@ -10,6 +11,7 @@ import pytest
 from strategy.forecast import Layer
 from tests.trader.research.toy import Toy, game
 from trader.baseball.archive import store
+from trader.research import replay, screen
 
 SPAN = "--from 2026-04-01 --to 2026-12-01"
 LOST = {"away_runs": 9}
@@ -153,3 +155,47 @@ def test_timing_finds_a_planted_pull_and_gives_a_protocol_that_loads(load, trade
     assert (ran.row("24-48")[1::2], ran.row("3-6")[1::2]) == (["24", "0.50"], ["24", "0"])
     monkeypatch.setenv("TRADER_PROTOCOL", ran.out[ran.out.index("[portfolios") :])
     assert trader(f"research replay {SPAN} --portfolio early").row("early")[1] == "24"
+
+
+def wandering(played, chooser):
+    """Both clubs' markets, often within a minute of each other, and across each change of forecast."""
+    for club, centre in (("NYY", 58), ("BOS", 41)):
+        near = (0, 10, 60, 15 * 60 + 5, 30 * 60)
+        for seconds in {60 * chooser.choice(near) + 20 * chooser.randrange(-8, 9) for _ in range(40)}:
+            bid = centre + chooser.choice((-9, -3, -1, 0, 0, 0, 0, 1, 2, 10))
+            ask = chooser.choice((bid + 1, bid + 1, bid + 2, bid + 9, 100))
+            yield quote(played, seconds / 60, bid / 100, ask / 100, chooser.choice((2, 2, "")), club)
+
+
+@pytest.mark.parametrize("portfolio", ["strict", "loose", "early"])
+def test_replay_is_the_same_when_every_quote_is_put_to_the_rule(load, trader, monkeypatch, portfolio):
+    study = Toy(
+        lambda each, known, all_, trial: 0.66 if trial.layer is Layer.CONFIRMED else 0.6 - trial.lag / 20
+    )
+    monkeypatch.setattr("tests.trader.research.toy.Winner.study", lambda: study)
+    chooser, games = random.Random(1), [game(day, away_runs=9 * (day % 2)) for day in range(2, 12)]
+    load(games, *(row for played in games for row in wandering(played, chooser)))
+    asked, real = [], replay.make_opportunity
+    monkeypatch.setattr(replay, "make_opportunity", lambda *given: asked.append(1) or real(*given))
+
+    def run():
+        asked.clear()
+        ran = trader(f"research replay {SPAN} --portfolio {portfolio} --json --out bets.csv")
+        return len(asked), ran.out, Path("bets.csv").read_text()
+
+    fewer, *screened = run()
+    monkeypatch.setattr(screen, "least_edge", lambda *_: screen.ALWAYS)
+    every, *whole = run()
+    assert screened == whole
+    assert fewer < every
+    assert whole[1].count("\n") > 5
+
+
+def test_bets_are_split_by_the_hours_that_they_were_placed_before_the_start(load, trader):
+    games = [game(day) for day in range(2, 5)]
+    load(
+        games,
+        *(quote(played, 60 * hours, 0.49, 0.50) for played, hours in zip(games, (2, 12, 23), strict=True)),
+    )
+    ran = trader(f"research replay {SPAN} --portfolio strict --by hours")
+    assert (ran.row("0-3")[1], ran.row("12-24")[1]) == ("1", "2")

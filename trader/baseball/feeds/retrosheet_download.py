@@ -9,18 +9,15 @@ import structlog
 
 from db.archive import Revision
 from db.database import Database
-from db.state import Document
 from sports.baseball import register, retrosheet, retrosheet_zips
 from sports.baseball.records import FinishedGame
-from trader.baseball.archive import BIRTHS, GAMES, revise
+from trader.baseball.archive import BIRTHS, GAMES, SEASONS, revise
 from trader.settings import Settings
 from wire.errors import Malformed
 from wire.http import Network, Service
 from wire.omissions import counted
 
 log = structlog.get_logger()
-
-SEASONS = Document("baseball/seasons", dict[int, date])
 
 
 def last_complete_season(today: date) -> int:

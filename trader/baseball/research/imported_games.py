@@ -9,8 +9,7 @@ from msgspec.structs import replace
 from db.archive import Collection
 from db.database import Database
 from sports.baseball.records import FinishedGame
-from trader.baseball.archive import GAMES
-from trader.baseball.feeds.retrosheet_download import SEASONS
+from trader.baseball.archive import GAMES, SEASONS
 
 IMPORTED = Collection("baseball/imported_games", FinishedGame)
 
