@@ -199,3 +199,10 @@ def test_bets_are_split_by_the_hours_that_they_were_placed_before_the_start(load
     )
     ran = trader(f"research replay {SPAN} --portfolio strict --by hours")
     assert (ran.row("0-3")[1], ran.row("12-24")[1]) == ("1", "2")
+
+
+def test_book_that_was_passed_over_is_traded_when_line_ups_give_it_an_edge(load, bets, monkeypatch):
+    study = Toy(lambda each, known, all_, trial: 0.66 if trial.layer is Layer.CONFIRMED else 0.6)
+    monkeypatch.setattr("tests.trader.research.toy.Winner.study", lambda: study)
+    load([played := game(3)], quote(played, 60.5, 0.57, 0.58), quote(played, 60, 0.34, 0.35, club="BOS"))
+    assert [(bet["ticker"][-3:], bet["side"]) for bet in bets()] == [("NYY", "yes")]
