@@ -26,6 +26,8 @@ _HOME_MARGIN = 0.15
 _HIT_RUNS = 0.75
 """What a ground ball that goes for a hit is worth, above one that is fielded."""
 _PITCHER = attrgetter("pitcher")
+_OUT, _GROUND = Result.OUT, Contact.GROUND
+"""Looking up a member of an enum is slow on Python 3.11, and every plate appearance meets these."""
 
 
 class Club(Struct):
@@ -154,7 +156,9 @@ def _note_lineups(state: Ratings, matchup: Matchup, park: Park) -> None:
         park.pitchers_bat = matchup.pitchers_bat
     for team, opponent in ((away, home), (home, away)):
         if team.lineup:
-            batters = tuple(key for key in team.lineup if key != team.starter or not park.pitchers_bat)
+            batters = team.lineup
+            if park.pitchers_bat:
+                batters = tuple(key for key in batters if key != team.starter)
             against_left = opponent.starter is not None and state.pitchers[opponent.starter].left
             club = state.clubs[team.club]
             latest = Lineup(batters, against_left, matchup.day.year)
@@ -163,12 +167,13 @@ def _note_lineups(state: Ratings, matchup: Matchup, park: Park) -> None:
 
 def _rate_fielders(state: Ratings, batting: Batting, fielding: Team) -> None:
     """The records do not say who fielded a ball, so the whole line-up shares in the surprise."""
-    hits = [turn.result is not Result.OUT for turn in batting.appearances if turn.contact is Contact.GROUND]
+    hits = [turn.result is not _OUT for turn in batting.appearances if turn.contact is _GROUND]
     fielders = [state.batters[key] for key in fielding.lineup if key in state.batters]
     above_league = _HIT_RUNS * sum(hits) - len(hits) * state.league.grounder
     surprise = above_league - len(hits) * sum(fielder.fielding for fielder in fielders)
+    change = state.method.fielding_gain * surprise
     for fielder in fielders:
-        fielder.fielding += state.method.fielding_gain * surprise
+        fielder.fielding += change
     state.league.grounder += above_league / (2 * GROUNDERS * state.method.league_memory)
 
 

@@ -32,8 +32,8 @@ _HELD_OUT = (
     "Each season below is forecast by a fit on the seasons before it, with posted line-ups, "
     "postseason included."
 )
-_LIMITS = """it knows only major-league plate appearances and scores. Injuries, trades, the minor leagues and
-weather reach it only through who plays and how they do. The market's closing price is sharper."""
+_LIMITS = """it knows only major-league plate appearances and scores. Injuries and trades reach it through
+rosters and line-ups, and prospects and weather not at all. It is at best level with the closing price."""
 _UNSCANNED = "Its residuals against the closing line have not been scanned. `trader lab winner` does that.\n"
 
 
