@@ -24,7 +24,7 @@ _ROUNDING = 0.005
 def to_csv(found: Evaluation) -> bytes:
     """The study's own columns come first. A price's columns are there if any game has that price."""
     study = found.study
-    parts = [
+    parts: list[Sequence[Mapping[str, object]]] = [
         [_described(study, prediction) for prediction in found.predictions],
         *(
             [_opinion(study, name, opinions.get(prediction.key)) for prediction in found.predictions]

@@ -1,8 +1,16 @@
+import csv
+import math
 from datetime import date
 
+import pytest
+
 from strategy.evaluation.prediction import Prediction
-from trader.plugins.study import find_study
-from trader.research.sheet import from_csv
+from tests.trader.research.toy import game
+from trader.baseball.archive import store
+from trader.plugins.study import Trial, find_study
+from trader.research import markets, quotes
+from trader.research.evaluation import evaluate
+from trader.research.sheet import from_csv, to_csv
 
 
 def test_candidates_clubs_are_matched_however_an_editor_saved_their_accents_and_apostrophes(tmp_path):
@@ -12,3 +20,18 @@ def test_candidates_clubs_are_matched_however_an_editor_saved_their_accents_and_
     )
     (path := tmp_path / "synthetic.csv").write_text(f"date,home,away,p_home,p_draw,p_away\n{row}\n", "utf-8")
     assert from_csv(find_study("football"), path, [match]) == {match.key: [0.5, 0.3, 0.2]}
+
+
+def test_winners_row_has_the_game_its_prices_and_terms_that_add_up_to_the_forecast(database, tmp_path):
+    store(database, [game(0), game(1, 4, 1)])
+    ticker = "KXMLBGAME-26APR021905BOSNYY-NYY"
+    (paid := tmp_path / "markets.csv").write_text(f"ticker,result\n{ticker},no\n")
+    (seen := tmp_path / "quotes.csv").write_text(f"at,ticker,bid,ask\n2026-04-02T22:30Z,{ticker},0.56,0.58\n")
+    markets.read(database, [paid])
+    quotes.read(database, [seen])
+    found = evaluate(database, "winner", Trial(date(2026, 4, 1), date(2026, 4, 2)))
+    first, row = csv.DictReader(to_csv(found).decode().splitlines())
+    wanted = {"result": "away", "away_runs": "4", "home_starter": "2", "park": "1", "kalshi_home": "0.57"}
+    assert (wanted.items() <= row.items(), first["kalshi_home"]) == (True, "")
+    log_odds = sum(float(cell) for column, cell in row.items() if column.startswith("term_"))
+    assert 1 / (1 + math.exp(-log_odds)) == pytest.approx(float(row["p_home"]), abs=1e-5)

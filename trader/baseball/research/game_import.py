@@ -33,7 +33,7 @@ def read(database: Database, paths: Sequence[Path]) -> str:
             starters += some(parse_table(text, str(path), StarterRow), path)
         else:
             _gather(parse_table(text, str(path), AppearanceRow), turns)
-    named = distinct(starters, lambda row: (row.game_id, row.side))
+    named: dict[_Side, StarterRow] = distinct(starters, lambda row: (row.game_id, row.side))
     _check(rows, [*named, *turns])
     results = [_with_starters(row, named) for row in rows if row.played and not row.exhibition]
     held = IMPORTED.items(database)

@@ -13,6 +13,8 @@ from trader.baseball.archive import GAMES, SEASONS
 
 IMPORTED = Collection("baseball/imported_games", FinishedGame)
 
+_Score = frozenset[tuple[str, int]]
+
 _DAY = timedelta(days=1)
 _LONGEST_SUSPENSION = timedelta(days=200)
 
@@ -52,9 +54,9 @@ def _unpublished(database: Database, games: Sequence[FinishedGame]) -> list[Fini
     days = [game.matchup.day for game in games]
     published = GAMES.read(database, min(days) - _DAY, max(days) + _LONGEST_SUSPENSION)
     ours = {(slot_of(game), _score(game)) for game in games}
-    taken, unclaimed = set(), defaultdict(set)
+    taken = set(map(slot_of, published))
+    unclaimed: dict[_Score, set[date]] = defaultdict(set)
     for game in published:
-        taken.add(slot_of(game))
         if (slot_of(game), _score(game)) not in ours:
             unclaimed[_score(game)] |= {game.matchup.day, game.matchup.day + _DAY, game.ended}
     return [
@@ -64,7 +66,7 @@ def _unpublished(database: Database, games: Sequence[FinishedGame]) -> list[Fini
     ]
 
 
-def _score(game: FinishedGame) -> frozenset[tuple[str, int]]:
+def _score(game: FinishedGame) -> _Score:
     return frozenset(((game.matchup.away.club, game.away.runs), (game.matchup.home.club, game.home.runs)))
 
 

@@ -18,9 +18,10 @@ from strategy.baseball.strikeouts.baselines import RecentStarts
 from strategy.baseball.strikeouts.effects import Effects, Pace
 from strategy.baseball.strikeouts.fit import LEAST_GAMES, Fitted, fit, starts
 from strategy.baseball.strikeouts.laplace import Posterior, Trials, laplace
-from strategy.baseball.strikeouts.model import LINES, HeldOut, StrikeoutModel, distribution, dot
+from strategy.baseball.strikeouts.model import LINES, HeldOut, StrikeoutModel, distribution
 from strategy.baseball.strikeouts.nuts import nuts
 from strategy.baseball.strikeouts.start import foresee
+from strategy.baseball.strikeouts.terms import dot
 from strategy.evaluation.compact import compact
 from strategy.evaluation.prediction import Prediction
 from strategy.evaluation.scoring import at_line, misses
