@@ -8,6 +8,7 @@ from db.ledger import read_entries, verify_stored
 from markets.kalshi.baseball_runs import TOTAL_SERIES
 from strategy.accounting import entries
 from strategy.accounting.entries import HaltReason
+from tests.faults.audit_cancels import check_cancels
 from tests.faults.audited_sandbox import OURS
 from wire.clock import eastern_day
 
@@ -91,6 +92,7 @@ def audit_ledger(sandbox):
     equities = list(_equities(sandbox, ledger))
     _check_sizes(sandbox, equities)
     _check_halts(sandbox, ledger, equities)
+    check_cancels(sandbox, ledger)
     figures = sandbox.figures
     figures.update({name: sum(isinstance(entry, kind) for entry in ledger) for name, kind in COUNTED.items()})
     figures["scalar settlements"] += sum(

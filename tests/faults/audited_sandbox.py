@@ -73,6 +73,10 @@ class AuditedSandbox(Sandbox):
         self.sent, self.chance_when_sent, self.findings, self.figures = [], {}, [], Counter()
         self.halted = False
         """Whether the operator has been told that trading is halted."""
+        self.blocked = set()
+        """The clubs that the operator has been told are blocked."""
+        self.cancelled_by_hand, self.cancels_sent, self.pauses = {}, defaultdict(list), []
+        """When each happened. The first two are by client id."""
         self.tickers = {}
         """By Kalshi's event."""
         self.first_of_this_ledger = 0
@@ -101,7 +105,7 @@ class AuditedSandbox(Sandbox):
 
     def lose_database(self, new_url):
         self.restart(database_url=new_url)
-        self._observer, self.halted = None, False
+        self._observer, self.halted, self.blocked = None, False, set()
         self.first_of_this_ledger = len(self.sent)
         self.figures["lost databases"] += 1
 
@@ -252,6 +256,7 @@ class AuditedSandbox(Sandbox):
             self._note_create(json.loads(request.content))
         elif request.method == "DELETE":
             order = self.exchange.account.current.orders[request.url.path.rpartition("/")[2]].report
+            self.cancels_sent[order.client_id].append(self.clock.now())
             if not order.client_id.startswith(OURS):
                 self.find("manual order cancelled", order)
         try:
@@ -303,6 +308,8 @@ class AuditedSandbox(Sandbox):
         start = min(game.start, self._starts[sent.game])
         if self.halted:
             return "order while halted"
+        if self.blocked.intersection(self._by_ticker[sent.ticker].clubs):
+            return "order on a blocked club"
         if game.code != "S" or self.clock.now() >= start:
             return "order after first pitch, or on a game that is off"
         if sent.expires > start - timedelta(minutes=10) or game.start != sent.start:

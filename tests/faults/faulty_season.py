@@ -9,10 +9,12 @@ from markets.book import Book
 from markets.contract import Side
 from markets.fees import FeeTerms
 from tests.faults.audit import audit, audit_ledger, reckon
-from tests.faults.audited_sandbox import AuditedSandbox
+from tests.faults.audited_sandbox import OURS, AuditedSandbox
 from tests.sandbox import CANCEL, CREATE, FEES, Listed
 from tests.trader.simulator.faults import hang, lost_reply, lost_request, status
+from trader.risk.blocks import Request, request_block
 from trader.risk.halts import REQUESTED
+from trader.risk.known_targets import Known, resolve
 from trader.simulator.exchange_state import ApiError
 from wire.clock import eastern_day
 
@@ -130,6 +132,14 @@ class Market:
             fixture.touched = True
             self.sandbox.figures["manual orders"] += 1
 
+    def cancel_by_hand(self, fixture):
+        tickers = self.sandbox.tickers[fixture.listed.event]
+        for order in self.exchange.orders:
+            if order.remaining and order.ticker in tickers and order.client_id.startswith(OURS):
+                self.exchange.cancel(order.id)
+                self.sandbox.cancelled_by_hand[order.client_id] = self.sandbox.clock.now()
+                self.sandbox.figures["cancels by hand"] += 1
+
     def settle(self, fixture):
         listed = fixture.listed
         value = fixture.value
@@ -166,12 +176,15 @@ class FaultySeason(Market):
             self.postpone: 0.02,
             self.relist: 0.02,
             self.trade_by_hand: 0.06,
+            self.cancel_by_hand: 0.1,
+            self._block: 0.01,
         }
         self.upsets = {
             self._change_weather: 0.1,
             self._pause: 0.008,
             self._halt: 0.01,
             self._resume: 0.25,
+            self._unblock: 0.1,
             self._correct_a_settlement: 0.03,
             self._lose_database: 0.002,
             sandbox.restart: 0.003,
@@ -248,7 +261,23 @@ class FaultySeason(Market):
         audit_ledger(self.sandbox)
         self.sandbox.lose_database(self._new_database())
 
+    def _block(self, fixture):
+        sandbox = self.sandbox
+        club = self.random.choice(fixture.listed.clubs)
+        request_block(sandbox.observer, Request(club, resolve(club, Known(clubs=(club,))), None))
+        sandbox.blocked.add(club)
+        sandbox.figures["blocks"] += 1
+        sandbox.survive(sandbox.daemon.block)
+
+    def _unblock(self):
+        sandbox = self.sandbox
+        if sandbox.blocked:
+            club = min(sandbox.blocked)
+            sandbox.blocked.remove(club)
+            sandbox.survive(lambda: sandbox.daemon.unblock(club))
+
     def _pause(self):
+        self.sandbox.pauses.append(self.sandbox.clock.now())
         self.exchange.pause(cancels_too=self.random.random() < 0.5)
 
     def _halt(self):

@@ -9,6 +9,7 @@ from tests.databases import sqlite_databases
 from tests.faults import crash_points, faulty_season, soak
 from trader.execution import reconcile
 from trader.execution.executor import Executor
+from trader.execution.outside_cancels import CancelWatch
 
 EVENTS = (
     "orders",
@@ -87,6 +88,15 @@ def book_fills_without_their_fees(monkeypatch):
     monkeypatch.setattr(reconcile, "_book_fill", lambda *of: book(*of[:3], replace(of[3], fee=of[3].fee * 0)))
 
 
+def overlook_cancels_by_hand(monkeypatch):
+    monkeypatch.setattr(CancelWatch, "note", lambda *report: None)
+
+
+def forget_our_own_cancels(monkeypatch):
+    monkeypatch.setattr(CancelWatch, "asking", lambda *order: None)
+    monkeypatch.setattr(CancelWatch, "missed", lambda *order: None)
+
+
 def findings(seed):
     try:
         faulty_season.run(seed, 20, sqlite_databases())
@@ -103,6 +113,8 @@ def findings(seed):
         (leave_resting_orders_out_of_the_caps, "cap passed"),
         # The daemon corrects its cash by the exchange's totals, so only the fills stay wrong.
         (book_fills_without_their_fees, "fills differ"),
+        (overlook_cancels_by_hand, "placed again after a cancel by hand"),
+        (forget_our_own_cancels, "cancel by hand made up"),
     ],
 )
 def test_bug_put_in_on_purpose_is_caught(bug, finding, monkeypatch):
