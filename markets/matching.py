@@ -81,6 +81,24 @@ class Engine(Struct):
         latest_first = sorted(self.resting.values(), key=lambda order: order.queue.counted_to, reverse=True)
         return {order.request.ticker: order.queue.counted_to for order in latest_first}
 
+    def trade(self, ticker: str, trades: Sequence[Trade], now: datetime) -> list[FillReport]:
+        """Take in public trades, oldest first. Those that were taken in before do not count again."""
+        trades = [trade for trade in trades if trade.at <= now]
+        waiting = self._in_turn(ticker) if trades else []
+        fills = []
+        for trade in trades:
+            left = trade.count
+            for order in waiting:
+                request = order.request
+                count = min(order.remaining, order.queue.advance(request.side, request.price, trade, left))
+                if count and trade.at <= request.expires:
+                    left -= count
+                    fills.append(_fill(order, request.price, count, trade.at, taker=False))
+        for order in waiting:
+            order.queue.counted_to = max(order.queue.counted_to, trades[-1].at)
+            self._retire_if_filled(order)
+        return fills
+
     def quote(
         self, ticker: str, book: Book, now: datetime, trades: Sequence[Trade] | None = None
     ) -> list[FillReport]:
@@ -94,14 +112,11 @@ class Engine(Struct):
         for side, used in self.used[ticker].items():
             shown = dict(book.bids(side))
             self.used[ticker][side] = {p: min(size, shown[p]) for p, size in used.items() if p in shown}
-        waiting = [
-            order
-            for order in self.resting.values()
-            if order.request.ticker == ticker and now <= order.request.expires
-        ]
-        waiting.sort(key=lambda order: -order.request.price)
-        fills = [] if trades is None else _serve_queues(waiting, trades, book, now)
+        fills = self.trade(ticker, trades, now) if trades else []
+        waiting = [order for order in self._in_turn(ticker) if now <= order.request.expires]
         for order in waiting:
+            if trades is not None:
+                order.queue.shorten(_size_at(order.request, book), now)
             fills += self._match(order, book, now, taker=False)
         if not waiting and not any(self.used[ticker].values()):
             del self.used[ticker]
@@ -124,35 +139,22 @@ class Engine(Struct):
             if count > ZERO:
                 used[bid] = used.get(bid, ZERO) + count
                 fills.append(_fill(order, ask if taker else request.price, count, now, taker=taker))
+        self._retire_if_filled(order)
+        return fills
+
+    def _in_turn(self, ticker: str) -> list[WorkingOrder]:
+        """By price, and then by time."""
+        waiting = (order for order in self.resting.values() if order.request.ticker == ticker)
+        return sorted(waiting, key=lambda order: -order.request.price)
+
+    def _retire_if_filled(self, order: WorkingOrder) -> None:
         if not order.remaining:
             order.state = OrderState.FILLED
             del self.resting[order.id]
-        return fills
 
 
 def _size_at(request: OrderRequest, book: Book) -> Count:
     return next((size for price, size in book.bids(request.side) if price == request.price), ZERO)
-
-
-def _serve_queues(
-    waiting: Sequence[WorkingOrder], trades: Sequence[Trade], book: Book, now: datetime
-) -> list[FillReport]:
-    """`waiting` is in order of price and then of time, which is the order that a trade reaches them in."""
-    trades = [trade for trade in trades if trade.at <= now]
-    fills = []
-    for trade in trades:
-        left = trade.count
-        for order in waiting:
-            request = order.request
-            count = min(order.remaining, order.queue.advance(request.side, request.price, trade, left))
-            if count:
-                left -= count
-                fills.append(_fill(order, request.price, count, trade.at, taker=False))
-    for order in waiting:
-        if trades:
-            order.queue.counted_to = max(order.queue.counted_to, trades[-1].at)
-        order.queue.shorten(_size_at(order.request, book), now)
-    return fills
 
 
 def _fill(order: WorkingOrder, price: Price, count: Count, now: datetime, *, taker: bool) -> FillReport:

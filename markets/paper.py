@@ -81,6 +81,11 @@ class PaperBroker:
     def observe(self, books: Mapping[str, Book], trades: Mapping[str, Sequence[Trade]] | None = None) -> bool:
         account, now = self._account, self._clock.now()
         self._books.update(books)
+        # Before orders expire, since one may have filled in its last minutes.
+        for ticker, made in trades.items() if trades else ():
+            if made and ticker in account.engine.used:
+                account.fills += account.engine.trade(ticker, made, now)
+                self._changed()
         self._expire(now)
         for ticker, book in books.items():
             if ticker in account.engine.used:

@@ -117,15 +117,19 @@ class _Session:
             return
         offered = {bet: self._opportunity(bet, now, books) for bet in quoted}
         opportunities = {opportunity.bet: opportunity for opportunity in offered.values()}
-        flow = self._past.flow
         for executor in self._executors:
-            trades = flow.trades_since(executor.broker.trades_wanted(), now) if flow.trades else None
-            if executor.broker.observe(books, trades):
+            if self._show(executor, books):
                 reconcile(executor)
             trade(executor, self._judgeable(executor, opportunities, now), _CONDITIONS)
         for bet, opportunity in offered.items():
             if opportunity.skip:
                 self._replayed.left_out[opportunity.skip.words] += quoted[bet]
+
+    def _show(self, executor: Executor, books: dict[str, Book]) -> bool:
+        """Show its broker these books, and the trades up to now. True if it has news of an order."""
+        flow = self._past.flow
+        trades = flow.trades_since(executor.broker.trades_wanted(), self._clock.time) if flow.trades else None
+        return executor.broker.observe(books, trades)
 
     def _judgeable(
         self, executor: Executor, opportunities: dict[str, Opportunity], now: datetime
@@ -212,6 +216,7 @@ class _Session:
         held = executor.positions_in(ticker)
         if not held:
             return
+        self._show(executor, {})
         reconcile(executor)
         close = self._close(ticker, seen)
         for position in held:

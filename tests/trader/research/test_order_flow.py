@@ -110,3 +110,13 @@ def test_replay_fills_bids_from_trades_and_values_the_filled_and_the_unfilled_ap
     row = out[out.index("Post-only orders") :].splitlines()
     cells = next(each for each in row if each.strip().startswith("maker")).split()
     assert " ".join(cells) == "maker 2 1 (50%) 4 of 18 -1.9 [too few]* +5.1 [too few]*"
+
+
+def test_trades_between_the_last_quote_and_the_expiry_fill_a_bid_and_later_ones_do_not(load, bets, trader):  # noqa: F811
+    played = game(0)
+    load([played], quote(played, 24 * 60, 0.50, 0.51, 100))
+    sales = "".join(
+        f"{ticker(played)},{start(played) - timedelta(hours=h)},no,0.50,103,,\n" for h in (13, 11)
+    )
+    assert trader("data import trades t.csv", t=TRADES + sales).code == 0
+    assert [D(bet["count"]) for bet in bets("--portfolio maker")] == [3]
