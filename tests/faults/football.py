@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from tests.faults.audited_sandbox import AuditedSandbox
 from tests.faults.faulty_season import FaultySeason
 from tests.sandbox import Listed, Opinionated
+from trader.simulator.exchange_state import NEVER
 from trader.simulator.football import MOUNT, Feeds
 from wire.clock import eastern_day
 
@@ -83,7 +84,9 @@ class AuditedFootballSandbox(AuditedSandbox):
         self.listed.append(
             Listed(Match(kickoff, self.feeds), *(each.ticker for each in contracts), (away, home))
         )
-        return self.follow(self.listed[-1])
+        listed = self.follow(self.listed[-1])
+        self._starts[listed.event] = NEVER  # Its ticker states no time, so only the league's counts.
+        return listed
 
     def relist(self, listed):
         chance = self.chances[listed.game.id]
