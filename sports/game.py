@@ -6,6 +6,9 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+LISTED = "kalshi-"
+"""Starts the id of every `ListedGame`."""
+
 
 class GameStatus(StrEnum):
     SCHEDULED = "scheduled"
@@ -61,6 +64,16 @@ class Game(Contest, frozen=True, kw_only=True):
 
 class LeagueSeason(Contest, frozen=True, kw_only=True):
     """What futures are on. Its `start` is that of its last regular game, when trading on it ends."""
+
+    name: str
+
+    @property
+    def title(self) -> str:
+        return self.name
+
+
+class ListedGame(Contest, frozen=True, kw_only=True):
+    """One that no shipped sport knows. The exchange lists it, and a user's forecast gives its start."""
 
     name: str
 

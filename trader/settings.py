@@ -87,6 +87,7 @@ class Settings(BaseModel):
     trader_sports: Annotated[tuple[str, ...], BeforeValidator(_sports)] = ("baseball",)
     trader_protocol: str = ""
     trader_names: str = ""
+    trader_forecasts: SecretStr = SecretStr("")
     trader_plugins: str = ""
     trader_models: str = ""
     trader_deadline: float = Field(240, ge=1, le=86_400)
@@ -196,7 +197,8 @@ def _checked(given: Mapping[str, str]) -> Settings:
         raise BadInput("; ".join(_explain(error))) from None
     private = settings.trader_alert_urls, settings.kalshi_api_key_id, settings.kalshi_private_key
     secrets = [secret.get_secret_value() for secret in private if secret]
-    conceal([settings.trader_heartbeat_url or "", *re.split(r"[\s,]|\\n", " ".join(secrets))])
+    addresses = settings.trader_heartbeat_url or "", settings.trader_forecasts.get_secret_value()
+    conceal([*addresses, *re.split(r"[\s,]|\\n", " ".join(secrets))])
     return settings
 
 

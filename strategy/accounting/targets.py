@@ -13,6 +13,7 @@ from msgspec import Struct
 
 from markets.kalshi.tickers import event_code
 from sports.spelling import plain
+from strategy.accounting.bet_names import question
 
 _BETWEEN_CLUBS = re.compile(r" at | v |, game \d$")
 
@@ -58,8 +59,8 @@ class Subject(Struct, frozen=True):
 
     @property
     def target(self) -> Target:
-        """The whole bet, so that no other contract or side is a way round a block on one."""
-        name = self.bet.removeprefix(f"{self.game}/")
+        """The whole bet, so that no other contract, side or model is a way round a block on one."""
+        name = question(self.bet, self.game)
         keys = [f"{game}/{name}" for game in game_keys(self.game, self.day, self.title, self.tickers)]
         return Target(Scope.BET, f"{name} in {self.title} on {self.day}", tuple(keys))
 

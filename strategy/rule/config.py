@@ -257,7 +257,7 @@ def _name_flaw(name: str) -> str | None:
         return "a name is up to 32 small letters, digits, - and _, and starts with a letter"
     if name in RESERVED:
         return "that name is reserved. Real money trades the portfolio that live_portfolio names"
-    near = difflib.get_close_matches(name, shipped_portfolios(), 1, 0.8)
+    near = difflib.get_close_matches(name, [own for own in shipped_portfolios() if own[0] == name[0]], 1, 0.8)
     if near and not re.match(rf"{near[0]}[\d_-]", name):
         return f"{name} is not a portfolio. Did you mean {near[0]}? To add one, choose a name less like it"
     return None

@@ -13,6 +13,7 @@ from markets.kalshi.tickers import event_code
 from markets.money import CENT, ONE, ZERO, Count, Dollars, Price
 from markets.orders import OrderState, Placement
 from markets.skips import Reason
+from strategy.accounting.bet_names import question
 from strategy.accounting.portfolio import Portfolio
 from strategy.accounting.position import Order, Position, PositionStatus
 from strategy.rule.config import PortfolioConfig, RuleConfig
@@ -120,17 +121,26 @@ class Exposure:
         return None
 
     def on_bet(self, opportunity: Opportunity) -> list[Position]:
-        """By the league's id, and by the exchange's event too, since a league relists and swaps its ids."""
+        """Under any model, and by the exchange's event too, since a league relists and swaps its ids."""
         tickers = {route.contract.ticker for route in opportunity.routes}
-        events = set(map(event_code, tickers))
-        name = opportunity.bet.removeprefix(opportunity.game.id)
+        codes = set(map(event_code, tickers))
+        events = {route.contract.event for route in opportunity.routes}
+        game = opportunity.game.id
+        name = question(opportunity.bet, game)
+        # A bet that no shipped family knows is named for its event, and takes in all of its contracts.
         return [
             position
-            for position in self.portfolio.positions.values()
-            if position.bet == opportunity.bet
-            or position.ticker in tickers
-            or (event_code(position.ticker) in events and position.bet.removeprefix(position.game) == name)
+            for position, its_name, its_code in self._questions
+            if position.ticker in tickers
+            or (its_name == name and (position.game == game or its_code in codes))
+            or its_name in events
+            or position.ticker.startswith(f"{name}-")
         ]
+
+    @cached_property
+    def _questions(self) -> list[tuple[Position, str, str]]:
+        positions = self.portfolio.positions.values()
+        return [(each, question(each.bet, each.game), event_code(each.ticker)) for each in positions]
 
     def rooms(self, opportunity: Opportunity, now: datetime, rule: RuleConfig) -> dict[Reason, Dollars]:
         today = eastern_day(now)

@@ -15,6 +15,7 @@ from trader.alerts.delivery import Alert, Tone
 from trader.alerts.outage import REPEATED
 from trader.engine.bids import BIDS
 from trader.engine.daemon import Daemon
+from trader.engine.failures import USERS_STEP
 from trader.engine.slate import SLATE, Slate
 from trader.engine.tick_report import Report
 from trader.logs import redact
@@ -122,6 +123,8 @@ class AlertRules:
             case entries.Verdict():
                 verdict = "has been promoted, and may" if entry.cleared else "is not promoted, and may not"
                 line = f"After {entry.games} games, {entry.family} {verdict} trade real money."
+                if entry.cleared and entry.model.startswith(entries.USERS):
+                    line += " As it is your own model, it does so only if live_families names it."
                 self.add("promotion judged", Tone.INFO, line)
 
     def _block(self, entry: entries.Block) -> None:
@@ -181,6 +184,9 @@ class AlertRules:
     def _warnings(self) -> None:
         for warning in filter(self._is_new, self._report.warnings):
             self.add("needs attention", Tone.WARNING, warning)
+        for failure in self._report.failures:
+            if failure.step.startswith(USERS_STEP) and self._is_new(failure.message):
+                self.add("your model is skipped", Tone.WARNING, failure.message)
 
     def _brake(self) -> None:
         rule = self._daemon.rule

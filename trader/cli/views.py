@@ -28,7 +28,7 @@ def print_slate(rows: list[SlateRow]) -> None:
         [
             (
                 eastern_time(row.start),
-                f"{row.away} at {row.home}",
+                f"{row.away} at {row.home}" if row.away else row.home,
                 "" if row.p_home is None else f"{row.p_home:.1%}",
                 "" if row.market_home is None else f"{row.market_home:.1%}",
                 "" if row.edge is None else f"{row.outcome} {100 * row.edge:+.1f}",

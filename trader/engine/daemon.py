@@ -20,7 +20,7 @@ from strategy.rule.config import load_rule
 from trader.engine.bids import fetch_other_bids
 from trader.engine.blocking import cancel_blocked, stored_targets, unblock
 from trader.engine.budget import ACTING, Budget
-from trader.engine.failures import Failures, only_shown
+from trader.engine.failures import USERS_STEP, Failures, only_shown
 from trader.engine.fetching import Fetcher
 from trader.engine.interruptions import note_interruption
 from trader.engine.other_prices import refresh_other_prices
@@ -32,6 +32,7 @@ from trader.engine.tick_report import Report
 from trader.engine.wallet import refresh_wallet
 from trader.plugins import registry
 from trader.plugins.contracts import Sport
+from trader.plugins.user_models import ModelSource
 from trader.risk.blocks import Block
 from trader.risk.halts import Halt
 from trader.settings import Settings
@@ -71,6 +72,17 @@ class Daemon:
         kinds = [registry.load(registry.SPORTS, name) for name in self.settings.trader_sports]
         return [kind(self.settings, self.network, self.database) for kind in kinds]
 
+    @cached_property
+    def model_sources(self) -> list[ModelSource]:
+        kinds = [registry.load(registry.MODEL_SOURCES, name) for name in registry.MODEL_SOURCES]
+        return [kind(self.settings, self.network, self.database) for kind in kinds]
+
+    def fetcher(self, sports: list[Sport], failures: Failures) -> Fetcher:
+        sources: list[ModelSource] = []
+        with failures.isolate(f"{USERS_STEP} models"):
+            sources = self.model_sources
+        return Fetcher(sports, self.venue, self.database, self.clock, failures, sources)
+
     def close(self) -> None:
         self.network.close()
         self.database.close()
@@ -85,7 +97,7 @@ class Daemon:
             sports: list[Sport] = []
             with failures.isolate("models"):  # Without them, orders are still cancelled and settled.
                 sports = self.sports
-            fetcher = Fetcher(sports, self.venue, self.database, self.clock, failures)
+            fetcher = self.fetcher(sports, failures)
             budget = Budget(self.network, self.clock.now(), timedelta(seconds=settings.trader_deadline))
             report, schedules = Tick(session, fetcher, budget).run()
             self._last_tick = report.at
@@ -135,7 +147,7 @@ class Daemon:
 
     def slate(self) -> tuple[Slate, Failures]:
         """What a tick would make of each game now. It places and enters nothing."""
-        fetcher = Fetcher(self.sports, self.venue, self.database, self.clock, Failures())
+        fetcher = self.fetcher(self.sports, Failures())
         return preview_slate(fetcher, self.settings, self.rule, self.modes.paper), fetcher.failures
 
     @contextmanager

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import date, datetime, timedelta
 
 from db.state import Document
+from trader.engine.failures import USERS_STEP
 from trader.engine.session import Session
 from trader.plugins.contracts import Progress, Sport
 from trader.risk.promotion import judge_promotions
@@ -26,6 +27,12 @@ def refresh_daily(
     ledger = session.ledger
     now = network.clock.now()
     refreshes = _REFRESHES.get(ledger.database) or {}
+    if session.user_models and refreshes.get(USERS_STEP, (None,))[0] != eastern_day(now):
+        with session.failures.isolate(f"{USERS_STEP} promotion"):
+            users = {name: models[name] for name in session.user_models if name in models}
+            judge_promotions(ledger, session.writer, users)
+            refreshes[USERS_STEP] = eastern_day(now), now
+            ledger.keep(_REFRESHES, refreshes)
     for sport in sports:
         finished, began = refreshes.get(sport.name, (None, now - RETRY_REFRESH))
         due = finished != eastern_day(now) if finished else not is_recent(began, now, RETRY_REFRESH)

@@ -11,6 +11,9 @@ from wire.errors import Problem
 
 log = structlog.get_logger()
 
+USERS_STEP = "user"
+"""The first word of every step that runs a user's own model."""
+
 
 class Failures(list[tuple[str, Problem]]):
     """What went wrong in a tick, each with the step that met it."""

@@ -20,8 +20,10 @@ from strategy.rule.opportunity import bet_key
 from trader.engine.coverage import MissingResults, check_listing, check_schedule
 from trader.engine.failures import Failures
 from trader.engine.listings import Lister
-from trader.engine.market_data import ListedBet, MarketData, Schedules
+from trader.engine.market_data import ListedBet, MarketData, Schedules, UserFamily
+from trader.engine.user_bets import with_user_bets
 from trader.plugins.contracts import Family, Progress, Schedule, Sport
+from trader.plugins.user_models import ModelSource
 from wire.clock import Clock, eastern_day
 from wire.errors import FeedError
 
@@ -36,6 +38,7 @@ class Fetcher:
     database: Database
     clock: Clock
     failures: Failures
+    model_sources: Sequence[ModelSource]
 
     def schedules(self) -> Schedules:
         begun = _BEGUN.get(self.database) or {}
@@ -79,6 +82,7 @@ class Fetcher:
         schedules: Schedules,
         progress: Mapping[str, Progress],
         resting: Iterable[tuple[Position, Order]],
+        users: Sequence[UserFamily],
     ) -> MarketData:
         """Forecast every game to come, link the contracts, and fetch books less our `resting` orders."""
         lister = Lister(self.venue, self.database, self.clock)
@@ -100,11 +104,14 @@ class Fetcher:
                         unlinked |= listing.unreadable
                         unlinked |= {c.event: link for c, link in links if isinstance(link, Skip)}
                         bets |= _with_contracts(bets, family, schedules.contests, links)
-        books = self._books(bets.values())
+        market = MarketData(schedules, unlinked, bets, {}, objections, listed)
+        market = with_user_bets(market, users, self.sports, lister, self.database, self.clock, self.failures)
+        # Last, so that no slow model makes them stale.
+        books = self._books(market.bets.values())
         for position, order in resting:
             if isinstance(book := books.get(position.ticker), Book):
                 books[position.ticker] = book.without(position.side, {order.price: order.pending})
-        return MarketData(schedules, unlinked, bets, books, objections, listed)
+        return dataclasses.replace(market, books=books)
 
     def _objections(
         self, sport: Sport, schedule: Schedule, progress: Progress | None

@@ -7,6 +7,7 @@ from msgspec import Struct
 from db.database import Database
 from db.state import Document
 from markets.broker import Listing, Venue
+from trader.engine.market_data import UserFamily
 from trader.plugins.contracts import Family
 from wire.clock import Clock, is_recent
 from wire.errors import Malformed, OutOfTime, Refused, Unreachable
@@ -30,8 +31,9 @@ class Lister:
         self._clock = clock
         self._exchange_is_down = False
         self._has_listed = False
+        self._fetched: dict[str, Listing] = {}
 
-    def contracts(self, family: Family) -> Listing | None:
+    def contracts(self, family: Family | UserFamily) -> Listing | None:
         """Those of all its series. None if the exchange has already failed to answer."""
         if self._exchange_is_down and family.series:
             return None
@@ -42,7 +44,7 @@ class Lister:
             {name: skip for listing in listings for name, skip in listing.unreadable.items()},
         )
 
-    def _listings(self, family: Family) -> list[Listing]:
+    def _listings(self, family: Family | UserFamily) -> list[Listing]:
         """Listings that may be reused are renewed a few at a time, oldest first, to spare the rate limit."""
         if not (family.relist and family.series):
             return [self._listing(series) for series in family.series]
@@ -57,6 +59,12 @@ class Lister:
         return [known[series].listing for series in family.series if series in known]
 
     def _listing(self, series: str) -> Listing:
+        """Several models may price one series."""
+        if series not in self._fetched:
+            self._fetched[series] = self._fetch(series)
+        return self._fetched[series]
+
+    def _fetch(self, series: str) -> Listing:
         try:
             listing = self._venue.listing(series)
         except (Unreachable, OutOfTime):

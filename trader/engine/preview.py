@@ -16,6 +16,7 @@ from trader.engine.fetching import Fetcher
 from trader.engine.session import allotment
 from trader.engine.slate import Slate, make_slate
 from trader.engine.tick import trade_market
+from trader.engine.user_bets import user_families
 from trader.execution.executor import Executor
 from trader.plugins.contracts import models_of
 from trader.risk.halts import OF_PAPER_TOO, halt_reasons
@@ -34,7 +35,10 @@ def preview_slate(fetcher: Fetcher, settings: Settings, rule: RuleConfig, mode: 
             progress = fetcher.advance_ratings(schedules.by_sport, until)
     except Busy:
         progress = fetcher.advance_ratings(schedules.by_sport, clock.now())
-    market = fetcher.markets(schedules, progress, resting=())
+    users = user_families(fetcher.model_sources, fetcher.failures)
+    models = models_of(fetcher.sports) | {user.name: user.model for user in users}
+    rule = rule.with_own_portfolios(user.name for user in users)
+    market = fetcher.markets(schedules, progress, (), users)
     opportunities = market.opportunities(rule, clock.now())
 
     journal = Journal()
@@ -44,7 +48,7 @@ def preview_slate(fetcher: Fetcher, settings: Settings, rule: RuleConfig, mode: 
     halts = halt_reasons(database, settings.trader_halt)
     conditions = rehearsal(
         halted=any(settings.trader_live or reason in OF_PAPER_TOO for reason in halts),
-        promoted_families=live_families(database, models_of(fetcher.sports), rule.live_families),
+        promoted_families=live_families(database, models, rule.live_families),
     )
     blocked = replace(
         conditions, why_blocked=foreseen_blocks(database, settings.trader_block, market, clock.now())

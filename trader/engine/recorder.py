@@ -12,7 +12,7 @@ from markets.book import Book
 from markets.broker import Venue
 from markets.contract import Side
 from markets.money import Price, Probability, probability
-from sports.game import GameStatus
+from sports.game import LISTED, GameStatus
 from strategy.accounting import entries
 from strategy.accounting.position import PositionStatus
 from strategy.forecast import Forecast, Layer
@@ -78,6 +78,8 @@ class Recorder:
                 recorded.closed = game.status in (GameStatus.STARTED, GameStatus.FINAL)
                 if game.start_known:
                     recorded.start = game.start
+            elif recorded.game.startswith(LISTED):
+                recorded.closed = now > recorded.start
             else:
                 recorded.closed = schedules.complete and now > recorded.start + timedelta(days=1)
             for executor in executors if recorded.closed else ():

@@ -41,6 +41,7 @@ def make_report(
     }
     skips = [made.reason for made in decisions.values() if made.reason]
     skips += [skip.reason for skip in priced.market.unlinked.values()]
+    skips += [skip.reason for skip in priced.market.user_skips.values()]
     last_good = last.last_good if last else None
     failed_before = last.failed_in_a_row if last else 0
     return Report(
@@ -114,7 +115,7 @@ def _explain(
         reasons = (
             blocked
             or [made.reason for made in coming.values()]
-            or [s.reason for s in market_data.unlinked.values()]
+            or [s.reason for s in market_data.skipped.values()]
         )
         return f"Blocked: {_commonest(reasons).words}."
     aside = [made.reason for made in coming.values() if made.reason in _ASIDE]

@@ -11,7 +11,7 @@ from markets.book import Book
 from markets.contract import Side
 from markets.money import Price, Probability, probability
 from markets.skips import Reason, Skip
-from sports.game import Contest, Game, GameStatus
+from sports.game import Contest, Game, GameStatus, LeagueSeason
 from strategy.forecast import Distribution, Forecast, Layer
 from strategy.rule.opportunity import Opportunity
 from strategy.rule.signal import Decision
@@ -82,6 +82,8 @@ class SlateGame(Struct, frozen=True):
         """What that portfolio made of the main bet."""
         if self.main is None:
             return Decision(Reason.NO_FORECAST)
+        if self.main.decisions and portfolio not in self.main.decisions:
+            return Decision(Reason.NOT_ITS_FAMILY)
         return self.main.decisions.get(portfolio) or Decision(self.main.skip or Reason.NO_FORECAST)
 
     def line(self, outcome: str) -> SlateLine | None:
@@ -124,7 +126,7 @@ def make_slate(
             games[bet.game.id].bets.append(
                 SlateBet(key, bet.family.name, bet.name, layer, lines, distributions, skip, made, routes)
             )
-    return Slate(list(games.values()), {key: skip.reason for key, skip in market_data.unlinked.items()})
+    return Slate(list(games.values()), {key: skip.reason for key, skip in market_data.skipped.items()})
 
 
 def with_unread_games(
@@ -172,7 +174,8 @@ def _order(game: Contest) -> tuple[datetime, int, str]:
 
 
 def _slate_game(game: Contest) -> SlateGame:
-    away, home, season = (game.away, game.home, False) if isinstance(game, Game) else ("", game.title, True)
+    away, home = (game.away, game.home) if isinstance(game, Game) else ("", game.title)
+    season = isinstance(game, LeagueSeason)
     notes = dict(game.notes())
     return SlateGame(
         game.id, game.sport, game.title, game.start, game.start_known, away, home, season, notes, []

@@ -7,6 +7,8 @@ from functools import cache, partial
 
 from markets.queue import Trade
 from markets.skips import Reason
+from sports.game import LISTED
+from strategy.accounting.bet_names import users_bet
 from strategy.accounting.position import Order, Position
 from strategy.rule.opportunity import Opportunity, game_flaw
 from strategy.rule.signal import Decision
@@ -14,6 +16,7 @@ from trader.engine.bids import note_bids
 from trader.engine.blocking import block_cancelled_bets, follow_blocks
 from trader.engine.budget import ACTING, CATCH_UP, PUBLIC_TRADES, QUICK_CATCH_UP, READING, Budget
 from trader.engine.daily_refresh import refresh_daily
+from trader.engine.failures import USERS_STEP
 from trader.engine.fetching import Fetcher
 from trader.engine.market_data import MarketData, Priced, Schedules
 from trader.engine.public_trades import fetch_trades
@@ -23,6 +26,7 @@ from trader.engine.session import Session, Settled
 from trader.engine.skip_recorder import record_skips
 from trader.engine.slate import SLATE, make_slate, with_unread_games
 from trader.engine.tick_report import REPORT, Report
+from trader.engine.user_bets import mistakes, user_families
 from trader.execution.account import Account
 from trader.execution.executor import Executor
 from trader.execution.reconcile import reconcile
@@ -32,6 +36,8 @@ from trader.plugins.family_names import check_families
 from trader.risk.privacy import PRIVATE_REASONS
 from trader.risk.promotion import live_families
 from trader.risk.proposal import Conditions
+
+_PROTOCOL = "protocol"
 
 
 @dataclass(frozen=True)
@@ -60,7 +66,7 @@ class Tick:
             with budget.within(READING):
                 priced = self._price(schedules, progress, recorder)
                 self._update_blocks(priced)
-            session.cancel(account, partial(_why_unpriced, priced))
+            session.cancel(account, partial(_why_unpriced, priced, session))
 
             decisions = self._trade(priced, account, settled)
             self._record(priced, decisions, recorder, last)
@@ -90,13 +96,16 @@ class Tick:
         market = MarketData(schedules, schedules.unreadable)
         models: Mapping[str, str] = {}
         with session.failures.isolate("pricing"):
-            models = models_of(self.fetcher.sports)
+            users = user_families(self.fetcher.model_sources, session.failures)
+            models = models_of(self.fetcher.sports) | {user.name: user.model for user in users}
             session.adopt(models)
-            with session.failures.isolate("protocol"):
-                check_families(session.writer.rule, [*models, *session.user_models])
-            market = self.fetcher.markets(
-                schedules, progress, session.real.exposure.resting if session.real else ()
-            )
+            # A model that could not be loaded has no name, and has been reported.
+            if not any(step.startswith(USERS_STEP) for step, _ in session.failures):
+                with session.failures.isolate(_PROTOCOL):
+                    check_families(session.writer.rule, [*models, *session.user_models])
+            resting = session.real.exposure.resting if session.real else ()
+            market = self.fetcher.markets(schedules, progress, resting, users)
+            session.headline.warnings += mistakes(market.user_skips)
             recorder.record_forecasts(market)
             promoted = live_families(session.ledger.database, models, session.writer.rule.live_families)
             return Priced(
@@ -173,7 +182,7 @@ class Tick:
         market = priced.market
         failures = session.failures
         with failures.isolate("records"):
-            record_skips(session.ledger, session.writer, market.unlinked, priced.opportunities, decisions)
+            record_skips(session.ledger, session.writer, market.skipped, priced.opportunities, decisions)
             recorder.record_closes(market.schedules, session.executors)
             by_key = {executor.key: made for executor, made in decisions.items()}
             slate = make_slate(market, priced.opportunities, by_key)
@@ -181,7 +190,8 @@ class Tick:
                 failed = [step for step, _ in failures]
                 slate = with_unread_games(slate, before, last.at, market.schedules, failed, self.budget.began)
             session.ledger.keep(SLATE, slate)
-        if not failures or market.schedules.sports_down(step for step, _ in failures):
+        of_feeds = [step for step, _ in failures if not step.startswith((USERS_STEP, _PROTOCOL))]
+        if not of_feeds or market.schedules.sports_down(of_feeds):
             with failures.isolate("grades"):
                 recorder.record_grades(market.schedules, self.fetcher.venue, session.review)
         recorder.store(market, decisions.values())
@@ -211,6 +221,8 @@ def trade_market(
 
 
 def _why_game_is_off(schedules: Schedules, now: datetime, position: Position, order: Order) -> Reason | None:
+    if position.game.startswith(LISTED):
+        return None  # It is judged once its model has been asked.
     game = schedules.contests.get(position.game)
     if game is None:
         if unreadable := schedules.unreadable.get(position.game):
@@ -223,5 +235,13 @@ def _why_game_is_off(schedules: Schedules, now: datetime, position: Position, or
     return Reason.TOO_LATE if now > order.expires else None
 
 
-def _why_unpriced(priced: Priced, position: Position, order: Order) -> Reason | None:
-    return None if position.bet in priced.opportunities else Reason.NO_CONTRACT
+def _why_unpriced(priced: Priced, session: Session, position: Position, order: Order) -> Reason | None:
+    if position.bet in priced.opportunities:
+        return None
+    if position.family not in session.user_models:
+        return Reason.NO_CONTRACT
+    if skip := priced.market.user_skips.get(users_bet(position.ticker, position.family)):
+        return skip.reason
+    has_failed = any(step.startswith(USERS_STEP) for step, _ in session.failures)
+    is_silent = position.family not in priced.market.listed_families
+    return Reason.MODEL_FAILED if has_failed and is_silent else Reason.NO_FORECAST

@@ -54,6 +54,12 @@ IMPORTS = {
     "football-players": "trader.football.feeds.imports:read_players",
 }
 
+# Each is a `ModelSource`: a way in for users' own models.
+MODEL_SOURCES = {
+    "table": "trader.forecast_table.source:ForecastTable",
+    "plug-ins": "trader.user_models.source:Plugins",
+}
+
 # By sport, then by `Family.name`. A sport's first family is its bet on who wins.
 FAMILIES = {
     "baseball": {

@@ -11,7 +11,11 @@ from typing import Protocol
 from markets.contract import Contract, Link
 from markets.skips import Reason, Skip
 from sports.game import Contest
+from strategy.accounting.entries import USERS
 from strategy.forecast import Forecast
+
+TABLE = f"{USERS}table/"
+"""Starts the `model` of a table's family, whose fingerprint cannot cover what made its forecasts."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,7 @@ class Chance:
 class UserModel(Protocol):
     @property
     def name(self) -> str:
-        """Of its family and its paper portfolio. See `name_flaw`."""
+        """Of its family and its paper portfolio. See `family_names.name_flaw`."""
 
     @property
     def model(self) -> str:

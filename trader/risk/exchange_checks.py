@@ -9,6 +9,7 @@ from decimal import Decimal
 from markets.kalshi.tickers import event_code, game_day
 from markets.money import ZERO
 from markets.skips import Reason
+from strategy.accounting.bet_names import question
 from trader.risk.proposal import AccountView, Proposal
 from trader.risk.read_lag import READ_LAG
 from trader.risk.stakes import Stake
@@ -51,9 +52,16 @@ def no_order_is_unresolved(order: Proposal, account: AccountView) -> Reason | No
 
 
 def other_side_is_not_backed(order: Proposal, account: AccountView) -> Reason | None:
-    other = (order.ticker, order.signal.route.side.other)
-    backed = any(stake.count for stake in account.stakes if (stake.ticker, stake.side) == other)
-    return Reason.OTHER_SIDE if backed else None
+    """Where all of an event's contracts are one bet, any other of them is another outcome."""
+    event = question(order.opportunity.bet, order.opportunity.game.id)
+    for stake in account.stakes:
+        if stake.ticker == order.ticker:
+            is_other = stake.side is not order.signal.route.side
+        else:
+            is_other = stake.ticker.startswith(f"{event}-")
+        if is_other and stake.count:
+            return Reason.OTHER_SIDE
+    return None
 
 
 def within_target(order: Proposal, account: AccountView) -> Reason | None:

@@ -13,6 +13,7 @@ from trader.ops.doctor import local
 from trader.ops.doctor.account import KEY_SETTINGS, AccountChecks
 from trader.ops.doctor.feeds import Feeds
 from trader.ops.doctor.limits import standing
+from trader.ops.doctor.own_models import own_models
 from trader.plugins.contracts import Sport
 from trader.settings import Settings
 from wire.clock import Clock
@@ -53,6 +54,7 @@ def diagnose(
             if key_loads:
                 yield from account.findings(records=True)
             yield attempt("model", lambda: local.models(daemon, feeds.schedules))
+            yield from own_models(daemon)
             yield attempt("alerts", lambda: local.alerts(settings))
             if not stand_ins:
                 yield from standing(daemon)

@@ -13,7 +13,6 @@ from trader.engine.daemon import Daemon
 from trader.findings import PATIENCE, Finding, Health, Outcome
 from trader.ops.verify import verify_database
 from trader.plugins.contracts import Schedule, models_of
-from trader.plugins.family_names import check_families
 from trader.settings import Settings
 from wire.clock import SystemClock
 from wire.errors import BadInput
@@ -41,7 +40,6 @@ def database(settings: Settings) -> Outcome:
 
 def models(daemon: Daemon, schedules: Mapping[str, Schedule]) -> Outcome:
     sports, now = daemon.sports, daemon.clock.now()
-    check_families(daemon.rule, models_of(sports))
     words = f"The files of {', '.join(models_of(sports))} match their checksums."
     for sport in sports:
         if sport.advance(schedules.get(sport.name, Schedule([])), now).behind:
