@@ -6,6 +6,7 @@ from markets.contract import Side
 from markets.orders import OrderState
 from markets.skips import Reason
 from strategy.accounting import entries
+from strategy.rule.fingerprints import portfolio_fingerprint
 from tests.sandbox import book
 
 
@@ -147,7 +148,8 @@ def test_protocol_change_is_entered_before_the_first_order_under_it(sandbox):
     sandbox.tick()
     (intent,) = sandbox.entries(entries.Intent, mode="live")
     before, after = [entry for entry in sandbox.entries(entries.Adoption) if entry.family == "winner"]
-    assert before.protocol != after.protocol == intent.protocol
+    assert before.protocol != after.protocol
+    assert intent.protocol == portfolio_fingerprint(after.rules, "strict", after.model)
     assert (after.seq < intent.seq, after.rules["min_edge"]) == (True, "0.03")
 
 
