@@ -173,12 +173,10 @@ class Plugins:
 
         states = self._states()
         winner, ratings = states.thaw("winner", WinnerModel).model, states[RATINGS]
-        asked = [
-            baseball.to_game(
-                game.matchup, p, terms(winner, *Features(ratings, game.day.year).attacks(game.matchup))
-            )
-            for game, p in shipped
-        ]
+        asked = []
+        for game, chance in shipped:
+            attacks = Features(ratings, game.day.year).attacks(states.rosters.added_to(game.matchup))
+            asked.append(baseball.to_game(game.matchup, chance, terms(winner, *attacks)))
         past = baseball.archived(self._database, folder_of("winner", self._settings.models), self._shipped)
         forecasts = model.forecasts([*past, *asked], self._seconds())
         said = zip(shipped, forecasts, strict=True)
