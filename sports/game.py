@@ -66,6 +66,8 @@ class LeagueSeason(Contest, frozen=True, kw_only=True):
     """What futures are on. Its `start` is that of its last regular game, when trading on it ends."""
 
     name: str
+    entrants: Mapping[str, str] = {}
+    """Their full names, by the short ones that outcomes use."""
 
     @property
     def title(self) -> str:

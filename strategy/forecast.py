@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from decimal import Decimal
 from enum import StrEnum
+from typing import TypeAlias
 
 from msgspec import Struct
 
@@ -20,9 +21,33 @@ class Distribution(Struct, frozen=True):
 
     title: str
     pmf: tuple[float, ...]
-    """From 0."""
+    """From 0, and with its whole tail, since its mean is taken from it."""
     subject: str = ""
     """Whose count it is, where outcomes of other bets go by that name."""
+
+
+class Rating(Struct, frozen=True, array_like=True, gc=False):
+    """What a model makes of one player or club."""
+
+    name: str
+    value: float
+    share: float = 1
+    """How much of its term rests on it."""
+
+
+class Term(Struct, frozen=True):
+    """One part of a side's strength."""
+
+    name: str
+    effect: float
+    """What it adds to that side's chance, and takes from the other's."""
+    ratings: tuple[Rating, ...] = ()
+    unit: str = ""
+    """Of the ratings, in words."""
+
+
+Explanation: TypeAlias = Mapping[str, tuple[Term, ...]]
+"""By outcome, for a bet that has two. Each one's chance is a half, plus its effects, less the other's."""
 
 
 class Forecast(Struct, frozen=True, kw_only=True):
@@ -34,3 +59,6 @@ class Forecast(Struct, frozen=True, kw_only=True):
     yes_margin: Decimal = Decimal(0)
     """Edge that buying YES needs on top of the portfolio's `min_edge`, where the model leans that way."""
     distributions: tuple[Distribution, ...] = ()
+    explanation: Explanation | None = None
+    is_race: bool = False
+    """Each contract is on an entrant of its own, so that a wild price on one casts no doubt on the rest."""

@@ -83,6 +83,11 @@ class PositionStatus(StrEnum):
     UNFILLED = "unfilled"
 
 
+def is_void(value: Price | None) -> bool:
+    """Kalshi refunds nothing. A market that cannot be decided is paid at a price between 0 and 1."""
+    return value not in (None, 0, 1)
+
+
 class Discrepancy(StrEnum):
     """What a correction puts right."""
 

@@ -24,7 +24,7 @@ def _match(match: Preview, home: str, away: str) -> Forecast:
 
 
 def _goals(match: Preview, home: str, away: str) -> Forecast:
-    return _ladder(match, "goals", match.grid.totals(), GOAL_LINES, shown=10)
+    return _ladder(match, "goals", match.grid.totals(), GOAL_LINES)
 
 
 def _btts(match: Preview, home: str, away: str) -> Forecast:
@@ -80,16 +80,16 @@ def card_counts(match: Preview) -> list[float] | None:
 
 def _corners(match: Preview, home: str, away: str) -> Forecast | None:
     counts = corner_counts(match)
-    return _ladder(match, "corners", counts, CORNER_LINES, shown=22) if counts else None
+    return _ladder(match, "corners", counts, CORNER_LINES) if counts else None
 
 
 def _cards(match: Preview, home: str, away: str) -> Forecast | None:
     counts = card_counts(match)
-    return _ladder(match, "cards", counts, CARD_LINES, shown=13) if counts else None
+    return _ladder(match, "cards", counts, CARD_LINES) if counts else None
 
 
-def _ladder(match: Preview, count: str, pmf: Sequence[float], lines: Iterable[float], shown: int) -> Forecast:
-    drawn = Distribution(count.capitalize(), tuple(pmf[:shown]))
+def _ladder(match: Preview, count: str, pmf: Sequence[float], lines: Iterable[float]) -> Forecast:
+    drawn = Distribution(count.capitalize(), tuple(pmf))
     return Forecast(chances=_overs(count, pmf, lines), layer=match.layer, distributions=(drawn,))
 
 

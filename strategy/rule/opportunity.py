@@ -64,6 +64,8 @@ class Opportunity(Struct, frozen=True, gc=False):
     """Its family is a user's own."""
     valid_until: datetime | None = None
     """When its forecast lapses, if it does."""
+    refused: frozenset[str] = frozenset()
+    """The tickers of a race that have no route, because their edge is implausible."""
 
     def route(self, ticker: str, side: Side) -> Route | None:
         return next(
@@ -118,6 +120,10 @@ def book_flaw(book: Book, side: Side, rule: RuleConfig) -> Reason | None:
     return Reason.THIN if size < ONE else None
 
 
+def is_implausible(route: Route, rule: RuleConfig) -> bool:
+    return not route.flaw and route.probability - route.cost > rule.max_edge
+
+
 def good_mid(book: Book, rule: RuleConfig) -> Price | None:
     """The YES mid, if the book is sound."""
     return None if book_flaw(book, Side.YES, rule) else (book.yes[0][0] + ONE - book.no[0][0]) / 2
@@ -151,10 +157,22 @@ def make_opportunity(
     else:
         stake = ONE
         unpriced = forecast.reason
+    refused = frozenset[str]()
+    if isinstance(forecast, Forecast) and forecast.is_race:
+        routes, refused = _without_implausible(routes, rule)
     skip = game_flaw(game) or window_flaw(start, now, rule.widest) or objection
     if not (skip or routes):
         skip = unpriced
-    return Opportunity(bet_key(game.id, bet), family, game, start, tuple(routes), stake, skip)
+    return Opportunity(
+        bet_key(game.id, bet), family, game, start, tuple(routes), stake, skip, refused=refused
+    )
+
+
+def _without_implausible(routes: list[Route], rule: RuleConfig) -> tuple[list[Route], frozenset[str]]:
+    """If every contract is in doubt they all stay, and the bet is refused as any other would be."""
+    refused = frozenset(route.contract.ticker for route in routes if is_implausible(route, rule))
+    rest = [route for route in routes if route.contract.ticker not in refused]
+    return (rest, refused) if rest else (routes, frozenset())
 
 
 def _routes(

@@ -14,7 +14,7 @@ from markets.orders import Placement
 from markets.skips import Reason
 from strategy.accounting.position import Order, Position
 from strategy.rule.config import PortfolioConfig, RuleConfig
-from strategy.rule.opportunity import Opportunity, Route, window_flaw
+from strategy.rule.opportunity import Opportunity, Route, is_implausible, window_flaw
 from strategy.rule.sizing import kelly_fraction
 
 
@@ -77,8 +77,8 @@ def find_signal(
             if passes(_belief(route, weight) - route.cost, min_edge):
                 spoiled = route.flaw
             continue
-        if _is_implausible(route, rule):
-            return Decision(Reason.IMPLAUSIBLE_EDGE, route.outcome, route.probability - route.cost)
+        if is_implausible(route, rule):
+            return _refusal(opportunity)
         chance = _belief(route, weight)
         bid = _price_to_post(route, chance, min_edge) if posts else None
         edge = chance - (_cost(route, bid, posts) if bid else route.cost)
@@ -111,7 +111,9 @@ def why_cancel(
         return skip
     if (opportunity.game.start, opportunity.expires(rule)) != (order.scheduled, order.expires):
         return Reason.MOVED
-    if any(_is_implausible(route, rule) for route in opportunity.routes):
+    if position.ticker in opportunity.refused or any(
+        is_implausible(each, rule) for each in opportunity.routes
+    ):
         return Reason.IMPLAUSIBLE_EDGE
     if not rule.min_price <= order.price <= rule.max_price:
         return Reason.EXTREME_PRICE
@@ -149,8 +151,11 @@ def _price_to_post(route: Route, chance: Probability, min_edge: Decimal) -> Pric
     return inside if inside < ask and has_edge else bid
 
 
-def _is_implausible(route: Route, rule: RuleConfig) -> bool:
-    return not route.flaw and route.probability - route.cost > rule.max_edge
+def _refusal(opportunity: Opportunity) -> Decision:
+    """It gives the largest edge, which shows how wrong the data may be."""
+    sound = (route for route in opportunity.routes if not route.flaw)
+    worst = max(sound, key=lambda route: route.probability - route.cost)
+    return Decision(Reason.IMPLAUSIBLE_EDGE, worst.outcome, worst.probability - worst.cost)
 
 
 def _weight(opportunity: Opportunity, config: PortfolioConfig, now: datetime) -> Decimal:

@@ -11,6 +11,7 @@ from markets.money import Count, dollars
 from markets.orders import OrderState
 from markets.skips import Reason
 from strategy.accounting import entries
+from strategy.accounting.position import is_void
 from trader.alerts.delivery import Alert, Tone
 from trader.alerts.outage import REPEATED
 from trader.engine.bids import BIDS
@@ -19,7 +20,7 @@ from trader.engine.failures import USERS_STEP
 from trader.engine.slate import SLATE, Slate
 from trader.engine.tick_report import Report
 from trader.logs import redact
-from trader.reporting.status import in_order, portfolio_status
+from trader.reporting.status import in_order, portfolio_status, rule_change
 from trader.reporting.trading_state import Ticks, TradingState
 from trader.risk.blocks import BLOCKS, blocks_in_force, describe
 from trader.risk.halts import ACTIVE, WORDS, Halt, halt_reasons
@@ -161,6 +162,8 @@ class AlertRules:
             case entries.Settlement() if entry.count:
                 profit = dollars(entry.profit, signed=True)
                 line = f"{_count(entry.count)} {what} settled at {entry.value:.2f}: {profit} after fees."
+                if is_void(entry.value):
+                    line += " The market was void, so Kalshi paid a price that it judged fair."
                 self.add("settled", Tone.INFO, line, mode=entry.mode)
             case entries.Correction():
                 line = f"{what}: {entry.reason.words}."
@@ -245,7 +248,11 @@ class AlertRules:
             return
         self._history.summarised = day
         skips = ", ".join(f"{reason} {count}" for reason, count in self._report.skips.items())
-        notices = self._state.off_notice(), self._state.halt_notice(Ticks.RUNNING)
+        notices = (
+            self._state.off_notice(),
+            self._state.halt_notice(Ticks.RUNNING),
+            rule_change(self._database),
+        )
         bids = BIDS.get(self._database) or {}
         standings = [portfolio_status(portfolio, bids) for portfolio in in_order(self._portfolios.values())]
         headline = next(each for each in standings if each.key == self._report.portfolio)

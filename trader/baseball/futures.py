@@ -38,7 +38,10 @@ class Simulation(Struct, frozen=True):
     def season(self) -> LeagueSeason:
         day = eastern_day(self.last_start)
         season_id, name = kalshi.season_id(day.year), f"MLB {day.year} season"
-        return LeagueSeason(id=season_id, sport="baseball", day=day, start=self.last_start, name=name)
+        entrants = {club.abbreviation: club.name for club in CLUBS}
+        return LeagueSeason(
+            id=season_id, sport="baseball", day=day, start=self.last_start, name=name, entrants=entrants
+        )
 
 
 SIMULATION = Document("baseball/simulation", Simulation)
@@ -131,4 +134,4 @@ def forecasts(odds: Mapping[str, Odds]) -> dict[str, Forecast]:
             chances={kalshi.at_least(name, wins): max(0.0, 1 - share) for wins, share in enumerate(fewer)},
             distributions=(Distribution(kalshi.win_total(name), own.wins, subject=name),),
         )
-    return {bet: Forecast(chances=chances) for bet, chances in races.items()} | ladders
+    return {bet: Forecast(chances=chances, is_race=True) for bet, chances in races.items()} | ladders

@@ -12,7 +12,7 @@ from strategy.baseball.winner import layer
 from strategy.forecast import Distribution, Forecast
 
 _HIGHEST_TOTAL, _WIDEST_MARGIN = 24, 10
-"""That are priced and drawn. Kalshi has listed totals up to 17 and margins up to 4."""
+"""That are priced. Kalshi has listed totals up to 17 and margins up to 4."""
 
 
 class Ladder(NamedTuple):
@@ -26,13 +26,13 @@ def _totals(chances: Chances, matchup: Matchup) -> Forecast:
     return Forecast(
         chances={kalshi.over(runs): chance for runs, chance in _at_least(chances.total, _HIGHEST_TOTAL)},
         layer=layer(matchup),
-        distributions=(_drawn("Total runs", chances.total[: _HIGHEST_TOTAL + 1]),),
+        distributions=(_drawn("Total runs", chances.total),),
     )
 
 
 def _spreads(chances: Chances, matchup: Matchup) -> Forecast:
     clubs = ((matchup.away.club, chances.away_by), (matchup.home.club, chances.home_by))
-    margins = [chances.away_by[runs] + chances.home_by[runs] for runs in range(_WIDEST_MARGIN + 1)]
+    margins = [away + home for away, home in zip(chances.away_by, chances.home_by, strict=True)]
     return Forecast(
         chances={
             kalshi.wins_by(club, runs): chance
@@ -51,7 +51,7 @@ def _at_least(chances: Sequence[float], most: int) -> Iterator[tuple[int, float]
 
 
 def _drawn(title: str, chances: Sequence[float]) -> Distribution:
-    return Distribution(title, tuple([round(chance, 4) for chance in chances]))
+    return Distribution(title, tuple([round(chance, 5) for chance in chances]))
 
 
 TOTALS = Ladder(kalshi.TOTAL_SERIES, kalshi.TOTAL, kalshi.total_terms, _totals)

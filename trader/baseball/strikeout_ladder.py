@@ -13,7 +13,7 @@ def price(model: StrikeoutModel, start: Start, pitcher: str) -> Forecast:
     pmf = distribution(model, start)
     tails = ((count, sum(pmf[count:])) for count in range(1, len(pmf)))
     chances = {at_least(pitcher, count): chance for count, chance in tails if chance >= _REMOTE}
-    shown = tuple(round(chance, 4) for chance in pmf[: len(chances) + 1])
+    shown = tuple(round(chance, 5) for chance in pmf)
     return Forecast(
         chances=chances,
         layer=start.layer,

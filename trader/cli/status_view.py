@@ -8,7 +8,7 @@ import typer
 from markets.money import dollars
 from trader.cli.tables import print_table
 from trader.cli.views import eastern_time
-from trader.reporting.status import PortfolioStatus, Status
+from trader.reporting.status import OVERDRAWN, PortfolioStatus, Status
 
 
 def print_status(status: Status, shown: PortfolioStatus | None, lines: Iterable[str], now: datetime) -> None:
@@ -32,6 +32,9 @@ def print_status(status: Status, shown: PortfolioStatus | None, lines: Iterable[
         ],
         left=(0, 1),
     )
+    for each in status.portfolios:
+        if each.cash < 0:
+            typer.echo(f"{each.name} ({each.mode}): {OVERDRAWN}")
     _print_positions(shown, now)
     _print_orders(shown)
     typer.echo(f"Ledger head {status.head}")

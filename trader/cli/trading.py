@@ -48,7 +48,7 @@ def status(
     """Show each portfolio's cash and profit, and one's positions and orders."""
     from trader.cli.status_view import print_status
     from trader.cli.views import print_json
-    from trader.reporting.status import choose_portfolio, read_status
+    from trader.reporting.status import choose_portfolio, read_status, rule_change
     from trader.reporting.trading_state import TradingState
     from trader.risk.halts import ACTIVE
     from trader.settings import load_settings
@@ -60,6 +60,7 @@ def status(
         standing = read_status(database, settings.trader_halt)
         state = TradingState.read(database, settings.trader_halt)
         halts = ACTIVE.get(database) or []
+        changed = rule_change(database)
     shown = choose_portfolio(standing, portfolio, state)
     if portfolio and shown:
         standing.portfolios = [shown]
@@ -67,7 +68,7 @@ def status(
     if as_json:
         print_json(standing)
         return
-    notices = filter(None, [*state.notices(state.ticks(settings, now)), state.off_notice()])
+    notices = filter(None, [*state.notices(state.ticks(settings, now)), state.off_notice(), changed])
     print_status(standing, shown, [*map(str, notices), *(halt.explain() for halt in halts)], now)
 
 

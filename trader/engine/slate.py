@@ -12,7 +12,7 @@ from markets.contract import Side
 from markets.money import Price, Probability, probability
 from markets.skips import Reason, Skip
 from sports.game import Contest, Game, GameStatus, LeagueSeason
-from strategy.forecast import Distribution, Forecast, Layer
+from strategy.forecast import Distribution, Explanation, Forecast, Layer
 from strategy.rule.opportunity import Opportunity
 from strategy.rule.signal import Decision
 from trader.engine.market_data import ListedBet, MarketData, Schedules
@@ -57,6 +57,9 @@ class SlateBet(Struct, frozen=True):
     """By portfolio key. Empty if there is a `skip`."""
     routes: dict[str, SlateRoute] = {}
     """To the outcomes that the decisions name."""
+    explanation: Explanation | None = None
+    refused: list[str] = []
+    """The tickers of a race that are left out for an implausible edge."""
 
 
 class SlateGame(Struct, frozen=True):
@@ -72,6 +75,7 @@ class SlateGame(Struct, frozen=True):
     bets: list[SlateBet]
     as_of: datetime | None = None
     """When it was last priced, if the last tick could not read its league's schedule."""
+    entrants: Mapping[str, str] = {}
 
     @property
     def main(self) -> SlateBet | None:
@@ -111,20 +115,8 @@ def make_slate(
     games = {game.id: _slate_game(game) for game in by_start if game.status is GameStatus.SCHEDULED}
     for key, bet in market_data.bets.items():
         if bet.game.id in games:
-            forecast = None if isinstance(bet.forecast, Skip) else bet.forecast
-            unlisted = (
-                bet.forecast.reason if isinstance(bet.forecast, Skip) else market_data.why_unlisted(bet)
-            )
-            skip = opportunities[key].skip if key in opportunities else unlisted
-            made = {name: _public(each[key]) for name, each in decisions.items() if key in each and not skip}
-            layer = forecast.layer if forecast else None
-            distributions = forecast.distributions if forecast else ()
-            lines = _lines(bet, forecast, market_data)
-            routes = (
-                _routes(bet, opportunities[key], {each.outcome for each in made.values()}) if made else {}
-            )
             games[bet.game.id].bets.append(
-                SlateBet(key, bet.family.name, bet.name, layer, lines, distributions, skip, made, routes)
+                _slate_bet(key, bet, market_data, opportunities.get(key), decisions)
             )
     return Slate(list(games.values()), {key: skip.reason for key, skip in market_data.skipped.items()})
 
@@ -156,6 +148,32 @@ def with_unread_games(
     return replace(slate, games=sorted([*slate.games, *kept], key=lambda game: game.start))
 
 
+def _slate_bet(
+    key: str,
+    bet: ListedBet,
+    market_data: MarketData,
+    opportunity: Opportunity | None,
+    decisions: Mapping[str, Mapping[str, Decision]],
+) -> SlateBet:
+    forecast = None if isinstance(bet.forecast, Skip) else bet.forecast
+    unlisted = bet.forecast.reason if isinstance(bet.forecast, Skip) else market_data.why_unlisted(bet)
+    skip = opportunity.skip if opportunity else unlisted
+    made = {name: _public(each[key]) for name, each in decisions.items() if key in each and not skip}
+    return SlateBet(
+        key=key,
+        family=bet.family.name,
+        name=bet.name,
+        layer=forecast.layer if forecast else None,
+        lines=_lines(bet, forecast, market_data),
+        distributions=forecast.distributions if forecast else (),
+        skip=skip,
+        decisions=made,
+        routes=_routes(bet, opportunity, {each.outcome for each in made.values()}) if opportunity else {},
+        explanation=forecast.explanation if forecast else None,
+        refused=sorted(opportunity.refused) if opportunity else [],
+    )
+
+
 def _routes(
     bet: ListedBet, opportunity: Opportunity, outcomes: Collection[str | None]
 ) -> dict[str, SlateRoute]:
@@ -177,8 +195,19 @@ def _slate_game(game: Contest) -> SlateGame:
     away, home = (game.away, game.home) if isinstance(game, Game) else ("", game.title)
     season = isinstance(game, LeagueSeason)
     notes = dict(game.notes())
+    entrants = game.entrants if isinstance(game, LeagueSeason) else {}
     return SlateGame(
-        game.id, game.sport, game.title, game.start, game.start_known, away, home, season, notes, []
+        game.id,
+        game.sport,
+        game.title,
+        game.start,
+        game.start_known,
+        away,
+        home,
+        season,
+        notes,
+        [],
+        entrants=entrants,
     )
 
 

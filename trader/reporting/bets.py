@@ -128,7 +128,8 @@ def later_bet(database: Database, number: int, places: int, **wanted: str | None
     """The id that is so many places on from `number`, among those `matching` what is wanted."""
     query = sa.select(_POSITIONS.c.id).where(_POSITIONS.c.id >= number, *matching(**wanted))
     with database.reading() as connection:
-        return connection.scalar(query.order_by(_POSITIONS.c.id).offset(places).limit(1))
+        found: int | None = connection.scalar(query.order_by(_POSITIONS.c.id).offset(places).limit(1))
+    return found
 
 
 def positions_by_id(database: Database, ids: Sequence[int]) -> Iterator[tuple[str, Position]]:

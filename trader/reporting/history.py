@@ -93,7 +93,8 @@ class SettledHistory:
     def _read_positions(self, connection: sa.Connection) -> None:
         changed = connection.scalars(sa.select(_POSITIONS.c.id).where(_POSITIONS.c.changed > self.head[0]))
         ids = sorted(changed)
-        results, gains = defaultdict(list), defaultdict(list)
+        results: dict[str, list[object]] = defaultdict(list)
+        gains: dict[str, list[object]] = defaultdict(list)
         for batch in batches(positions_by_id(self.database, ids), _BATCH):
             for (portfolio, position), rule in zip(batch, rule_names(self.database, batch), strict=True):
                 if position.bought:

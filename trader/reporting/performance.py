@@ -11,10 +11,10 @@ from strategy.accounting.entries import Deposit, Mode
 from strategy.accounting.portfolio import Portfolio
 from trader.reporting.history import SettledHistory
 from trader.reporting.rows import MILLION, Estimate, Rows, closing_value, drawdowns, returned, total
+from trader.reporting.status import OVERDRAWN
 
 ENOUGH_GAMES = 30
 """Below this a bootstrap interval is too narrow to found a claim on."""
-OVERDRAWN = "Its cash is below zero: it has staked or lost more than is allotted to it."
 _POINTS = 400
 """More than a chart can show."""
 
@@ -143,9 +143,16 @@ def _performance(history: SettledHistory, portfolio: Portfolio) -> Performance:
     curve = history.memo(("curve", key, len(paid_in)), gains, lambda: _curve(gains, paid_in))
     names = history.rules(key)
     rules = history.memo(("rules", key, *names), results, lambda: _by_rule(results, names))
+    answer, evidence = weigh_luck(found)
     return Performance(
         *(key, portfolio.name, portfolio.mode, portfolio.allotted, portfolio.equity, portfolio.profit),
-        *(found, curve, *weigh_luck(found), label(history, key), rules, _caveats(portfolio, curve)),
+        record=found,
+        curve=curve,
+        answer=answer,
+        evidence=evidence,
+        label=label(history, key),
+        rules=rules,
+        caveats=_caveats(portfolio, curve),
     )
 
 

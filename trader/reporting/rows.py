@@ -9,9 +9,9 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from markets.money import Dollars, Probability
+from markets.money import ZERO, Dollars, Probability
 from strategy.accounting.entries import Grade
-from strategy.accounting.position import Order, Position, PositionStatus
+from strategy.accounting.position import Order, Position, PositionStatus, is_void
 from strategy.evaluation.bootstrap import ratio_interval
 from strategy.forecast import Layer
 from trader.reporting.realised import realised
@@ -93,14 +93,9 @@ def first_filled(position: Position) -> Order:
 
 def mean_probability(position: Position) -> Probability:
     """The model's chance, averaged over the contracts that were bought."""
-    if not (filled := [order for order in position.orders if order.filled]):
+    if not (filled := sum((order.filled for order in position.orders), ZERO)):
         return position.orders[0].probability
-    return sum(order.filled * order.probability for order in filled) / sum(order.filled for order in filled)
-
-
-def is_void(value: Decimal | None) -> bool:
-    """Kalshi refunds nothing. A market that cannot be decided is paid at a price between 0 and 1."""
-    return value not in (None, 0, 1)
+    return sum((order.filled * order.probability for order in position.orders), ZERO) / filled
 
 
 def result_row(position: Position, rule: str = "") -> tuple[object, ...]:

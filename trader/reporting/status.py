@@ -6,11 +6,11 @@ from datetime import datetime
 from msgspec import Struct
 
 from db.database import Database
-from db.ledger import head, load_portfolios
+from db.ledger import head, load_portfolios, read_entries
 from markets.contract import Side
 from markets.money import Count, Dollars, Price
 from markets.orders import OrderState
-from strategy.accounting.entries import BlockSource, Mode
+from strategy.accounting.entries import Adoption, BlockSource, Mode
 from strategy.accounting.portfolio import Portfolio
 from strategy.accounting.targets import Scope
 from strategy.rule.limits import Exposure
@@ -20,6 +20,7 @@ from trader.reporting.trading_state import TradingState
 from trader.risk.blocks import blocks_in_force, describe
 from wire.errors import BadInput
 
+OVERDRAWN = "Its cash is below zero: it has staked or lost more than is allotted to it."
 _ORDER = {"strict": 0, "unproven": 1, "loose": 2, "shadow": 3, "early": 4}
 
 
@@ -105,6 +106,14 @@ def read_blocks(database: Database) -> list[BlockStatus]:
         BlockStatus(block.target.scope, block.target.name, block.source, block.until, describe(block))
         for block in blocks_in_force(database)
     ]
+
+
+def rule_change(database: Database) -> str | None:
+    """An exchange account is listed under the name of the rule that it follows now, which needs a word."""
+    names = {adoption.rules.get("live_portfolio") for adoption in read_entries(database, Adoption)}
+    if len(names) > 1 and any("/" not in key for key in load_portfolios(database)):
+        return "The exchange account's figures are of every rule that it has followed."
+    return None
 
 
 def choose_portfolio(status: Status, wanted: str | None, state: TradingState) -> PortfolioStatus | None:

@@ -8,13 +8,12 @@ import jinja2
 import msgspec
 
 from db.database import Database
-from strategy.accounting.position import PositionStatus
+from strategy.accounting.position import PositionStatus, is_void
 from strategy.evaluation.promotion import LOOKS
 from trader.reporting import exports
 from trader.reporting.health import health_of
 from trader.reporting.history import SettledHistory
 from trader.reporting.performance import ENOUGH_GAMES
-from trader.reporting.rows import is_void
 from trader.reporting.status import read_status
 from trader.reporting.trading_state import TradingState
 from trader.settings import Settings
@@ -93,6 +92,7 @@ class Site:
             "ladder": slate.ladder,
             "listed": slate.listed,
             "other_markets": slate.other_markets,
+            "seasons": slate.seasons,
             "races": slate.races,
             "charts": charts,
             "card": card,

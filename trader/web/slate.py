@@ -45,8 +45,8 @@ class Race(Struct):
 
     name: str
     columns: list[str]
-    clubs: list[tuple[str, float | None, list[Decimal]]]
-    """The club, its mean count of wins, and its chances. The likeliest is first."""
+    clubs: list[tuple[str, float | None, list[SlateLine]]]
+    """The club, its mean count of wins, and its line in each race. The likeliest is first."""
 
 
 def slate(state: SiteState, query: Query) -> SlatePage:
@@ -78,6 +78,10 @@ def _slate_page(state: SiteState, shown: Slate) -> SlatePage:
     )
 
 
+def seasons(state: SiteState) -> list[SlateGame]:
+    return [game for game in (SLATE.get(state.database) or Slate()).games if game.whole_season]
+
+
 def by_day(games: list[SlateGame]) -> list[tuple[date, list[SlateGame]]]:
     return [(day, list(own)) for day, own in groupby(games, lambda each: eastern_day(each.start))]
 
@@ -93,11 +97,12 @@ def ladder(lines: list[SlateLine]) -> list[SlateLine]:
 
 def races(season: SlateGame) -> list[Race]:
     """A table for each of the smallest races, such as a division."""
-    chances = {
-        bet.name: {line.outcome: line.chance for line in bet.lines if line.chance is not None}
+    lines = {
+        bet.name: {line.outcome: line for line in bet.lines if line.chance is not None}
         for bet in season.bets
         if bet.layer and not bet.distributions
     }
+    chances = {race: {club: line.chance or ZERO for club, line in own.items()} for race, own in lines.items()}
     wins = {each.subject: mean(each.pmf) for bet in season.bets for each in bet.distributions}
     found, seen = [], set[str]()
     for name, group in sorted(chances.items(), key=lambda race: (len(race[1]), race[0])):
@@ -106,7 +111,7 @@ def races(season: SlateGame) -> list[Race]:
             shared = [race for race in chances if group.keys() <= chances[race].keys()]
             columns = sorted(shared, key=lambda race: -sum((chances[race][club] for club in group), ZERO))
             ranked = sorted(group, key=lambda club: -group[club])
-            rows = [(club, wins.get(club), [chances[race][club] for race in columns]) for club in ranked]
+            rows = [(club, wins.get(club), [lines[race][club] for race in columns]) for club in ranked]
             found.append(Race(name, columns, rows))
     return found
 

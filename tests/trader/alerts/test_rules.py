@@ -20,6 +20,14 @@ def test_live_fill_and_settlement_are_each_told_once_and_paper_is_not(sandbox, r
     assert receiver.about("settled") == [f"{position} settled at 1.00: +$2.41 after fees."]
 
 
+def test_void_is_told_as_one(sandbox, receiver):
+    game = sandbox.game()
+    tick(sandbox)
+    sandbox.exchange.settle(game.home, D("0.47"))
+    tick(sandbox, hours=11)
+    assert "settled at 0.47: -$0.24 after fees. The market was void" in receiver.about("settled")[0]
+
+
 def test_dry_run_tells_of_the_one_portfolio_that_it_would_take_live(sandbox, receiver):
     sandbox.restart(trader_live=False)
     strict, _ = sandbox.game(0.57), sandbox.game(0.54)

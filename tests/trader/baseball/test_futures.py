@@ -1,6 +1,7 @@
 import csv
 import gzip
 import json
+import re
 import subprocess
 import sys
 from collections import Counter
@@ -19,7 +20,7 @@ from markets.kalshi import replies
 from markets.kalshi.baseball_futures import SERIES, link_future
 from markets.kalshi.venue import as_contract
 from markets.skips import Reason
-from sports.baseball.clubs import BY_TEAM_ID
+from sports.baseball.clubs import BY_ABBREVIATION, BY_TEAM_ID
 from strategy.accounting import entries
 from strategy.baseball import ratings
 from strategy.baseball.season import standings
@@ -29,6 +30,7 @@ from strategy.modelfile import FROZEN, freeze, thaw
 from tests.archives import fill_baseball
 from tests.sandbox import FEES, NOON, SHARD, book
 from tests.trader.research import toy
+from tests.trader.web.visitor import Visitor, addresses
 from trader.baseball.archive import store
 from trader.baseball.futures import SIMULATION, forecasts
 from trader.baseball.projection import read_war
@@ -89,6 +91,22 @@ def test_sites_races_give_each_club_its_own_mean_wins(season):
     means = {club: sum(wins * chance for wins, chance in enumerate(odds[club].wins)) for club in odds}
     shown = {club: wins for race in races(listed) for club, wins, _ in race.clubs}
     assert shown == pytest.approx(means)
+
+
+def test_implausible_price_on_one_club_leaves_the_rest_of_its_race_to_trade_and_the_site_shows_both(season):
+    odds = SIMULATION.get(season.daemon.database).odds
+    wild, sound = sorted(odds, key=lambda club: -odds[club].playoffs)[:2]
+    list_future(season, "KXMLBPLAYOFFS", wild, 0.2)
+    ticker = list_future(season, "KXMLBPLAYOFFS", sound, odds[sound].playoffs)
+    for _ in range(len(SERIES) // 4):
+        season.tick()
+    assert list(season.held("paper/shadow")) == [ticker]
+    with Visitor(season) as site:
+        assert "/slate/mlb-2026" in addresses(site.get("/").text)
+        page = site.read("/slate/mlb-2026")
+    name = BY_ABBREVIATION[wild].name
+    assert f"{name} Left out: its edge is implausible" in page
+    assert re.search(rf"{name} [\d.]+ [\d.]+% 9.5¢", page)
 
 
 def test_simulation_stamped_by_a_clock_that_was_ahead_prices_nothing(season):

@@ -125,6 +125,7 @@ def test_each_period_of_the_live_record_is_under_its_own_rules_name(site, direct
         ("paper", 2),
     ]
     assert re.search(r"under strict +live +2 +\+\$6.76", trader("record")[1])
+    assert "every rule that it has followed" in trader("status")[1]
 
 
 def test_portfolio_without_caps_says_why_its_cash_is_negative_and_its_drawdown_total(site, direct_sandbox):
@@ -132,6 +133,7 @@ def test_portfolio_without_caps_says_why_its_cash_is_negative_and_its_drawdown_t
     games = [direct_sandbox.game(p=0.53) for _ in range(2)]
     direct_sandbox.tick()
     assert "Its cash is below zero" in site.read("/?portfolio=paper/shadow")
+    assert "shadow (paper): Its cash is below zero" in trader("status")[1]
     assert "100%" not in site.read("/?portfolio=paper/shadow")
     for game in games:
         direct_sandbox.finish(game, 0)

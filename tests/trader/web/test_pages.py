@@ -8,6 +8,7 @@ import pytest
 from msgspec.structs import replace
 
 from benchmarks.million import generate
+from sports.baseball.clubs import CLUBS
 from strategy.accounting import entries
 from strategy.baseball.season.simulation import NAMES
 from strategy.baseball.winner import WinnerModel
@@ -151,7 +152,7 @@ def test_season_odds_have_a_table_for_each_division(site, direct_sandbox):
     page = site.read("/slate/mlb-2026")
     assert page.count("Club Mean wins Playoffs") == 6
     assert "Playoffs AL East AL pennant World Series" in page
-    assert all(f" {club} " in page for club in NAMES)
+    assert all(club.name in page for club in CLUBS)
 
 
 @pytest.mark.slow

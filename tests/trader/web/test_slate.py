@@ -2,6 +2,8 @@
 
 from decimal import Decimal as D
 
+import pytest
+
 from markets.book import Book
 from markets.contract import Contract
 from tests.sandbox import FEES, SHARD, book
@@ -101,3 +103,27 @@ def test_starter_with_a_comma_in_his_name_is_on_the_card(site, direct_sandbox):
     slate.games[0].notes["home starter"] = "Lance McCullers, Jr."
     SLATE.put(direct_sandbox.daemon.database, slate)
     assert "Home starter: Lance McCullers, Jr." in site.read("/slate")
+
+
+def test_means_on_a_games_page_include_the_tail_that_is_not_drawn(site, direct_sandbox):
+    game = direct_sandbox.game()
+    direct_sandbox.tick()
+    drawn = [
+        each for bet in SLATE.get(direct_sandbox.daemon.database).games[0].bets for each in bet.distributions
+    ]
+    assert [sum(each.pmf) for each in drawn] == pytest.approx([1] * 4, abs=1e-4)
+    for each in drawn:
+        mean = sum(count * chance for count, chance in enumerate(each.pmf))
+        assert f"{each.title} Mean {mean:.1f}" in site.read(f"/slate/{game.game.id}")
+
+
+def test_refused_ladder_shows_its_largest_edge(site, direct_sandbox):
+    game = direct_sandbox.game()
+    for strike in (4, 5, 6):
+        list_total(direct_sandbox, game, strike, *(("0.19", "0.20") if strike == 5 else ("0.34", "0.35")))
+    direct_sandbox.tick()
+    (chance,) = (
+        line.chance for line in slate_bet(direct_sandbox, "total runs").lines if "5.5" in line.outcome
+    )
+    edge = 100 * (chance - D("0.2112"))
+    assert f"Best net edge +{edge:.1f} points, on over 5.5 runs" in site.read(f"/slate/{game.game.id}")
