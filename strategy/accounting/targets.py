@@ -11,11 +11,14 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from markets.kalshi.tickers import event_code
+from markets.kalshi.tickers import DAY, event_code
+from sports.game import LISTED
 from sports.spelling import plain
 from strategy.accounting.bet_names import question
 
-_BETWEEN_CLUBS = re.compile(r" at | v |, game \d$")
+_BETWEEN_CLUBS = re.compile(r" at | v | vs\.? |, game \d$")
+_PAIRING = re.compile(DAY + r"(\d{4})?(?P<clubs>[A-Z]{4,8})(G?\d)?", re.ASCII)
+_CODE_LENGTHS = range(2, 5)
 
 
 class Scope(StrEnum):
@@ -53,7 +56,9 @@ class Subject(Struct, frozen=True):
 
     @property
     def keys(self) -> set[str]:
-        clubs = filter(None, (*self.clubs, *_BETWEEN_CLUBS.split(self.title)))
+        clubs = [*self.clubs, *clubs_in_title(self.title)]
+        if self.game.startswith(LISTED):
+            clubs += [code for ticker in self.tickers for code in possible_clubs(ticker)]
         games = game_keys(self.game, self.day, self.title, self.tickers)
         return {family_key(self.family), *map(club_key, clubs), *games, *self.target.keys}
 
@@ -62,12 +67,30 @@ class Subject(Struct, frozen=True):
         """The whole bet, so that no other contract, side or model is a way round a block on one."""
         name = question(self.bet, self.game)
         keys = [f"{game}/{name}" for game in game_keys(self.game, self.day, self.title, self.tickers)]
+        # Another model may have the same contracts under another name.
+        keys += [f"ticker:{ticker}" for ticker in sorted(set(self.tickers))]
+        if self.game.startswith(LISTED):
+            # Nothing says which of its event's contracts are the same bet.
+            keys += sorted({f"contracts:{ticker.rpartition('-')[0]}" for ticker in self.tickers})
         return Target(Scope.BET, f"{name} in {self.title} on {self.day}", tuple(keys))
 
 
 def game_keys(game: str, day: date, title: str, tickers: Iterable[str]) -> tuple[str, ...]:
     events = sorted({f"event:{event_code(ticker)}" for ticker in tickers})
     return f"game:{game}", f"date:{day} {title}", *events
+
+
+def clubs_in_title(title: str) -> list[str]:
+    parts = list(filter(None, _BETWEEN_CLUBS.split(title)))
+    return parts if len(parts) > 1 else []
+
+
+def possible_clubs(ticker: str) -> list[str]:
+    """A game's code runs its two clubs' codes together, so each way to divide it counts."""
+    found = _PAIRING.fullmatch(event_code(ticker))
+    both = found["clubs"] if found else ""
+    cuts = [cut for cut in _CODE_LENGTHS if len(both) - cut in _CODE_LENGTHS]
+    return [code for cut in cuts for code in (both[:cut], both[cut:])]
 
 
 def club_key(name: str) -> str:

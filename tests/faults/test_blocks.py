@@ -10,6 +10,7 @@ from db.chain import BrokenLedger
 from markets.skips import Reason
 from strategy.accounting import entries
 from tests.commands import front_page, operator
+from tests.other_sports import START, list_event
 from tests.receiver import Receiver, tick
 from tests.sandbox import CANCEL, CREATE
 from tests.trader.simulator import faults
@@ -76,7 +77,7 @@ def test_family_block_in_a_dry_run_stops_the_twin_and_shows_in_status_slate_and_
     assert [block["words"] for block in json.loads(operator(sandbox, "status", "--json")[1])["blocks"]] == [
         words
     ]
-    assert Reason.BLOCKED.words in operator(sandbox, "slate")[1]
+    assert sandbox.daemon.slate()[0].games[0].decision("paper/strict").reason is Reason.BLOCKED
     assert words in front_page(sandbox)
 
 
@@ -96,6 +97,7 @@ def test_timed_block_ends_by_itself_and_both_ends_are_told(sandbox):
     verified(sandbox)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
@@ -196,6 +198,7 @@ def test_slip_in_the_setting_stops_real_money_and_says_why_while_settling_and_pa
     assert Reason.UNKNOWN_BLOCK.words in operator(sandbox, "status")[1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("new_database", [False, True])
 def test_setting_whose_game_was_played_long_ago_stops_nothing(direct_sandbox, new_database, tmp_path):
     sandbox = direct_sandbox
@@ -209,6 +212,44 @@ def test_setting_whose_game_was_played_long_ago_stops_nothing(direct_sandbox, ne
     sandbox.game()
     report = sandbox.tick(minutes=10)
     assert (report.failures, report.placed["live"], len(sandbox.exchange.orders)) == ([], 1, 1)
+
+
+def test_setting_that_names_a_game_under_way_by_its_clubs_stops_nothing_else(direct_sandbox):
+    direct_sandbox.game().game.begin()
+    other = direct_sandbox.game()
+    direct_sandbox.restart(trader_block="BOS at NYY")
+    assert (direct_sandbox.tick().failures, direct_sandbox.held().keys()) == ([], {other.home})
+
+
+def trade_table(sandbox, path, row):
+    path.write_text(f"ticker,p_yes,start,model\n{row},mine\n")
+    sandbox.restart(trader_forecasts=str(path), trader_protocol='live_families = ["mine"]')
+    report = sandbox.tick()
+    assert report.failures == []
+    return report
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("target", ["DEN", "mine", "KXNBAGAME-26APR15DENBOS", "KXNBAGAME-26APR15DENBOS-BOS"])
+def test_users_table_on_another_sport_is_blocked_by_either_route(sandbox, tmp_path, target):
+    home, away = list_event(sandbox, size=1)
+    trade_table(sandbox, tmp_path / "mine.csv", f"{home},0.60,{START}")
+    assert on_the_book(sandbox) == {home}
+    assert (operator(sandbox, "block", target)[0], on_the_book(sandbox)) == (0, set())
+    report = trade_table(sandbox, tmp_path / "mine.csv", f"{away},0.40,{START}")
+    assert (len(sandbox.exchange.orders), report.placed["paper/strict"]) == (1, 0)
+    sandbox.quote(home, "0.48", "0.50")
+    report = trade_table(sandbox, tmp_path / "mine.csv", f"{home},0.60,{START}")
+    assert (len(sandbox.exchange.orders), report.skips[Reason.BLOCKED]) == (1, 1)
+    verified(sandbox)
+
+
+def test_users_table_cannot_buy_the_other_route_to_a_blocked_ticker(direct_sandbox, tmp_path):
+    game = direct_sandbox.game(0.5)
+    direct_sandbox.quote(game.away, "0.50", "0.52")
+    direct_sandbox.restart(trader_block=game.home)
+    report = trade_table(direct_sandbox, tmp_path / "mine.csv", f"{game.away},0.40,")
+    assert (direct_sandbox.exchange.orders, report.skips[Reason.BLOCKED]) == ([], 1)
 
 
 def test_verify_refuses_an_order_placed_through_a_block(direct_sandbox, monkeypatch):

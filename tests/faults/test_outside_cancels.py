@@ -102,7 +102,10 @@ def test_cancel_some_minutes_before_a_pause_is_the_operators(direct_sandbox):
     sandbox.exchange.pause()
     sandbox.tick()
     sandbox.exchange.resume()
-    assert not placed_again(sandbox, game) or sandbox.exchange.orders[-1].ticker == other.home
+    for listed in (game, other):
+        sandbox.quote(listed.home, "0.48", "0.50")
+    sandbox.tick()
+    assert [order.ticker for order in sandbox.exchange.orders[2:]] == [other.home]
     assert [entry.target.name for entry in sandbox.entries(entries.Block)] == [
         "winner in BOS at NYY on 2026-04-14"
     ]
@@ -138,6 +141,7 @@ def test_own_cancel_after_which_the_process_died_is_placed_again():
         assert placed_again(sandbox, game)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lag", [0, 2])
 @pytest.mark.parametrize("cancels_too", [False, True])
 def test_order_ended_by_a_pause_is_placed_again(direct_sandbox, lag, cancels_too):

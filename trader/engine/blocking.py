@@ -6,14 +6,16 @@ from contextlib import suppress
 from datetime import date, datetime
 from functools import partial
 
+from msgspec.structs import replace
+
 from db.database import Database
 from db.ledger import load_portfolios
 from markets.broker import Venue
 from markets.skips import Reason
-from sports.game import Game, GameStatus
+from sports.game import LISTED, Game, GameStatus
 from strategy.accounting import entries
 from strategy.accounting.entries import BlockSource, Lifting
-from strategy.accounting.targets import Scope, Target
+from strategy.accounting.targets import Scope, Target, clubs_in_title, possible_clubs
 from strategy.rule.opportunity import Opportunity
 from trader.engine.market_data import MarketData, Priced
 from trader.engine.session import ADOPTED, Session
@@ -46,15 +48,28 @@ def stored_targets(database: Database) -> Known:
 def learn_targets(known: Known, market: MarketData, families: Iterable[str], today: date) -> Known:
     """Nothing is forgotten because a feed failed."""
     games = {key: game for key, game in known.games.items() if today - game.day <= KEPT}
-    for key, game in market.schedules.contests.items():
+    contests = {bet.game.id: bet.game for bet in market.bets.values()} | dict(market.schedules.contests)
+    for key, game in contests.items():
         clubs = (game.away, game.home) if isinstance(game, Game) else ()
         bets = dict(games[key].bets) if key in games else {}
         games[key] = KnownGame(game.day, game.title, clubs, game.status is GameStatus.SCHEDULED, bets)
     for key, bet in market.bets.items():
         if tickers := tuple(contract.ticker for contract, _ in bet.links):
             games[bet.game.id].bets[key] = KnownBet(bet.family.name, tickers)
-    named = {club for game in games.values() for club in game.clubs}
+    named = {club for key, game in games.items() for club in game.clubs or _listed_clubs(key, game)}
     return Known(games, tuple(sorted({*known.clubs, *named})), tuple(sorted({*known.families, *families})))
+
+
+def _listed_clubs(key: str, game: KnownGame) -> list[str]:
+    """Of a game that only the exchange lists: the names in its title, and the codes in its tickers."""
+    if not key.startswith(LISTED):
+        return []
+    clubs = clubs_in_title(game.title)
+    for ticker in (ticker for bet in game.bets.values() for ticker in bet.tickers):
+        codes = possible_clubs(ticker)
+        for pair in zip(codes[::2], codes[1::2], strict=True):
+            clubs += pair if ticker.rpartition("-")[2] in pair else ()
+    return clubs
 
 
 def follow_blocks(session: Session, priced: Priced, venue: Venue) -> None:
@@ -109,7 +124,12 @@ def block_cancelled_bets(session: Session, venue: Venue) -> None:
             raise
         return
     for position in cancelled:
-        session.blocks.block(subject_of(position).target, BlockSource.CANCEL, position.ticker)
+        own = subject_of(position).target
+        known = stored_targets(session.ledger.database)
+        subjects = [subject for key, game in known.games.items() for subject in game.subjects(key)]
+        keys = [key for each in subjects if position.ticker in each.tickers for key in each.target.keys]
+        target = replace(own, keys=tuple(dict.fromkeys([*own.keys, *keys])))
+        session.blocks.block(target, BlockSource.CANCEL, position.ticker)
 
 
 def cancel_blocked(session: Session) -> None:
@@ -187,5 +207,7 @@ def _is_spent(block: Block, known: Known, market: MarketData, today: date) -> bo
         if block.target.covers(game.target(key).keys)
         or any(block.target.covers(subject.keys) for subject in game.subjects(key))
     ]
+    if not covered:  # Its game is forgotten, so its markets have closed. A postponed game gets new ones.
+        return block.source is BlockSource.CANCEL and today - eastern_day(block.entry.at) > KEPT
     listed = [game for key in covered if (game := market.schedules.contests.get(key))]
     return bool(listed) and all(game.status is GameStatus.FINAL and game.day < today for game in listed)

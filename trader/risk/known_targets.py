@@ -33,6 +33,11 @@ class KnownGame(Struct, frozen=True):
     bets: dict[str, KnownBet]
     """By key."""
 
+    @property
+    def titles(self) -> list[str]:
+        """The second names both games of a doubleheader."""
+        return list(filter(None, (self.title, " at ".join(self.clubs))))
+
     def subjects(self, game: str) -> list[Subject]:
         return [
             Subject(bet.family, game, self.day, self.title, key, bet.tickers, self.clubs)
@@ -77,6 +82,9 @@ def resolve(text: str, known: Known) -> list[Target]:
     names = list(_names(known))
     if found := [target for name, target in names if wanted and comparable(name) == wanted]:
         return list(dict.fromkeys(found))
+    for game_id, game in sorted(known.games.items(), key=lambda pair: pair[1].day, reverse=True):
+        if wanted in map(comparable, game.titles):  # None of that name is to come, so it means the latest.
+            return [game.target(game_id)]
     shown = {comparable(name): name for name, _ in reversed(names)}
     near = [name for name in shown if len(wanted) > 3 and wanted in name]
     near += difflib.get_close_matches(wanted, shown, _NEAR_MISSES)
@@ -115,8 +123,7 @@ def _club_names(known: Known) -> Iterator[tuple[str, Target]]:
 def _game_names(game_id: str, game: KnownGame) -> Iterator[tuple[str, Target]]:
     whole = game.target(game_id)
     yield game_id, whole
-    # The second form names both games of a doubleheader.
-    for title in filter(None, (game.title, " at ".join(game.clubs))):
+    for title in game.titles:
         if game.to_come:
             yield title, whole
         yield f"{title} on {game.day}", whole

@@ -12,7 +12,7 @@ from strategy.accounting.entries import Cancellation, Fill, Intent, Mode, Settle
 from trader.simulator.demo import DATABASE, FOLDER, new_database
 from wire.errors import BadInput
 
-FAMILIES = {"winner", "total", "spread", "strikeouts"}
+FAMILIES = {"winner", "total", "spread", "strikeouts", "futures"}
 SERIES = {"KXMLBGAME", "KXMLBTOTAL", "KXMLBSPREAD", "KXMLBKS"}
 
 
