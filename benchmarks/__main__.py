@@ -20,6 +20,7 @@ from benchmarks import (
     models,
     replay,
     site,
+    table,
     ticks,
 )
 from benchmarks.measure import ROOT, Bench
@@ -28,6 +29,7 @@ from trader.logs import configure_logs
 SECTIONS = {
     "commands": commands.rows,
     "ticks": ticks.rows,
+    "table": table.rows,
     "ledger": ledger.rows,
     "disk": disk.rows,
     "site": site.rows,

@@ -1,6 +1,7 @@
 """A simulated exchange, league and football feeds on loopback, with ladders as long as Kalshi's."""
 
 import time
+from collections.abc import Iterable
 from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
@@ -59,8 +60,8 @@ class World(ExitStack):
         own = {"database_url": sqlite(database), "trader_sports": sports, "trader_live": live}
         return self._addresses | own | (self._key if live else {})
 
-    def daemon(self, database: Path, *, live: bool = False) -> Daemon:
-        settings = Settings.model_validate(self.settings(database, live=live))
+    def daemon(self, database: Path, *, live: bool = False, **more: str) -> Daemon:
+        settings = Settings.model_validate(self.settings(database, live=live) | more)
         daemon = Daemon(settings, self.clock, httpx.HTTPTransport(trust_env=False))
         self.callback(daemon.close)
         return daemon
@@ -82,7 +83,7 @@ class World(ExitStack):
                     listing.append(contract(SPREAD_SERIES, game, f"{team.club}{runs}", "", runs))
                 for k in range(2, 9):
                     listing.append(contract(STRIKEOUT_SERIES, game, f"{code}-{k}", f"{name}: {k}+", k))
-            self._list(listing)
+            self.list_contracts(listing)
 
     def list_futures(self) -> None:
         """360 contracts, and a season's schedule to simulate."""
@@ -95,7 +96,7 @@ class World(ExitStack):
             terms += [(f"KXMLBWINS-{club.abbreviation}", f"T{n}", n - _HALF) for n in range(22, 38, 2)]
             for series, outcome, strike in terms:
                 event, kind = f"{series}-{year % 100}", "greater" if strike else ""
-                self._list(
+                self.list_contracts(
                     [
                         Contract(
                             ticker=f"{event}-{outcome}",
@@ -119,7 +120,9 @@ class World(ExitStack):
         # A pair's two meetings are on different days, so that no contract could be of either.
         for home, away in pairs[:count]:
             start = now + timedelta(hours=8 if home < away else 40)
-            self._list(list(self.feeds.add("Premier League", home, away, start).contracts().values()))
+            self.list_contracts(
+                list(self.feeds.add("Premier League", home, away, start).contracts().values())
+            )
 
     def follow(self, slate: Slate) -> None:
         """Move the market to about the model's prices. Until then its books are too wide to trade."""
@@ -141,7 +144,7 @@ class World(ExitStack):
                 bid = self._bids[ticker] = self._random.choice(bids)
                 self.exchange.set_book(ticker, self._book(bid, bid + 1))
 
-    def _list(self, contracts: list[Contract]) -> None:
+    def list_contracts(self, contracts: Iterable[Contract]) -> None:
         for listed in contracts:
             self.exchange.list_contract(listed, self._book(40, 60))
 

@@ -22,6 +22,7 @@ def event_code(ticker: str) -> str:
     return code if game_day(code) else ticker
 
 
+@lru_cache(maxsize=4096)
 def game_day(code: str) -> date | None:
     """The date that a game code was first listed for. A future's has none."""
     if not re.match(DAY, code, re.ASCII):

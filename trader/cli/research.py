@@ -72,7 +72,7 @@ def compare(
     last: Last,
     forecasts: Annotated[
         Path | None,
-        typer.Option(metavar="CSV", help="A candidate's forecasts, as `walk-forward --out` writes them."),
+        typer.Option(metavar="CSV", help="A candidate's forecasts, by game_id, or by date, away and home."),
     ] = None,
     model: Annotated[
         Path | None,

@@ -1,7 +1,9 @@
 """The rows of a table of forecasts. Cells are read as text, so that a bad one is a skip under its ticker."""
 
 import re
+from collections.abc import Sequence
 from datetime import date, datetime, timedelta
+from functools import lru_cache
 from typing import Annotated, Any
 
 from msgspec import Struct
@@ -11,7 +13,7 @@ from sports.baseball.clubs import club_named
 from trader.forecast_table.models import Meeting, TableModel
 from trader.plugins.family_names import name_flaw
 from trader.plugins.user_models import Chance
-from wire.clock import EASTERN, eastern_day
+from wire.clock import EASTERN
 from wire.errors import BadInput
 from wire.notation import Notation
 from wire.table import Also, closest_layout, parse_table
@@ -49,7 +51,8 @@ class _BadCell(Exception):
         self.skip = Skip(reason, f"{column} is {cell[:60]!r}. {advice[0].upper()}{advice[1:]}.")
 
 
-def read_models(text: str, name: str, now: datetime) -> list[TableModel]:
+@lru_cache(maxsize=1)
+def read_models(text: str, name: str, today: date) -> Sequence[TableModel]:
     """`name` is what errors call the table."""
     faults: list[str] = []
     layout: Any = closest_layout(text, [_ContractRow, _GameRow])
@@ -65,7 +68,7 @@ def read_models(text: str, name: str, now: datetime) -> list[TableModel]:
         if model not in models:
             models[model] = TableModel(model)
         forecast = cells.forecast(row)
-        if not _is_past(subject, forecast, now):
+        if not _is_past(subject, forecast, today):
             models[model].add(subject, forecast)
     if len(models) > MOST_MODELS:
         raise BadInput(f"{name} names {len(models)} models. The most is {MOST_MODELS}.")
@@ -90,12 +93,12 @@ def _ticker(cell: str) -> str:
     return cell.upper()
 
 
-def _is_past(subject: str | Meeting, forecast: Chance | Skip, now: datetime) -> bool:
+def _is_past(subject: str | Meeting, forecast: Chance | Skip, today: date) -> bool:
     """A table may keep its old rows, which are neither listed nor worth a word."""
-    yesterday = now - timedelta(days=1)
+    yesterday = today - timedelta(days=1)
     if isinstance(subject, Meeting):
-        return subject.day < eastern_day(yesterday)
-    return isinstance(forecast, Chance) and forecast.start is not None and forecast.start < yesterday
+        return subject.day < yesterday
+    return isinstance(forecast, Chance) and forecast.start is not None and forecast.start.date() < yesterday
 
 
 class _Cells:

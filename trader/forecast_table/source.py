@@ -7,6 +7,7 @@ import httpx
 from db.database import Database
 from trader.plugins.user_models import UserModel
 from trader.settings import Settings
+from wire.clock import eastern_day
 from wire.errors import BadInput, FeedError, Refused, Unreachable
 from wire.http import MEGABYTE, Network, Service
 from wire.paths import user_path
@@ -37,7 +38,7 @@ class ForecastTable:
         text = self._download() if is_address else self._read()
         if text.lstrip("\ufeff \t\r\n").startswith("<"):
             raise BadInput(f"{SETTING} is a web page, such as a sign-in page, and not CSV. {_PUBLISH}")
-        return read_models(text, SETTING, self._network.clock.now())
+        return read_models(text, SETTING, eastern_day(self._network.clock.now()))
 
     def _read(self) -> str:
         from wire.table import read_text

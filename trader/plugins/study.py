@@ -138,6 +138,10 @@ class Study(ABC, Generic[History]):
         """Imported prices and other people's forecasts of these games, by name. See `CLOSE`."""
         return {}
 
+    def read_candidate(self, path: Path, predictions: Sequence[Prediction]) -> dict[Key, Opinion] | None:
+        """A candidate's forecasts in a layout of this family's own. None if they are in `columns`."""
+        return None
+
     def link(self, contracts: Sequence[Contract], history: History) -> Mapping[str, Link | Skip]:
         """For a replay, by ticker. `Link.game` is `Prediction.game`."""
         return {}

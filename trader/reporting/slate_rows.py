@@ -28,7 +28,15 @@ def slate_rows(slate: Slate, portfolio: str) -> list[SlateRow]:
     for game in slate.games:
         if game.whole_season:
             continue
-        line, decision = game.line(game.home), game.decision(portfolio)
+        line = game.line(game.home)
+        decision = game.decision(portfolio)
+        whose = ""
+        if decision.reason is Reason.NOT_ITS_FAMILY and game.main:
+            own = [made for key, made in game.main.decisions.items() if key.endswith(f"/{game.main.family}")]
+            if own:
+                decision = own[0]
+                whose = f" in {game.main.family}"
+        verdict = decision.reason.words if decision.reason else f"back {decision.outcome}"
         rows.append(
             SlateRow(
                 game_id=int(game.id) if game.id.isdecimal() else game.id,
@@ -41,7 +49,7 @@ def slate_rows(slate: Slate, portfolio: str) -> list[SlateRow]:
                 outcome=decision.outcome,
                 edge=_number(decision.edge),
                 reason=decision.reason,
-                verdict=decision.reason.words if decision.reason else f"back {decision.outcome}",
+                verdict=verdict + whose,
             )
         )
     return rows

@@ -43,6 +43,8 @@ def to_csv(found: Evaluation) -> bytes:
 
 def from_csv(study: AnyStudy, path: Path, predictions: Sequence[Prediction]) -> dict[Key, Opinion]:
     """The file's chances for those of the predictions that it names."""
+    if (opinions := study.read_candidate(path, predictions)) is not None:
+        return opinions
     naming = [column for column in study.columns if column in _NAMING]
     chances = [column for column in study.columns if column.startswith("p_")]
 

@@ -18,6 +18,7 @@ from trader.baseball.research.history import History
 from trader.plugins.study import Trial, find_study
 from trader.research.cards import card_markdown
 from trader.research.lookahead import probe
+from trader.research.sheet import from_csv
 from wire.errors import BadInput
 
 STUDY = find_study("winner")
@@ -85,6 +86,22 @@ def test_candidate_file_brings_its_own_constants(history, tmp_path):
     (tmp_path / "ratings.json").write_bytes((FROZEN / "ratings.json").read_bytes())
     theirs = STUDY.walk(history, Trial(SPRING.first, SPRING.last, models=tmp_path))
     assert theirs[-1].pmf != STUDY.walk(history, SPRING)[-1].pmf
+
+
+def test_candidate_may_name_its_games_by_date_and_clubs(history, tmp_path):
+    predictions = STUDY.walk(history, SPRING)
+    game, path = predictions[0], tmp_path / "mine.csv"
+    for header, row in (
+        ("game_id", game.game),
+        ("date,away,home,game_number", f"{game.day},{game.away},{game.home.lower()},{game.game[-1]}"),
+    ):
+        path.write_text(f"{header},p_home\n{row},75%\n")
+        assert {key: list(pmf) for key, pmf in from_csv(STUDY, path, predictions).items()} == {
+            game.key: [0.75, 0.25]
+        }
+    path.write_text(f"model,{header},p_home\na,{row},0.6\nb,{row},0.7\n")
+    with pytest.raises(BadInput, match="a file of one model"):
+        from_csv(STUDY, path, predictions)
 
 
 def test_archive_of_one_season_can_be_walked_but_not_fitted():

@@ -31,7 +31,7 @@ EXAMPLE = Path(__file__).parents[3] / "examples/nfl_table.csv"
 
 
 def read(*rows, header="ticker,p_yes,start"):
-    [model] = read_models("".join(f"{line}\r\n" for line in (header, *rows)), "the table", NOON)
+    [model] = read_models("".join(f"{line}\r\n" for line in (header, *rows)), "the table", NOON.date())
     return model.chances([])
 
 

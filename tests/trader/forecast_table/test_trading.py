@@ -9,6 +9,7 @@ from markets.skips import Reason
 from strategy.accounting import entries
 from tests.other_sports import START, list_event
 from tests.trader.web.visitor import Visitor
+from trader.reporting.slate_rows import slate_rows
 
 LIVE = 'live_families = ["mine"]'
 BOTH_LIVE = 'live_families = ["mine", "other"]'
@@ -64,8 +65,16 @@ def test_bet_is_closed_settled_graded_and_shown_like_any_other(direct_sandbox, t
     direct_sandbox.assert_agrees_with_exchange()
     with Visitor(direct_sandbox) as visitor:
         page = visitor.read("/model?family=mine")
-        assert "Unproven, but named for real money" in page
+        assert "Unproven, but named for real money" in page and "cannot cover what made" in page
         assert "BOS" in visitor.read("/picks?family=mine")
+
+
+def test_slate_gives_the_verdict_of_the_models_own_portfolio_and_enters_nothing(direct_sandbox, table):
+    home, _ = list_event(direct_sandbox)
+    table(f"{home},0.60,{START}")
+    slate, failures = direct_sandbox.daemon.slate()
+    assert [row.verdict for row in slate_rows(slate, "paper/strict")] == ["back BOS in mine"]
+    assert not failures and not direct_sandbox.entries(entries.Intent)
 
 
 def test_new_model_changes_no_other_familys_protocol(direct_sandbox, table):

@@ -15,7 +15,8 @@ from strategy.evaluation.prediction import Key, Opinion, Prediction, span
 from trader.baseball.research.naming import Club, Day, GameNumber, label, matched
 from trader.plugins.study import CLOSE, OPEN
 from trader.research.importing import Chance, distinct, rows_of, summary
-from wire.table import Also
+from wire.errors import BadInput
+from wire.table import Also, closest_layout, read_text
 
 _RETROSHEET_ID = r"^[A-Z0-9]{3}\d{9}$"
 
@@ -75,23 +76,53 @@ PUBLISHED = Collection("baseball/forecasts", Published)
 
 
 def read(database: Database, paths: Sequence[Path]) -> str:
-    found = (forecast for path in paths for row in rows_of([path], _Row) for forecast in row.forecasts(path))
-    forecasts = distinct(found, lambda forecast: forecast.key)
+    forecasts = _read(paths)
     PUBLISHED.put(database, ((key, forecast.date, forecast) for key, forecast in forecasts.items()))
     models = sorted({forecast.model for forecast in forecasts.values()})
     return summary(len(forecasts), f"forecasts by {', '.join(models)}", {})
 
 
 def published(database: Database, predictions: Sequence[Prediction]) -> dict[str, dict[Key, Opinion]]:
-    """The home club's chance and the visitor's, by model."""
-    by_id = {prediction.game: prediction for prediction in predictions}
+    """By model."""
     by_model = defaultdict(list)
     for forecast in PUBLISHED.read(database, *span(predictions)):
         by_model[forecast.model].append(forecast)
-    opinions: dict[str, dict[Key, Opinion]] = {}
-    for model, forecasts in by_model.items():
-        pairs = [(by_id[forecast.game_id], forecast) for forecast in forecasts if forecast.game_id in by_id]
-        pairs += matched((forecast for forecast in forecasts if not forecast.game_id), predictions)
-        name = f"{model} (imported)" if model in (OPEN, CLOSE) else model
-        opinions[name] = {p.key: (forecast.p_home, 1 - forecast.p_home) for p, forecast in pairs}
-    return opinions
+    return {
+        f"{model} (imported)" if model in (OPEN, CLOSE) else model: _opinions(forecasts, predictions)
+        for model, forecasts in by_model.items()
+    }
+
+
+class _ById(Struct):
+    game_id: str
+    p_home: float
+
+
+class _ByClubs(Struct):
+    date: Day
+    away: str
+    home: str
+    p_home: float
+
+
+def candidate(path: Path, predictions: Sequence[Prediction]) -> dict[Key, Opinion] | None:
+    """One model's forecasts, in a file that names its games by date and clubs. None if it has their ids."""
+    if closest_layout(read_text(path), [_ById, _ByClubs]) is _ById:
+        return None
+    forecasts = list(_read([path]).values())
+    if len(models := sorted({forecast.model for forecast in forecasts})) > 1:
+        raise BadInput(f"{path} has the forecasts of {', '.join(models)}. Give a file of one model.")
+    return _opinions(forecasts, predictions)
+
+
+def _read(paths: Sequence[Path]) -> dict[str, Published]:
+    found = (forecast for path in paths for row in rows_of([path], _Row) for forecast in row.forecasts(path))
+    return distinct(found, lambda forecast: forecast.key)
+
+
+def _opinions(forecasts: Sequence[Published], predictions: Sequence[Prediction]) -> dict[Key, Opinion]:
+    """The home club's chance and the visitor's."""
+    by_id = {prediction.game: prediction for prediction in predictions}
+    pairs = [(by_id[forecast.game_id], forecast) for forecast in forecasts if forecast.game_id in by_id]
+    pairs += matched((forecast for forecast in forecasts if not forecast.game_id), predictions)
+    return {p.key: (forecast.p_home, 1 - forecast.p_home) for p, forecast in pairs}

@@ -107,6 +107,9 @@ class WinnerStudy(GameStudy):
             appendix=_residual_scan(models, checksum),
         )
 
+    def read_candidate(self, path: Path, predictions: Sequence[Prediction]) -> dict[Key, Opinion] | None:
+        return forecasts.candidate(path, predictions)
+
     def rivals(
         self, database: Database, predictions: Sequence[Prediction]
     ) -> Mapping[str, Mapping[Key, Opinion]]:
