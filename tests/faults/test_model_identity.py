@@ -21,6 +21,7 @@ def frozen(tmp_path, monkeypatch):
     """Rewrites one of the package's model files, in a copy that takes their place."""
     folder = shutil.copytree(modelfile.FROZEN, tmp_path / "frozen")
     monkeypatch.setattr(modelfile.thaw, "__defaults__", (folder,))
+    monkeypatch.setattr("trader.settings.FROZEN", folder)
 
     def rewrite(name):
         model = modelfile.thaw(name, dict).model
