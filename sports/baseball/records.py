@@ -61,6 +61,7 @@ class ActiveRoster(Struct, frozen=True, gc=False):
 
     batters: tuple[int, ...]
     pitchers: tuple[int, ...]
+    names: Mapping[int, str] = {}
 
 
 class Team(Struct, frozen=True, kw_only=True, gc=False, omit_defaults=True):

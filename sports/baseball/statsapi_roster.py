@@ -3,7 +3,7 @@
 from pydantic import AliasPath, Field
 
 from sports.baseball.records import ActiveRoster
-from sports.baseball.statsapi_parts import Id, Part, Ref
+from sports.baseball.statsapi_parts import Id, Part, Person
 
 _PITCHER = "1"
 """A position's code. A two-way player has one of his own."""
@@ -13,7 +13,7 @@ _LEAST_BATTERS, _LEAST_PITCHERS = 9, 2
 
 
 class _Member(Part):
-    person: Ref
+    person: Person
     position: str = Field(validation_alias=AliasPath("position", "code"))
     status: str = Field(_ACTIVE, validation_alias=AliasPath("status", "code"))
 
@@ -32,4 +32,6 @@ def read_roster(reply: RosterReply, team_id: int) -> ActiveRoster:
     pitchers = sorted(active.keys() - batters)
     if len(batters) < _LEAST_BATTERS or len(pitchers) < _LEAST_PITCHERS:
         raise ValueError(f"too few are active (batters: {len(batters)}, pitchers: {len(pitchers)})")
-    return ActiveRoster(tuple(batters), tuple(pitchers))
+    people = (member.person for member in reply.roster)
+    names = {person.id: person.full_name for person in people if person.id in active and person.full_name}
+    return ActiveRoster(tuple(batters), tuple(pitchers), names)

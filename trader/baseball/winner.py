@@ -10,6 +10,7 @@ from sports.baseball.records import Fixture
 from sports.game import Contest
 from strategy.baseball import winner
 from strategy.forecast import Forecast
+from trader.baseball.explanation import explain
 from trader.baseball.matchups import matchup_to_price
 from trader.baseball.model_states import RATINGS, States
 from trader.plugins.contracts import Schedule
@@ -37,7 +38,8 @@ class Winner:
             return {WINNER: matchup}
         home = winner.p_home(self._model, self._states[RATINGS], matchup)
         chances = {game.home: home, game.away: 1 - home}
-        return {WINNER: Forecast(chances=chances, layer=winner.layer(matchup))}
+        why = explain(self._model, self._states[RATINGS], matchup, game.names)
+        return {WINNER: Forecast(chances=chances, layer=winner.layer(matchup), explanation=why)}
 
     @classmethod
     def study(cls) -> AnyStudy:

@@ -33,6 +33,7 @@ def test_captured_roster_gives_only_those_who_are_active(shared):
     roster = yankees(lambda request: httpx.Response(200, content=body))
     assert (len(roster.batters), len(roster.pitchers)) == (13, 13)
     assert JUDGE in roster.batters and COLE in roster.pitchers and BERTI not in roster.batters
+    assert (roster.names[JUDGE], len(roster.names)) == ("Aaron Judge", 26)
 
 
 def test_request_names_the_club_the_type_and_the_season():
@@ -45,7 +46,8 @@ def test_two_way_player_is_a_batter_and_a_player_listed_twice_counts_once():
         reply["roster"][-1]["position"] = {"code": "Y", "abbreviation": "TWP"}
         reply["roster"].append(reply["roster"][0])
 
-    assert yankees(changed(change)) == ActiveRoster((*ROSTER.batters, 12), (10, 11))
+    roster = yankees(changed(change))
+    assert (roster.batters, roster.pitchers) == ((*ROSTER.batters, 12), (10, 11))
 
 
 @pytest.mark.parametrize(
