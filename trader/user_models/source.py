@@ -172,6 +172,7 @@ class Plugins:
         from trader.user_models import baseball  # It brings in research, which other ticks do without.
 
         states = self._states()
+        states.rosters.load(self._network.clock.now())
         winner, ratings = states.thaw("winner", WinnerModel).model, states[RATINGS]
         asked = []
         for game, chance in shipped:

@@ -307,7 +307,7 @@ def test_new_shipped_ratings_are_rebuilt_from_the_archive(world, monkeypatch, tm
     update(release, replace(covered.result, home=replace(covered.result.home, runs=0)))
     shutil.copytree(modelfile.FROZEN, tmp_path, dirs_exist_ok=True)
     (tmp_path / "ratings.json").write_bytes(modelfile.freeze(release))
-    monkeypatch.setattr("trader.settings.FROZEN", tmp_path)
+    monkeypatch.setattr(model_states, "thaw", lambda name, kind, *_: modelfile.thaw(name, kind, tmp_path))
     world.restart()
     assert world.tick() == Progress(2, 2)
     assert len(world.feeds_asked()) == 2

@@ -41,7 +41,7 @@ class Rosters:
         self._trusted: dict[str, ActiveRoster] = {}
 
     def added_to(self, matchup: Matchup) -> Matchup:
-        """As of the last `renew`."""
+        """As of the last `renew` or `load`."""
         away, home = (
             replace(team, roster=self._trusted.get(team.club)) for team in (matchup.away, matchup.home)
         )
@@ -65,6 +65,12 @@ class Rosters:
                         break
         if stored.asked != asked:
             _ROSTERS.put(self._database, stored)
+        self._trust(stored, now)
+
+    def load(self, now: datetime) -> None:
+        self._trust(_ROSTERS.get(self._database) or _Stored(), now)
+
+    def _trust(self, stored: _Stored, now: datetime) -> None:
         self._trusted = {
             club: last.roster for club, last in stored.fetched.items() if is_recent(last.at, now, TRUSTED_FOR)
         }
