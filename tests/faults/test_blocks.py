@@ -116,7 +116,8 @@ def test_bad_command_is_refused_and_changes_nothing(sandbox, arguments, words):
     assert (len(on_the_book(sandbox)), sandbox.entries(entries.Block)) == (1, [])
 
 
-def test_block_beside_a_running_tick_stops_its_next_order_and_cancels_the_one_it_sent(sandbox):
+def test_block_beside_a_running_tick_stops_its_next_order_and_cancels_the_one_it_sent(sandbox, database_url):
+    sandbox.restart(database_url=database_url)
     sandbox.game(size=1), sandbox.game(size=1)
     results = []
     command = threading.Thread(target=lambda: results.append(operator(sandbox, "block", "winner")))
