@@ -1,6 +1,7 @@
 """Replay and timing, on synthetic games and quotes. The model gives the home club 60%."""
 
 import csv
+import json
 import random
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
@@ -153,6 +154,7 @@ def test_timing_finds_a_planted_pull_and_gives_a_protocol_that_loads(load, trade
     load(games, *(quote(played, *move) for played in games for move in moves))
     ran = trader(f"research timing {SPAN}")
     assert (ran.row("24-48")[1::2], ran.row("3-6")[1::2]) == (["24", "0.50"], ["24", "0"])
+    assert json.loads(trader(f"research timing {SPAN} --json").out)["bands"][-1]["weight"] == "0.50"
     monkeypatch.setenv("TRADER_PROTOCOL", ran.out[ran.out.index("[portfolios") :])
     assert trader(f"research replay {SPAN} --portfolio early").row("early")[1] == "24"
 
