@@ -5,6 +5,7 @@
 The archive needs Retrosheet's seasons from 2010 to 2025. It is only read.
 """
 
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -36,12 +37,13 @@ def main(archive: Path) -> None:
         typer.echo(f"| `{line}` | {' | '.join(cells)} |")
 
 
-def _costs(archive: Path, first: str) -> list[Cost]:
+def _costs(archive: Path, first: str) -> Iterator[Cost]:
     """The imports go to an empty database, where no game is left out as published."""
     with TemporaryDirectory() as folder:
         bench, span = Bench(Path(folder), archive.parent), f"--from {first} --to 2025-12-31"
-        costs = [bench.trader(f"{line} {span}", database_url=sqlite(archive)) for line in _READING]
-        return costs + list(map(bench.trader, _IMPORTING))
+        for line in _READING:
+            yield bench.trader(f"{line} {span}", database_url=sqlite(archive))
+        yield from map(bench.trader, _IMPORTING)
 
 
 if __name__ == "__main__":

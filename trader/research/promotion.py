@@ -12,8 +12,9 @@ from strategy.rule.config import load_rule
 from trader.engine.session import USER_MODELS
 from trader.plugins.contracts import Sport, models_of
 from trader.plugins.registry import SPORTS, load
-from trader.plugins.study import CLOSE, Trial
+from trader.plugins.study import CLOSE, Study, Trial, find_study
 from trader.research.evaluation import KALSHI, evaluate
+from trader.research.past_markets import is_listed
 from trader.risk.promotion import forward_records, live_families, needs_no_promotion
 from trader.settings import Settings
 from wire.clock import SystemClock
@@ -52,6 +53,9 @@ def forward(settings: Settings, database: Database) -> list[Standing]:
 
 
 def imported(database: Database, family: str, trial: Trial, competition: str | None) -> Standing:
+    study = find_study(family)
+    if type(study).rivals is Study.rivals and not is_listed(database, study, trial):
+        return _standing(family, [])  # No close can cover it, and its walk may take minutes.
     try:
         others = evaluate(database, family, trial, competition).others
     except BadInput as lack:
