@@ -37,7 +37,7 @@ def explain(model: WinnerModel, state: Ratings, matchup: Matchup, names: Mapping
         return (
             Term("starter", -weights.starter * allowed.starter, starter, _PITCHING),
             Term("line-up", weights.lineup * scored.lineup, lineup, _BATTING),
-            Term("batters' hands against the starter's", weights.platoon * scored.platoon),
+            Term("platoon (left or right)", weights.platoon * scored.platoon),
             Term("bullpen", -weights.bullpen * allowed.bullpen),
             Term("fielding", -weights.fielding * allowed.fielding, fielders, _FIELDING),
             Term("club", weights.club * margin, (Rating(team.club, round(margin, 2)),), _CLUB),

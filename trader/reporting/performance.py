@@ -124,7 +124,7 @@ def weigh_luck(found: TrackRecord) -> tuple[str, str]:
         return "No evidence yet", "No bet has settled."
     games = found.returned.games
     if games < ENOUGH_GAMES:
-        count = f"{games} settled game{'s' * (games > 1)}"
+        count = f"{games} game{'s' * (games > 1)}"
         return "Too early to say", f"Over {count}, luck alone can produce almost any result."
     answer, evidence = {
         0: ("It could be luck", "includes zero, so this record shows neither an edge nor the lack of one"),

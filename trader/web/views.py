@@ -84,6 +84,12 @@ class SiteState:
                 last[adoption.family] = own
         return changes
 
+    def present_rule(self, portfolio: str) -> str:
+        """An exchange account's own name changes only with its next order."""
+        if portfolio in (Mode.LIVE, Mode.DEMO) and self.history.protocols:
+            return str(self.history.protocols[-1].rules["live_portfolio"])
+        return portfolio.rpartition("/")[2]
+
     def label(self, portfolio: str) -> str:
         return performance.label(self.history, portfolio)
 

@@ -96,6 +96,14 @@ def test_slate_is_new_again_when_the_schedule_is_back(site, direct_sandbox):
     assert "Old:" not in site.read("/slate")
 
 
+def test_slate_names_a_new_live_rule_before_its_first_order(site, direct_sandbox):
+    direct_sandbox.game(p=0.49)
+    direct_sandbox.tick()
+    direct_sandbox.restart(trader_protocol='live_portfolio = "loose"')
+    direct_sandbox.tick()
+    assert "orders are the loose portfolio" in site.read("/slate")
+
+
 def test_starter_with_a_comma_in_his_name_is_on_the_card(site, direct_sandbox):
     direct_sandbox.game()
     direct_sandbox.tick()
