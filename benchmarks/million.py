@@ -170,10 +170,10 @@ class _Seasons:
             price=line.ask, count=count, probability=line.chance, fee=fee, multiplier=ONE, edge=bet.edge,
             bid=line.bid, asks=((line.ask, count),), bankroll=Decimal(2000), target=count, bound=None,
         )  # fmt: skip
-        record(intent, bet.family)
+        protocol = record(intent, bet.family).protocol
         filled = self._random.choice((ZERO, count // 2, *[count] * 6))
         state = OrderState.FILLED if filled == count else OrderState.RESTING
-        record(entries.Acknowledgement(**about, order=seq, state=state, filled=filled), bet.family)
+        record(entries.Acknowledgement(**about, order=seq, state=state, filled=filled), under=protocol)
         if filled:
             traded: Any = {
                 "price": line.ask,
@@ -181,7 +181,7 @@ class _Seasons:
                 "fee": charge(line.ask, filled, FeeTerms("quadratic", ONE))[0],
                 "traded_at": self.clock.now(),
             }
-            record(entries.Fill(**about, **traded, order=seq, taker=True), bet.family)
+            record(entries.Fill(**about, **traded, order=seq, taker=True), under=protocol)
 
     def _settle(self, mode: Mode, name: str, position: Position, mark: entries.Mark) -> None:
         about: Any = {"portfolio": name, "position": position.id, "bet": position.bet}
@@ -189,12 +189,12 @@ class _Seasons:
         order, record = position.orders[0], self._writers[mode].record
         if order.pending:
             update: Any = {"state": OrderState.EXPIRED, "filled": order.filled, "dead": order.pending}
-            record(entries.Cancellation(**about, **update, order=order.id), position.family)
+            record(entries.Cancellation(**about, **update, order=order.id), under=order.protocol)
         if position.bought:
-            record(entries.Close(**about, price=mark.close or ZERO), position.family)
+            record(entries.Close(**about, price=mark.close or ZERO), under=order.protocol)
             profit = replace(position, value=mark.value).profit
             paid: Any = {"value": mark.value, "count": position.count, "profit": profit}
-            record(entries.Settlement(**about, **paid, settled_at=self.clock.now()), position.family)
+            record(entries.Settlement(**about, **paid, settled_at=self.clock.now()), under=order.protocol)
 
 
 def _model(family: str) -> str:
