@@ -95,6 +95,10 @@ def window_flaw(start: datetime, now: datetime, rule: RuleConfig) -> Reason | No
     return Reason.TOO_EARLY if seconds > 60 * rule.opens_minutes else None
 
 
+def has_lapsed(valid_until: datetime | None, now: datetime) -> bool:
+    return valid_until is not None and now >= valid_until
+
+
 def is_for_portfolio(opportunity: Opportunity, config: PortfolioConfig, rule: RuleConfig) -> bool:
     """A user's family is in no portfolio unasked, so that it cannot alter another's record."""
     if config.families is not None:

@@ -15,7 +15,7 @@ from sports.game import Contest, GameStatus, ListedGame
 from strategy.forecast import Forecast
 from strategy.rule.config import RuleConfig
 from strategy.rule.limits import GameDays
-from strategy.rule.opportunity import Opportunity, make_opportunity
+from strategy.rule.opportunity import Opportunity, has_lapsed, make_opportunity
 from trader.engine.failures import USERS_STEP
 from trader.plugins.contracts import Family, Schedule
 from trader.plugins.user_models import UserModel
@@ -24,7 +24,7 @@ POSTPONED_BY = (1, 2)
 """Days. Kalshi keeps a postponed game's markets open for this long, and they then link to no game."""
 _USER_SKIPS_ENTERED = 50
 """In one tick. A table of junk must not fill the ledger."""
-_EXPECTED = (Reason.NO_CONTRACT, Reason.STARTED, Reason.LAPSED)
+_EXPECTED = (Reason.NO_CONTRACT, Reason.STARTED)
 """A sound table has these too, for games that are far off or over."""
 
 
@@ -113,7 +113,10 @@ class MarketData:
         made = make_opportunity(
             bet.family.name, bet.game, bet.name, bet.forecast, markets, rule, now, objection
         )
-        return replace(made, is_users=True, valid_until=bet.valid_until) if is_users else made
+        if not is_users:
+            return made
+        skip = Reason.LAPSED if has_lapsed(bet.valid_until, now) else made.skip
+        return replace(made, skip=skip, is_users=True, valid_until=bet.valid_until)
 
     @cached_property
     def skipped(self) -> Mapping[str, Skip]:

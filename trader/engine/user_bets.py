@@ -15,7 +15,7 @@ from markets.skips import Reason, Skip
 from sports.game import Contest
 from strategy.accounting.bet_names import users_bet
 from strategy.forecast import Forecast
-from strategy.rule.opportunity import bet_key, game_flaw
+from strategy.rule.opportunity import bet_key, game_flaw, has_lapsed
 from trader.engine.failures import USERS_STEP, Failures
 from trader.engine.listings import Lister
 from trader.engine.market_data import ListedBet, MarketData, UserFamily
@@ -84,15 +84,16 @@ def with_user_bets(
         with failures.isolate(f"{USERS_STEP} {family.name}"):
             if (listing := lister.contracts(family)) is not None:
                 offers = {contract.ticker: shipped.offer(contract) for contract in listing.contracts}
-                for name, found in _ask(family, {**listing.unreadable, **offers}, clock).items():
+                for name, found in _ask(family, {**listing.unreadable, **offers}).items():
                     if isinstance(found, Skip):
                         skips[users_bet(name, family.name)] = found
                     else:
                         priced.append(found)
                 answered.append(family.name)
 
+    now = clock.now()
     starts = [(each.offer.contract, each.link.start) for each in priced if not each.offer.game]
-    games = listed_games([(contract, start) for contract, start in starts if start], database, clock.now())
+    games = listed_games([(contract, start) for contract, start in starts if start], database, now)
     bets: dict[str, tuple[Contest, list[_Priced]]] = {}
     for each in priced:
         if game := each.offer.game or games.get(each.link.game):
@@ -102,7 +103,7 @@ def with_user_bets(
     return dataclasses.replace(
         market,
         schedules=dataclasses.replace(market.schedules, listed=list(games.values())),
-        bets={**market.bets, **{key: _bet(*bet) for key, bet in bets.items()}},
+        bets={**market.bets, **{key: _bet(*bet, now) for key, bet in bets.items()}},
         listed_families={*market.listed_families, *answered},
         user_skips=skips,
     )
@@ -119,12 +120,11 @@ def mistakes(skips: Mapping[str, Skip]) -> list[str]:
     return found[:_SHOWN] + more
 
 
-def _ask(family: UserFamily, offers: Mapping[str, Offer | Skip], clock: Clock) -> dict[str, _Priced | Skip]:
+def _ask(family: UserFamily, offers: Mapping[str, Offer | Skip]) -> dict[str, _Priced | Skip]:
     """By ticker, or by whatever else the model calls a forecast that it could not make."""
     open_ = [offer for offer in offers.values() if isinstance(offer, Offer)]
     chances = family.user.chances(open_)
     labels = Counter((offer.contract.event, offer.contract.label) for offer in open_)
-    now = clock.now()
     found: dict[str, _Priced | Skip] = {}
     for ticker, chance in chances.items():
         offer = offers.get(ticker, Skip(Reason.NO_CONTRACT))
@@ -132,7 +132,7 @@ def _ask(family: UserFamily, offers: Mapping[str, Offer | Skip], clock: Clock) -
             found[ticker] = chance
         elif isinstance(offer, Skip):
             found[ticker] = offer
-        elif flaw := _flaw(chance, offer, now):
+        elif flaw := _flaw(chance, offer):
             found[ticker] = flaw
         else:
             has_own_label = labels[offer.contract.event, offer.contract.label] == 1
@@ -140,13 +140,11 @@ def _ask(family: UserFamily, offers: Mapping[str, Offer | Skip], clock: Clock) -
     return found
 
 
-def _flaw(chance: Chance, offer: Offer, now: datetime) -> Skip | None:
+def _flaw(chance: Chance, offer: Offer) -> Skip | None:
     if not (0 < chance.yes < 1 and ZERO < probability(chance.yes) < ONE):
         return Skip(Reason.BAD_CHANCE, f"{chance.yes} is not a chance above 0 and below 1.")
     if any(moment and moment.utcoffset() is None for moment in (chance.start, chance.valid_until)):
         return Skip(Reason.BAD_TIME, "a time has no zone.")
-    if chance.valid_until and now >= chance.valid_until:
-        return Skip(Reason.LAPSED)
     if offer.game:
         return Skip(reason) if (reason := game_flaw(offer.game)) else None
     if chance.start is None:
@@ -169,7 +167,9 @@ def _link(family: UserFamily, offer: Offer, chance: Chance, has_own_label: bool)
     return replace(link, bet=users_bet(link.bet, family.name), start=start)
 
 
-def _bet(game: Contest, priced: Sequence[_Priced]) -> ListedBet:
+def _bet(game: Contest, priced: Sequence[_Priced], now: datetime) -> ListedBet:
+    """One whose forecasts have all lapsed is not traded, but is still followed to its close and graded."""
+    priced = [each for each in priced if not has_lapsed(each.chance.valid_until, now)] or priced
     first = priced[0]
     lapses = [each.chance.valid_until for each in priced if each.chance.valid_until]
     return ListedBet(

@@ -24,7 +24,7 @@ MOST_MODELS = 20
 
 _TICKER = re.compile(r"[A-Z\d]+(-[A-Z\d._+]*){1,8}", re.ASCII)
 _LONGEST_TICKER = 100
-_ValidUntil = Annotated[str, Also("valid_to", "expires", "expiry")]
+_ValidUntil = Annotated[str, Also("valid_to", "valid_till", "until", "expires", "expires_at", "expiry")]
 
 
 class _ContractRow(Struct):

@@ -2,7 +2,7 @@
 
 from markets.skips import Reason
 from sports.game import Game, LeagueSeason
-from strategy.rule.opportunity import is_for_portfolio, window_flaw
+from strategy.rule.opportunity import has_lapsed, is_for_portfolio, window_flaw
 from trader.risk.proposal import Candidate, Proposal
 
 
@@ -68,5 +68,4 @@ def entry_window_is_open(order: Proposal) -> Reason | None:
 
 
 def forecast_has_not_lapsed(order: Proposal) -> Reason | None:
-    valid_until = order.opportunity.valid_until
-    return Reason.LAPSED if valid_until and order.now >= valid_until else None
+    return Reason.LAPSED if has_lapsed(order.opportunity.valid_until, order.now) else None

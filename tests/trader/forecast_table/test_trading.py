@@ -116,6 +116,19 @@ def test_portfolio_never_takes_the_other_side_in_any_market_or_model(
     assert report.skips == {Reason.OTHER_SIDE: 1}
 
 
+def test_last_check_refuses_the_events_other_market_if_the_ledgers_check_misses_it(
+    direct_sandbox, table, monkeypatch
+):
+    home, away = list_event(direct_sandbox)
+    direct_sandbox.restart(trader_protocol=BOTH_LIVE)
+    table(f"{home},0.58,{START}", f"{away},0.49,{START},other")
+    direct_sandbox.tick()
+    monkeypatch.setattr("strategy.rule.limits.Exposure.on_bet", lambda self, opportunity: [])
+    table(f"{away},0.58,{START},other")
+    assert direct_sandbox.tick().skips == {Reason.OTHER_SIDE: 1}
+    assert list(direct_sandbox.exchange.positions) == [home]
+
+
 def test_table_does_not_take_the_other_side_of_the_shipped_models_bet(direct_sandbox, table):
     listed = direct_sandbox.game(0.60)
     direct_sandbox.quote(listed.away, "0.49", "0.51")
@@ -212,6 +225,17 @@ def test_order_ends_when_its_forecast_lapses_with_or_without_a_tick(direct_sandb
     direct_sandbox.quote(home, "0.46", "0.48")
     assert direct_sandbox.tick().skips == {Reason.LAPSED: 1}
     assert direct_sandbox.held() == direct_sandbox.held("paper/mine") == {home: 2}
+
+    direct_sandbox.tick(hours=28, minutes=45)
+    direct_sandbox.tick(minutes=30)
+    assert {close.price for close in direct_sandbox.entries(entries.Close)} == {Decimal("0.47")}
+
+
+def test_lapsed_row_does_not_hold_up_a_fresh_one_on_the_same_game(direct_sandbox, table):
+    home, away = list_event(direct_sandbox)
+    table(f"{home},0.64,{START},,2026-04-14T15:00:00Z", f"{away},0.60,{START}")
+    direct_sandbox.tick()
+    assert list(direct_sandbox.held("paper/mine")) == [away]
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import datetime, timedelta
 
+from markets.skips import Reason
+from strategy.rule.opportunity import has_lapsed
 from trader.engine.daemon import Daemon
 from trader.engine.failures import USERS_STEP, Failures
 from trader.engine.market_data import MarketData
@@ -38,17 +40,19 @@ def own_models(daemon: Daemon) -> Iterator[Finding]:
                 money = "It trades on paper only."
                 if name in daemon.rule.live_families:
                     money = f"It may trade real money{'' if name in promoted else ' while unproven'}."
-                findings.append(_finding(name, market, money))
+                findings.append(_finding(name, market, money, clock.now()))
     daemon.network.deadline = None
     # The other checks report what went wrong with the shipped sports.
     yield from (failed(CHECK, problem) for step, problem in failures if step.startswith(USERS_STEP))
     yield from findings
 
 
-def _finding(name: str, market: MarketData, money: str) -> Finding:
-    priced = sum(len(bet.links) for bet in market.bets.values() if bet.family.name == name)
+def _finding(name: str, market: MarketData, money: str, now: datetime) -> Finding:
+    bets = [bet for bet in market.bets.values() if bet.family.name == name]
+    priced = sum(len(bet.links) for bet in bets if not has_lapsed(bet.valid_until, now))
     skips = {key: skip for key, skip in market.user_skips.items() if key.endswith(f"@{name}")}
     reasons = Counter(skip.reason for skip in skips.values())
+    reasons += Counter({Reason.LAPSED: sum(len(bet.links) for bet in bets) - priced})
     faults = mistakes(skips)
     words = [
         f"{counted(priced, 'contract')} priced.",
