@@ -91,6 +91,13 @@ class Market:
                 part = Decimal(self.random.randint(1, 1500)) / 100
                 self.exchange.fill(order.id, min(part, order.remaining))
 
+    def sell_in_public(self, fixture):
+        """To the best bid on one side of each market, which moves real and paper orders up their queues."""
+        for ticker in self.sandbox.tickers[fixture.listed.event]:
+            side = self.random.choice(list(Side))
+            if bid := self.exchange.shown(ticker).bid(side):
+                self.exchange.trade(ticker, side.other, side.price(bid), self.random.randint(1, 40))
+
     def move(self, fixture):
         game = fixture.listed.game
         start = game.start + timedelta(minutes=self.random.choice([-90, -30, 20, 60]))
@@ -171,6 +178,7 @@ class FaultySeason(Market):
             self.requote: 0.9,
             self.rethink: 0.3,
             self.fill: 0.5,
+            self.sell_in_public: 0.3,
             self.move: 0.03,
             self.scratch: 0.03,
             self.postpone: 0.02,
