@@ -14,6 +14,8 @@ from tests.other_sports import START, list_event
 from tests.receiver import Receiver, tick
 from tests.sandbox import CANCEL, CREATE
 from tests.trader.simulator import faults
+from trader.findings import Health
+from trader.ops.doctor.diagnosis import diagnose
 from trader.ops.verify import verify_database
 from trader.risk.blocks import BLOCKS, Blocks, Request, blocks_in_force, request_block
 from trader.risk.known_targets import KNOWN, Known, resolve
@@ -81,6 +83,7 @@ def test_family_block_in_a_dry_run_stops_the_twin_and_shows_in_status_slate_and_
     assert words in front_page(sandbox)
 
 
+@pytest.mark.slow
 def test_timed_block_ends_by_itself_and_both_ends_are_told(sandbox):
     receiver = sandbox.enter_context(Receiver())
     sandbox.restart(trader_alert_urls=receiver.address)
@@ -135,6 +138,7 @@ def test_block_beside_a_running_tick_stops_its_next_order_and_cancels_the_one_it
     verified(sandbox)
 
 
+@pytest.mark.slow
 def test_block_whose_cancel_fails_says_so_and_the_next_tick_finishes(sandbox):
     _, other = two_resting(sandbox)
     sandbox.kalshi.inject(faults.status(500), *CANCEL)
@@ -144,6 +148,7 @@ def test_block_whose_cancel_fails_says_so_and_the_next_tick_finishes(sandbox):
     assert on_the_book(sandbox) == {other.home}
 
 
+@pytest.mark.slow
 def test_block_from_a_shell_with_other_settings_cancels_only_its_own_orders(sandbox):
     _, other = two_resting(sandbox)
     status, said = operator(sandbox, "block", "BOS", trader_live="false", trader_intervall="5")
@@ -151,6 +156,7 @@ def test_block_from_a_shell_with_other_settings_cancels_only_its_own_orders(sand
     assert on_the_book(sandbox) == {other.home}
 
 
+@pytest.mark.slow
 def test_game_block_covers_one_game_of_a_doubleheader_and_is_lifted_once_it_is_played(direct_sandbox):
     sandbox = direct_sandbox
     first, second = (sandbox.game(0.5, hours=2 + 3 * n, clubs=("BOS", "NYY"), number=n) for n in (1, 2))
@@ -172,6 +178,7 @@ def test_football_club_is_blocked_under_every_spelling():
     assert "club:man city" not in target.keys
 
 
+@pytest.mark.slow
 def test_setting_blocks_until_it_is_taken_out_and_the_command_cannot_lift_it(sandbox):
     game, other = two_resting(sandbox)
     sandbox.restart(trader_block=f" nyy , total,{game.home},")
@@ -220,6 +227,18 @@ def test_setting_that_names_a_game_under_way_by_its_clubs_stops_nothing_else(dir
     other = direct_sandbox.game()
     direct_sandbox.restart(trader_block="BOS at NYY")
     assert (direct_sandbox.tick().failures, direct_sandbox.held().keys()) == ([], {other.home})
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("setting", "health"), [("NYY, total", Health.OK), ("NYY, totl", Health.WARNING)])
+def test_doctor_and_slate_read_the_setting_before_any_tick(direct_sandbox, setting, health):
+    sandbox = direct_sandbox
+    sandbox.game()
+    sandbox.restart(trader_block=setting)
+    findings = diagnose(sandbox.daemon.settings, None, sandbox.clock, sandbox.transport)
+    assert [finding.health for finding in findings if finding.check == "blocks"] == [health]
+    reason = sandbox.daemon.slate()[0].games[0].decision("paper/strict").reason
+    assert reason is (Reason.BLOCKED if health is Health.OK else Reason.UNKNOWN_BLOCK)
 
 
 def trade_table(sandbox, path, row):

@@ -105,13 +105,26 @@ def foreseen_blocks(
         for block in blocks_in_force(database)
         if block.source is not BlockSource.SETTING and not (block.until and block.until <= now)
     ]
-    for given in setting:
-        try:
-            blocks += [entries.Block(target=t, source=BlockSource.SETTING) for t in resolve(given, known)]
-        except UnknownTarget:
-            if not _entered_for(BLOCKS.get(database) or (), given):
-                return lambda opportunity: Reason.UNKNOWN_BLOCK
+    try:
+        targets = read_setting(database, setting, known)
+    except UnknownTarget:
+        return lambda opportunity: Reason.UNKNOWN_BLOCK
+    blocks += [entries.Block(target=target, source=BlockSource.SETTING) for target in targets]
     return partial(why_blocked, blocks)
+
+
+def read_setting(database: Database, setting: Sequence[str], known: Known) -> list[Target]:
+    """What TRADER_BLOCK names, without entering it. Raises `UnknownTarget`."""
+    targets = []
+    for given in setting:
+        entered = _entered_for(BLOCKS.get(database) or (), given)
+        targets += entered
+        try:
+            targets += resolve(given, known)
+        except UnknownTarget:
+            if not entered:
+                raise
+    return list(dict.fromkeys(targets))
 
 
 def block_cancelled_bets(session: Session, venue: Venue) -> None:

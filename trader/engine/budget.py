@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from wire.http import Network
 
 # Shares of the deadline. Reading stops early so that a feed that hangs leaves time to cancel.
+BIDS = 0.05
 PUBLIC_TRADES = 0.05
 QUICK_CATCH_UP = 0.1
 CATCH_UP = 0.5

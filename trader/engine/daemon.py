@@ -19,7 +19,7 @@ from strategy.accounting.position import Position
 from strategy.rule.config import load_rule
 from trader.engine.bids import fetch_other_bids
 from trader.engine.blocking import cancel_blocked, stored_targets, unblock
-from trader.engine.budget import ACTING, Budget
+from trader.engine.budget import ACTING, BIDS, Budget
 from trader.engine.failures import USERS_STEP, Failures, only_shown
 from trader.engine.fetching import Fetcher
 from trader.engine.interruptions import note_interruption
@@ -102,7 +102,7 @@ class Daemon:
             report, schedules = Tick(session, fetcher, budget).run()
             self._last_tick = report.at
             with budget.within(ACTING):
-                with only_shown("bids"):
+                with only_shown("bids"), budget.within(ACTING, self.clock.now() + BIDS * budget.length):
                     fetch_other_bids(session.ledger, self.venue, budget.began)
                 with only_shown("wallet"):
                     refresh_wallet(settings, self.database, self.broker, self.clock.now())

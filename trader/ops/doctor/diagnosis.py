@@ -55,6 +55,8 @@ def diagnose(
                 yield from account.findings(records=True)
             yield attempt("model", lambda: local.models(daemon, feeds.schedules))
             yield from own_models(daemon)
+            if settings.trader_block:
+                yield attempt("blocks", lambda: local.blocks(daemon))
             yield attempt("alerts", lambda: local.alerts(settings))
             if not stand_ins:
                 yield from standing(daemon)

@@ -1,4 +1,4 @@
-"""The checks of what the operator has set up: the protocol, the database, the models and the alerts."""
+"""The checks of what the operator has set up: the protocol, the database, the models, blocks and alerts."""
 
 import time
 from collections.abc import Mapping
@@ -9,10 +9,12 @@ from db.state import Document
 from strategy.rule.config import load_rule
 from trader.alerts.delivery import Alert, AlertSender, open_address, split_addresses
 from trader.container import require_lasting_database
+from trader.engine.blocking import read_setting, stored_targets
 from trader.engine.daemon import Daemon
 from trader.findings import PATIENCE, Finding, Health, Outcome
 from trader.ops.verify import verify_database
 from trader.plugins.contracts import Schedule, models_of
+from trader.risk.known_targets import UnknownTarget
 from trader.settings import Settings
 from wire.clock import SystemClock
 from wire.errors import BadInput
@@ -48,6 +50,15 @@ def models(daemon: Daemon, schedules: Mapping[str, Schedule]) -> Outcome:
                 "Ticks do that by themselves; `trader data sync` is quicker."
             )
     return Health.OK, words
+
+
+def blocks(daemon: Daemon) -> Outcome:
+    """Only a warning, since the next tick may list a game that none has seen yet."""
+    try:
+        targets = read_setting(daemon.database, daemon.settings.trader_block, stored_targets(daemon.database))
+    except UnknownTarget as unknown:
+        return Health.WARNING, f"TRADER_BLOCK: {unknown} Unless a tick finds it, every bet is blocked."
+    return Health.OK, f"TRADER_BLOCK names {'; '.join(map(str, targets))}."
 
 
 def alerts(settings: Settings) -> Outcome:
