@@ -60,7 +60,7 @@ def figures():
     """All that the pages, the API, `status`, `record` and the exports say of money and skill."""
     with closing(Database(os.environ["DATABASE_URL"])) as database:
         state = views.SiteState(
-            Settings(), database, SettledHistory(database).catch_up(), TradingState.read(database), HEALTH
+            Settings(), database, SettledHistory(database).catch_up(), TradingState(None, []), HEALTH
         )
         pages = (views.bets, views.model, views.picks, views.parlay_report, views.ledger)
         shown = [page(state, Query()) for page in pages]
