@@ -93,8 +93,9 @@ def capacity(database: Database) -> None:
         spread = (
             f": least ${sums[0]:,.0f}, median ${median(sums):,.0f}, most ${sums[-1]:,.0f}" if sums else ""
         )
+        usual = median(games[band].values())
         typer.echo(
-            f"{band[0]}-{band[1]} hours: {len(games[band])} games, median ${median(games[band].values()):,.0f} at the ask; "
+            f"{band[0]}-{band[1]} hours: {len(games[band])} games, median ${usual:,.0f} at the ask; "
             f"{len(sums)} with a signal{spread}"
         )
 
