@@ -1,16 +1,19 @@
 """Warm ticks on a user's table of forecasts, for contracts that no shipped sport knows."""
 
 import gc
+import time
 from collections.abc import Iterator
 from datetime import timedelta
 from random import Random
 from statistics import median
 
 from benchmarks.measure import Bench, Row
-from benchmarks.ticks import tick, warm
+from benchmarks.ticks import MOVING, TICKS, tick
 from benchmarks.world import MORNING, World
 from markets.contract import Contract
 from trader.cli.main import COLLECTOR
+from trader.engine.daemon import Daemon
+from trader.engine.slate import SLATE
 from wire.clock import ManualClock
 
 GAMES = 1000
@@ -29,12 +32,22 @@ def rows(bench: Bench) -> Iterator[Row]:
                 trader_forecasts=str(table),
                 trader_protocol=protocol,
             )
-            first = tick(world, daemon)
-            [(_, *times)] = warm(world, [daemon])
+            tick(world, daemon)
+            world.follow(SLATE.get(daemon.database))
+            _, *timed = (_timed_tick(world, daemon) for _ in range(1 + TICKS))
             priced = 2 * daemon.tick().priced
-        measured = f"{median(times):.0f} ms; slowest {max(times):.0f} ms; the first, {first:.0f} ms"
-        is_met = median(times) <= 400 and priced == 2 * GAMES
+        elapsed, processor = map(median, zip(*timed, strict=True))
+        measured = f"{elapsed:.0f} ms; {processor:.0f} ms of processor time"
+        is_met = elapsed <= 400 and priced == 2 * GAMES
         yield Row(f"Warm tick, {priced:,} contracts from a table, {mode}", measured, "400 ms", is_met)
+
+
+def _timed_tick(world: World, daemon: Daemon) -> tuple[float, float]:
+    """Milliseconds of our own time, and of this thread's on a processor, which a busy machine alters less."""
+    world.requote(MOVING)
+    gc.collect()
+    began = time.thread_time()
+    return tick(world, daemon), 1000 * (time.thread_time() - began)
 
 
 def _list_games(world: World) -> Iterator[str]:

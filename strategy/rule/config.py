@@ -14,6 +14,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 
 from markets.money import ONE, ZERO
 from strategy.rule.fingerprints import fingerprint
+from strategy.rule.overrides import as_lines, merged
 from wire.errors import BadInput
 from wire.paths import user_path
 from wire.text import decode
@@ -220,12 +221,12 @@ def load_rule(overrides: str = "", varied: Mapping[str, Any] | None = None) -> R
     inline = not overrides or ("=" in overrides and not overrides.endswith(".toml"))
     source = "TRADER_PROTOCOL" if inline else overrides
     try:
-        text = _lines(overrides) if inline else decode(user_path(overrides).read_bytes(), source)
+        text = as_lines(overrides) if inline else decode(user_path(overrides).read_bytes(), source)
         changes = tomllib.loads("\n".join(text.splitlines()).replace("\xa0", " "), parse_float=Decimal)
         for key, value in (varied or {}).items():
             nested = reduce(lambda inner, name: {name: inner}, reversed(key.split(".")), value)
-            changes = _merged(changes, nested)
-        rule = RuleConfig.model_validate(_merged(defaults, changes))
+            changes = merged(changes, nested)
+        rule = RuleConfig.model_validate(merged(defaults, changes))
     except OSError as error:
         raise BadInput(f"TRADER_PROTOCOL: cannot read {overrides}: {error.strerror}") from None
     except tomllib.TOMLDecodeError as error:
@@ -276,26 +277,6 @@ def _for_real_money(rule: RuleConfig, changes: dict[str, Any], defaults: dict[st
         if is_set and limit != getattr(own, key) and tighter(limit, getattr(own, key)) == limit:
             update[key] = limit
     return rule.with_portfolios({name: rule.portfolios[name].model_copy(update=update)})
-
-
-def _lines(inline: str) -> str:
-    """Dashboards turn line ends into escapes or spaces, and people part keys with semicolons or commas."""
-    text = re.sub(r"(\\+r)?\\+n", "\n", inline)
-    if "\n" in text:
-        return text
-    if re.search("#.*=", text):
-        raise BadInput(
-            "TRADER_PROTOCOL is on one line, so its # hides the keys after it. Remove the comment."
-        )
-    return text if "{" in text else re.sub(r"[\s;,]+(?=[\w.]+\s*=|\[portfolios|$)", "\n", text)
-
-
-def _merged(defaults: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
-    merged = defaults | changes
-    for key, default in defaults.items():
-        if isinstance(default, dict) and isinstance(changes.get(key), dict):
-            merged[key] = _merged(default, changes[key])
-    return merged
 
 
 def _explain(fault: Mapping[str, Any]) -> str:

@@ -31,6 +31,7 @@ MOST_SERIES = 40
 
 _MISTAKES = (Reason.BAD_ROW, Reason.BAD_CHANCE, Reason.BAD_TIME, Reason.START_UNKNOWN)
 _SHOWN = 5
+_YEARS = range(2000, 2100)
 
 
 @dataclass(frozen=True)
@@ -143,8 +144,9 @@ def _ask(family: UserFamily, offers: Mapping[str, Offer | Skip]) -> dict[str, _P
 def _flaw(chance: Chance, offer: Offer) -> Skip | None:
     if not (0 < chance.yes < 1 and ZERO < probability(chance.yes) < ONE):
         return Skip(Reason.BAD_CHANCE, f"{chance.yes} is not a chance above 0 and below 1.")
-    if any(moment and moment.utcoffset() is None for moment in (chance.start, chance.valid_until)):
-        return Skip(Reason.BAD_TIME, "a time has no zone.")
+    for moment in filter(None, (chance.start, chance.valid_until)):
+        if moment.utcoffset() is None or moment.year not in _YEARS:
+            return Skip(Reason.BAD_TIME, f"{moment} has no zone, or is not in this century.")
     if offer.game:
         return Skip(reason) if (reason := game_flaw(offer.game)) else None
     if chance.start is None:

@@ -231,6 +231,14 @@ def test_order_ends_when_its_forecast_lapses_with_or_without_a_tick(direct_sandb
     assert {close.price for close in direct_sandbox.entries(entries.Close)} == {Decimal("0.47")}
 
 
+def test_time_at_the_end_of_the_calendar_costs_only_its_row(direct_sandbox, table):
+    home, away = list_event(direct_sandbox, "KXAWARD-27")
+    direct_sandbox.game(0.60)
+    table(f"{home},0.6,{START},,9999-12-31 23:59 ET", f"{away},0.6,9999-12-31T00:00:00Z")
+    report = direct_sandbox.tick()
+    assert (report.failures, report.skips, report.placed["live"]) == ([], {Reason.BAD_TIME: 2}, 1)
+
+
 def test_lapsed_row_does_not_hold_up_a_fresh_one_on_the_same_game(direct_sandbox, table):
     home, away = list_event(direct_sandbox)
     table(f"{home},0.64,{START},,2026-04-14T15:00:00Z", f"{away},0.60,{START}")
