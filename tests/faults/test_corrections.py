@@ -284,3 +284,19 @@ def test_script_in_the_docs_follows_the_corrections(sandbox, tmp_path):
     script = re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1]
     said = subprocess.check_output([sys.executable, "-c", script, tmp_path / "ledger.jsonl"], text=True)
     assert D(re.search(r"^live \S+ (\S+)$", said, re.MULTILINE)[1]) == sandbox.exchange.cash() - 1000
+
+
+def test_games_that_swapped_ids_are_each_graded_on_one_games_markets_and_a_reversal_verifies(sandbox):
+    games = [sandbox.game(hours=3 * number, clubs=("BOS", "NYY"), number=number) for number in (1, 2)]
+    sandbox.tick()
+    sandbox.swap_ids(*games)
+    sandbox.tick()
+    sandbox.clock.sleep(10 * 3600)
+    for game in games:
+        sandbox.finish(game)
+    sandbox.tick()
+    reverse(sandbox, games[0])
+    sandbox.tick()
+    sandbox.verify()
+    assert [len(grade.marks) for grade in sandbox.entries(entries.Grade)] == [2, 2]
+    assert len(sandbox.entries(entries.Regrade)) == 1

@@ -152,7 +152,10 @@ class Recorder:
         recorded = self._memory.bets.setdefault(key, RecordedBet(family, game.id, game.title, game.start))
         recorded.start = game.start
         recorded.closed = False
-        recorded.outcomes |= outcomes
+        # When a league swaps two games' ids, the markets that now link take the place of the other game's.
+        linked = set(outcomes.values())
+        kept = {ticker: outcome for ticker, outcome in recorded.outcomes.items() if outcome not in linked}
+        recorded.outcomes = kept | outcomes
         if recorded.model != bet.family.model:
             recorded.model = bet.family.model
             recorded.chances = {}

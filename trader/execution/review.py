@@ -98,7 +98,8 @@ class Review:
         now = self._writer.clock.now()
         for seq, graded in list(self._graded.items()):
             marks = {t: (outcome, values.get(t, value)) for t, (outcome, value) in graded.marks.items()}
-            if marks != graded.marks:
+            # By outcome, as the grade has them: a stored bet may have two markets for one.
+            if dict(marks.values()) != dict(graded.marks.values()):
                 self._regrade(seq, dict(marks.values()))
                 self._graded[seq] = Graded(now + REVIEW, marks)
                 self._ledger.keep(_GRADED, self._graded)
