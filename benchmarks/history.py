@@ -27,6 +27,11 @@ _IMPORTS = {
     "quotes": "prices/kalshi_mlb_quotes.csv.gz",
 }
 _SEASON = "--from 2025-01-01 --to 2025-12-31"
+_SEASONS = "--from 2014-01-01 --to 2025-12-31"
+_GRID = (
+    "--vary min_edge=0.01,0.02,0.03,0.04,0.05,0.06,0.07,0.08,0.09,0.1 "
+    "--vary kelly_fraction=0.05,0.1,0.15,0.2,0.25,0.3,0.35,0.4,0.45,0.5"
+)
 _RESEARCH = (
     f"research walk-forward winner {_SEASON} --out winner.csv",
     f"research walk-forward total {_SEASON}",
@@ -34,6 +39,8 @@ _RESEARCH = (
     f"research compare winner {_SEASON} --forecasts winner.csv",
     "research look-ahead winner --from 2012-01-01 --to 2012-12-31",
     f"research replay {_SEASON}",
+    f"research replay --prices open {_SEASONS}",
+    f"research replay --prices open --family total {_SEASONS}",
     f"research timing {_SEASON}",
     "research gates --from 2012-01-01 --to 2012-12-31",
     "model fit winner",
@@ -78,7 +85,12 @@ def baseball(bench: Bench) -> Iterator[Row]:
         walk = bench.trader(line, **settings)
         yield Row(f"`trader {line}`", walk, "10 s", walk.seconds < 10)
         for line in _RESEARCH:
-            yield Row(f"`trader {line}`", bench.trader(line, **settings))
+            study = bench.trader(line, **settings)
+            yield Row(f"`trader {line}`", study, "400 MB", study.megabytes < 400)
+        sweep = bench.trader(f"research sweep {_SEASONS} {_GRID}", **settings)
+        yield Row(
+            "`trader research sweep`, 100 settings over twelve seasons", sweep, "60 s", sweep.seconds < 60
+        )
 
 
 def football(bench: Bench) -> Iterator[Row]:

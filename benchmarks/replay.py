@@ -147,9 +147,11 @@ def rows(bench: Bench) -> Iterator[Row]:
     yield Row(f"`trader research replay`, {QUOTES:,} quotes, {bets:,} bets", rate(ours))
     ahead, share = flumine.seconds / ours.seconds, ours.megabytes / nautilus.megabytes
     yield Row("Our rate over flumine's", f"{ahead:.1f} times", "2 times", ahead >= 2)
+    whole = nautilus.seconds / ours.seconds
     yield Row(
-        "Our rate over nautilus_trader's, whole process", f"{nautilus.seconds / ours.seconds:.1f} times"
+        "Our rate over nautilus_trader's, whole process", f"{whole:.2f} times", "1.5 times", whole >= 1.5
     )
+    yield Row("The same in CPU time", f"{nautilus.cpu / ours.cpu:.2f} times")
     yield Row(
         "Our whole process over its engine alone",
         f"{engine / ours.seconds:.1f} times",

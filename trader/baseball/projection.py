@@ -16,10 +16,11 @@ from strategy.baseball.season.fit import Hindsight
 from strategy.baseball.season.model import FIRST_YEAR, Season, SeasonModel, from_ratings
 from strategy.baseball.season.standings import Standings
 from strategy.modelfile import thaw
-from trader.baseball.archive import BIRTHS, GAMES
+from trader.baseball.archive import BIRTHS
 from trader.baseball.feeds.retrosheet_download import RetrosheetDownload
 from trader.baseball.futures import coming_season, pairings, regular_season
 from trader.baseball.research.naming import club_code
+from trader.baseball.research.packed_games import read_packed
 from trader.baseball.sport import Baseball
 from trader.settings import Settings
 from wire.clock import eastern_day
@@ -79,7 +80,7 @@ def _on_opening_day(database: Database, year: int, *, rated: bool) -> tuple[Seas
         return model, shipped, Standings()
     if shipped.through.year == year - 1:
         return model, shipped, thaw("standings", Standings).model
-    games = GAMES.read(database, last=date(year - 1, 12, 31))
+    games = read_packed(database, date(year - 1, 12, 31))
     if not games or games[-1].ended.year != year - 1:
         raise BadInput(f"The archive lacks the season of {year - 1}. Run `trader data sync`, or give --war.")
     past = Hindsight(Ratings(births=BIRTHS.get(database) or {})).after(games)

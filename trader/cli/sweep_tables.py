@@ -39,7 +39,7 @@ def _cells(outcome: Outcome) -> tuple[object, ...]:
 def _verdict(found: Sweep) -> str:
     if found.selection is None:
         return f"No setting did better than another before {found.split}, so there is nothing to choose."
-    later = found.later_lead
+    best, later = found.rows[found.best], found.later_lead
     if later and later.sign > 0:
         meaning = "so the lead has held"
     elif later and later.sign < 0:
@@ -47,10 +47,11 @@ def _verdict(found: Sweep) -> str:
     else:
         meaning = "which cannot be told from no lead at all"
     return (
-        f"Chosen: {in_words(found.rows[found.best].values)}. Before {found.split} it grew {found.lead:.1%} a "
+        f"Chosen: {in_words(best.values)}. Before {found.split} it grew {found.lead:.1%} a "
         f"season faster than the average setting. About {found.selection:.0%} of that lead is selection: it "
         "goes when the choice is made on some days and measured on the others. From then on its lead was "
-        f"{later.in_points if later else '0'}% a season, {meaning}."
+        f"{later.in_points if later else '0'}% a season, {meaning}. Stops by the brake, over "
+        f"all seasons: {best.earlier.brakes + best.later.brakes}."
     )
 
 

@@ -16,6 +16,7 @@ from strategy.modelfile import thaw
 from trader.api import FinishedGame, Game
 from trader.baseball.archive import BIRTHS, GAMES, REVISIONS
 from trader.baseball.research.history import History
+from trader.baseball.research.packed_games import read_packed
 from trader.baseball.winner import Winner
 from trader.plugins.study import Trial
 
@@ -73,7 +74,7 @@ def archived(database: Database, models: Path, shipped: str) -> list[FinishedGam
     through = _through(models)
 
     def walk(first: date, last: date) -> dict[str, tuple[date, FinishedGame]]:
-        history = History(GAMES.read(database, first, last), BIRTHS.get(database) or {})
+        history = History(read_packed(database, last, first), BIRTHS.get(database) or {})
         if not history.games:
             return {}
         return finished(history, shipped_walk(history, history.games[-1].ended, models))

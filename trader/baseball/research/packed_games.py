@@ -47,5 +47,5 @@ def _shared(value: T) -> T:
     return value
 
 
-def read_packed(database: Database, last: date) -> list[FinishedGame]:
-    return cast(list[FinishedGame], Collection(GAMES.name, _PackedGame).read(database, last=last))
+def read_packed(database: Database, last: date, first: date = date.min) -> list[FinishedGame]:
+    return cast(list[FinishedGame], Collection(GAMES.name, _PackedGame).read(database, first, last))
