@@ -16,6 +16,8 @@ from db.database import Database
 from tests.publisher import trader
 from tests.sandbox import Sandbox
 from tests.trader.web.visitor import trade_a_little
+from trader.engine.bids import BIDS
+from trader.engine.tick_report import REPORT
 from trader.reporting import exports
 from trader.reporting.health import DaemonHealth
 from trader.reporting.history import SettledHistory
@@ -59,6 +61,8 @@ def edited(honest, statement="SELECT 1", *values):
 def figures():
     """All that the pages, the API, `status`, `record` and the exports say of money and skill."""
     with closing(Database(os.environ["DATABASE_URL"])) as database:
+        for unverified in (REPORT, BIDS):  # The docs say that neither is in the ledger.
+            unverified.delete(database)
         state = views.SiteState(
             Settings(), database, SettledHistory(database).catch_up(), TradingState(None, []), HEALTH
         )

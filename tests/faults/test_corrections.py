@@ -105,7 +105,7 @@ def test_site_tells_of_the_correction_and_shows_the_new_result(sandbox):
         page = site.read(f"/bets/{sandbox.orders()[0].id}")
         assert "changed the market's result" in page and "scored again" in page
         assert "6.21" in site.read("/") and "5.79" not in site.read("/")
-        assert f"{sandbox.listed[0].clubs[1]} 64.5% 49.0% No" in site.read("/picks")
+        assert f"{sandbox.listed[0].clubs[1]} 64.5% 0.416 49.0% 0.240 No" in site.read("/picks")
 
 
 def test_daemon_that_was_off_all_week_compares_once_before_it_trades_on(sandbox):
