@@ -84,6 +84,8 @@ class Model(ABC):
     """Of its family and its paper portfolio."""
     series: ClassVar[str] = ""
     """For a sport of your own, its Kalshi series, such as `KXNFLGAME`. Without it, the sport is MLB."""
+    games_file: ClassVar[str] = ""
+    """With `series`, a CSV file in place of `games`: start, away, home, away_score and home_score."""
     feeds: ClassVar[Sequence[str]] = ()
     """Files that grow with the season, such as results. Every other file that you read is fingerprinted."""
     files: ClassVar[Sequence[str]] = ()

@@ -56,5 +56,6 @@ class Reply(Struct):
     error: str = ""
     models: list[Declared] = []
     games: list[Game | FinishedGame] = []
+    games_file: str = ""
     forecasts: list[Chances | None] = []
     read: Reading = field(default_factory=Reading)

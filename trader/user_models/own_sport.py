@@ -20,7 +20,7 @@ def checked_games(model: Loaded) -> list[Game]:
     times = Counter(game.event for game in games)
     for game in games:
         if flaw := "is given twice" if times[game.event] > 1 else _flaw(game):
-            raise ModelFailed(f"The model {name} failed. In `games`, {game.event} {flaw}.")
+            raise ModelFailed(f"The model {name} failed. Its game {game.event!r} {flaw}.")
     return sorted(games, key=lambda game: (game.day, game.start or _midnight(game.day), game.event))
 
 
@@ -56,4 +56,6 @@ def _flaw(game: Game) -> str | None:
         return "has a start that is not on its day"
     if isinstance(game, FinishedGame) and game.close is not None and not 0 < game.close < 1:
         return "has a close that is not a chance from 0 to 1"
+    if not all(club.isascii() and club.isalnum() for club in (game.away, game.home)):
+        return "has a club that is not letters and digits, as in Kalshi's tickers"
     return "needs two different clubs" if game.away == game.home else None

@@ -14,10 +14,11 @@ import msgspec
 
 from strategy.modelfile import model_name
 from strategy.source import source_fingerprint
-from trader.api import FinishedGame, Game
+from trader.api import Game
 from trader.user_models.file_watch import stamp
+from trader.user_models.games_file import read_games
 from trader.user_models.messages import Chances, Declared, Plugin, Reading, Reply, Request
-from wire.errors import Problem
+from wire.errors import BadInput, Problem
 
 _WORKER = (sys.executable, "-P", "-B", "-u", "-m", "trader.user_models.worker")
 _OUR_SETTINGS = ("TRADER_", "KALSHI_", "DATABASE_URL")
@@ -42,8 +43,12 @@ class Runner:
     def models(self) -> list[Declared]:
         return self._ask(Request(self.plugin)).models
 
-    def games(self, name: str) -> list[Game | FinishedGame]:
-        return self._ask(Request(self.plugin, name)).games
+    def games(self, name: str) -> list[Game]:
+        reply = self._ask(Request(self.plugin, name))
+        try:
+            return [*reply.games, *(read_games(Path(reply.games_file)) if reply.games_file else ())]
+        except BadInput as problem:
+            raise ModelFailed(f"The model {name} failed. {problem}") from None
 
     def forecasts(self, name: str, steps: Sequence[Game]) -> list[Chances | None]:
         """One for each of the `steps` that is not finished."""

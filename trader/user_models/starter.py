@@ -40,14 +40,11 @@ class $kind(Model):
 _OWN_SPORT = Template('''\
 """An Elo for $series. Put your games in $name.csv, set TRADER_PLUGINS to this file, and it trades on paper.
 
-Spell clubs as Kalshi's tickers do, and write a start in local time, like 2026-09-14T19:15-05:00.
+Spell clubs as Kalshi's tickers do, and write a start with its zone, like 2026-09-14T19:15-05:00.
 Leave the scores blank until the game is over.
 """
 
-import csv
 from collections import defaultdict
-from collections.abc import Iterator
-from datetime import datetime
 
 from trader.api import FinishedGame, Game, Model
 
@@ -55,20 +52,10 @@ from trader.api import FinishedGame, Game, Model
 class $kind(Model):
     name = "$name"
     series = "$series"
-    feeds = ("$name.csv",)
+    games_file = "$name.csv"
 
     def __init__(self) -> None:
         self.rating: dict[str, float] = defaultdict(float)
-
-    def games(self) -> Iterator[Game]:
-        """The finished games, and those to come."""
-        with open("$name.csv", encoding="utf-8-sig", newline="") as file:
-            for row in csv.DictReader(file):
-                start = datetime.fromisoformat(row["start"])
-                game = Game(day=start.date(), start=start, away=row["away"], home=row["home"])
-                if row["home_score"]:
-                    game = game.finished(away=float(row["away_score"]), home=float(row["home_score"]))
-                yield game
 
     def learn(self, game: FinishedGame) -> None:
         """Called with each finished game, in order."""

@@ -44,6 +44,9 @@ def _answer(request: Request) -> Reply:
         model = _make(kinds[0], watch)
         if request.steps is None:
             reply.games = list(model.games())
+            if model.games_file:
+                reply.games_file = str(home / model.games_file)
+                watch.note(reply.games_file)
         for game in request.steps or ():
             if isinstance(game, FinishedGame):
                 model.learn(game)
@@ -51,7 +54,8 @@ def _answer(request: Request) -> Reply:
                 reply.forecasts.append(_chances(model.forecast(game), game))
     package = sys.modules[module.__name__.partition(".")[0]] if request.plugin.installed else module
     root = Path(next(iter(getattr(package, "__path__", [home])))).resolve()
-    reply.read = watch.reading(root, (str(home / name) for kind in kinds for name in _listed(kind.feeds)))
+    feeds = [name for kind in kinds for name in (*_listed(kind.feeds), kind.games_file) if name]
+    reply.read = watch.reading(root, (str(home / name) for name in feeds))
     return reply
 
 
@@ -83,8 +87,8 @@ def _classes(module: ModuleType, plugin: Plugin) -> list[type[Model]]:
 
 
 def _make(kind: type[Model], watch: FileWatch) -> Model:
-    if bool(kind.series) != (kind.games is not Model.games):
-        raise _Misuse("A sport of your own needs both `series` and `games`, and baseball needs neither")
+    if bool(kind.series) != bool(kind.games_file or kind.games is not Model.games):
+        raise _Misuse("A sport of your own needs `series`, and `games_file` or `games`. Baseball needs none")
     for name in _listed(kind.files):
         if not watch.note(name):
             raise _Misuse(f"`files` names {name}, which is not a file")

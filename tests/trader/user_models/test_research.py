@@ -125,3 +125,15 @@ def test_example_xwoba_gets_a_verdict_and_is_unmoved_by_the_future_in_its_file(
 
 def test_each_example_is_under_100_lines():
     assert max(len(path.read_text().splitlines()) for path in EXAMPLES.glob("*.py")) < 100
+
+
+def test_games_file_is_read_as_a_spreadsheet_saves_it_and_a_new_result_keeps_the_fingerprint(trader, own):
+    own(body="series = 'KXTOY'\ngames_file = 'games.csv'")
+    table = "Start;Away;Home;Away score;Home score\r\n2031-01-02T01:15Z; den ;KC;{}\r\n"
+    cards = []
+    for score in (";", "10;20"):
+        Path("games.csv").write_text(table.format(score), "utf-8-sig")
+        cards.append(trader("model card mine"))
+    assert cards[0] == cards[1]
+    assert trader(f"research walk-forward mine {SPAN} --out out.csv")[0] == 0
+    assert "KXTOY-31JAN01DENKC" in Path("out.csv").read_text()
