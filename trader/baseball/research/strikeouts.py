@@ -57,6 +57,8 @@ class StrikeoutStudy(GameStudy):
         ends = frozen.model.last, frozen.effects.through, frozen.ratings.through
         if trial.first - timedelta(trial.lag) > max(ends) and frozen.model.pace == frozen.effects.pace:
             return list(map(compact, go_on(frozen, history.games, trial)))
+        pace = frozen.model.pace
+        del frozen  # The fits need its memory.
         earliest = max(trial.first, _first_fit(history) + timedelta(trial.lag))
         days = [day for game in history.games if earliest <= (day := game.matchup.day) <= trial.last]
         if not days and earliest > trial.first:
@@ -67,9 +69,8 @@ class StrikeoutStudy(GameStudy):
             known = first - timedelta(trial.lag)
             # An archive that begins in this season has no winter before it.
             games = games_before(history, min(known, date(year, 1, 1))) or games_before(history, known)
-            fitted = _fit(games, history, frozen.model.pace)
             season = replace(trial, first=first, last=min(trial.last, date(year, 12, 31)))
-            predictions += map(compact, go_on(fitted, history.games, season))
+            predictions += map(compact, go_on(_fit(games, history, pace), history.games, season))
         return predictions
 
     def fit(self, history: History) -> object:
