@@ -60,10 +60,12 @@ def ratio_interval(
     if len(numbers) > _POOLS:
         group = random.permutation(len(numbers))[group] % _POOLS
     above, below = (np.bincount(group, np.fromiter(map(float, side), float)) for side in (amounts, weights))
+    is_even = not np.ptp(below)
 
     def resample(times: int) -> NDArray[np.float64]:
         drawn = random.integers(len(above), size=(times, len(above)))
-        return np.asarray(above.take(drawn).sum(axis=1) / below.take(drawn).sum(axis=1))
+        weight = below.sum() if is_even else below.take(drawn).sum(axis=1)
+        return np.asarray(above.take(drawn).sum(axis=1) / weight)
 
     step = _DRAWS_AT_ONCE // len(above)
     ratios = np.concatenate([resample(min(step, resamples - done)) for done in range(0, resamples, step)])

@@ -1,7 +1,6 @@
 """Sizes an order: to its target, and then down to what every cap has room for."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import date, datetime
 from decimal import Decimal
 from functools import cached_property
@@ -60,6 +59,13 @@ class Exposure:
         self.portfolio = portfolio
         self.days = days or {}
         self.elsewhere = elsewhere or {}
+        self._counted: tuple[Mapping[int, Position], Committed] = {}, self.elsewhere
+
+    def after(self, portfolio: Portfolio) -> "Exposure":
+        """Of the same portfolio, after more entries."""
+        exposure = Exposure(portfolio, self.days, self.elsewhere)
+        exposure._counted = self._counted
+        return exposure
 
     @cached_property
     def bets(self) -> Mapping[str, list[Position]]:
@@ -87,22 +93,32 @@ class Exposure:
 
     @cached_property
     def committed(self) -> Committed:
-        committed = defaultdict(Dollars, self.elsewhere)
-        for position in self.portfolio.positions.values():
-            event = event_code(position.ticker)
-            dates = {position.day}
-            if position.value is None:
-                dates.update(self.days.get(position.game) or self.days.get(event, ()))
-            for order in position.orders:
-                amount = at_stake(order)
-                for name in (position.game, event):
-                    committed[Reason.GAME_CAP, name] += amount
-                for day in dates:
-                    committed[Reason.DATE_CAP, day] += amount
-                committed[Reason.DAY_CAP, eastern_day(order.at)] += amount
-                if position.status is PositionStatus.OPEN:
-                    committed[Reason.OPEN_CAP, None] += order.commitment
+        """Positions are immutable, so only those that are not the ones last counted are counted again."""
+        counted, totals = self._counted
+        committed, positions = dict(totals), self.portfolio.positions
+        gone = [(old, -ONE) for key, old in counted.items() if positions.get(key) is not old]
+        new = [(position, ONE) for key, position in positions.items() if counted.get(key) is not position]
+        for position, sign in (*gone, *new):
+            for cap, amount in self._charges(position):
+                if total := committed.pop(cap, ZERO) + sign * amount:
+                    committed[cap] = total
+        self._counted = positions, committed
         return committed
+
+    def _charges(self, position: Position) -> Iterator[tuple[tuple[Reason, object], Dollars]]:
+        event = event_code(position.ticker)
+        dates = {position.day}
+        if position.value is None:
+            dates.update(self.days.get(position.game) or self.days.get(event, ()))
+        for order in position.orders:
+            amount = at_stake(order)
+            for name in (position.game, event):
+                yield (Reason.GAME_CAP, name), amount
+            for day in dates:
+                yield (Reason.DATE_CAP, day), amount
+            yield (Reason.DAY_CAP, eastern_day(order.at)), amount
+            if position.status is PositionStatus.OPEN:
+                yield (Reason.OPEN_CAP, None), order.commitment
 
     @cached_property
     def absent(self) -> list[Order]:

@@ -52,7 +52,7 @@ class Executor:
     def exposure(self) -> Exposure:
         portfolio = self.journal.portfolios.get(self.key)
         if portfolio is not None and portfolio is not self._exposure.portfolio:
-            self._exposure = Exposure(portfolio, self._exposure.days, self._exposure.elsewhere)
+            self._exposure = self._exposure.after(portfolio)
         return self._exposure
 
     def follow(self, days: GameDays, elsewhere: Committed | None = None) -> None:

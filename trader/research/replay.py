@@ -94,12 +94,12 @@ class _Session:
 
     def run(self, quotes: Iterable[Quote]) -> Replayed:
         waiting: list[Quote] = []
+        quiet = self._quiet.get
         for quote in quotes:
             if waiting and quote.at != waiting[0].at:
                 self._tick(waiting[0].at, waiting)
                 waiting = []
-            band = self._quiet.get(quote.ticker)
-            if band and not waiting and band.holds(quote):
+            if not waiting and (band := quiet(quote.ticker)) and band.holds(quote):
                 self._note(quote)
             elif quote.ticker not in self._past.outside:
                 waiting.append(quote)

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from strategy.forecast import Layer
+from strategy.rule.limits import Exposure
 from tests.trader.research.toy import Toy, game
 from trader.baseball.archive import store
 from trader.research import replay, screen
@@ -208,3 +209,17 @@ def test_book_that_was_passed_over_is_traded_when_line_ups_give_it_an_edge(load,
     monkeypatch.setattr("tests.trader.research.toy.Winner.study", lambda: study)
     load([played := game(3)], quote(played, 60.5, 0.57, 0.58), quote(played, 60, 0.34, 0.35, club="BOS"))
     assert [(bet["ticker"][-3:], bet["side"]) for bet in bets()] == [("NYY", "yes")]
+
+
+def test_caps_carried_from_order_to_order_are_what_a_fresh_count_gives(load, bets, monkeypatch):
+    chooser, games = random.Random(2), [game(day) for day in range(2, 12)]
+    load(games, *(row for played in games for row in wandering(played, chooser)))
+    rooms, agreed = Exposure.rooms, []
+
+    def checked(exposure, *given):
+        agreed.append(exposure.committed == Exposure(exposure.portfolio).committed)
+        return rooms(exposure, *given)
+
+    monkeypatch.setattr(Exposure, "rooms", checked)
+    assert len(bets()) > 5
+    assert set(agreed) == {True}
