@@ -68,31 +68,53 @@ def fit(
         if game.matchup.day >= first
         for fielding, turns in starts(game)
     ]
-    length, (*tilt, form), (*hook, reprieve) = _regress(seen)
+    count, table = len(seen), _tabulate(seen)
+    del seen  # The regressions need its memory.
+    length, (*tilt, form), (*hook, reprieve) = _regress(table)
     model = StrikeoutModel(
         slopes=slopes, scales=state.scales, pace=pace, tilt=Tilt(*tilt), form=form, length=Workload(*length),
-        hook=tuple(hook), reprieve=reprieve, solver=solve.__name__, starts=len(seen), first=first, last=last,
+        hook=tuple(hook), reprieve=reprieve, solver=solve.__name__, starts=count, first=first, last=last,
     )  # fmt: skip
     return Fitted(model, state, rated)
 
 
-def _regress(seen: Sequence[tuple[Start, list[bool]]]) -> tuple[list[float], list[float], list[float]]:
+class _Starts(NamedTuple):
+    """A row for each start. The last four have a column for each batter whom he might have faced."""
+
+    workloads: Floats
+    tilts: Floats
+    played: NDArray[np.bool_]
+    struck: NDArray[np.bool_]
+    logits: Floats
+    surplus: Floats
+    """Strikeouts so far, less those that were due."""
+
+
+def _tabulate(seen: Sequence[tuple[Start, list[bool]]]) -> _Starts:
+    played = np.arange(MOST_BATTERS) < np.array([[len(turns)] for _, turns in seen])
+    struck = np.zeros(played.shape, bool)
+    struck[played] = np.concatenate([turns for _, turns in seen])
+    logits, due = np.empty(played.shape), np.empty((len(seen), MOST_BATTERS + 1))
+    for row, (start, _) in enumerate(seen):
+        logits[row], due[row] = by_batter(start.logits)
+    surplus = np.pad(struck.cumsum(axis=1), ((0, 0), (1, 0))) - due
+    workloads, tilts = (
+        _varying([each.workload for each, _ in seen]),
+        _varying([each.tilt for each, _ in seen]),
+    )
+    return _Starts(workloads, tilts, played, struck, logits, surplus)
+
+
+def _regress(table_of_starts: _Starts) -> tuple[list[float], list[float], list[float]]:
     """The length, with a row for each start; then the strikeout and the hook, with one for each batter."""
-    faced = np.array([len(turns) for _, turns in seen])
-    workloads = _varying([start.workload for start, _ in seen])
+    workloads, tilts, played, struck, logits, surplus = table_of_starts
+    faced = played.sum(axis=1)
     ridge = _RIDGE * np.eye(workloads.shape[1])
     length = np.linalg.solve(workloads.T @ workloads + ridge, workloads.T @ faced)
 
-    played = np.arange(MOST_BATTERS) < faced[:, None]
     start, before = np.nonzero(played)
-    struck = np.zeros(played.shape)
-    struck[played] = np.concatenate([turns for _, turns in seen])
-    logits, due = map(np.array, zip(*(by_batter(each.logits) for each, _ in seen), strict=True))
-    surplus = np.pad(struck.cumsum(axis=1), ((0, 0), (1, 0))) - due
-
-    tilts = _varying([each.tilt for each, _ in seen])
     strikeout = laplace(
-        Trials(struck[played], _terms(tilts, start, surplus[start, before]), offset=logits[played])
+        Trials(1.0 * struck[played], _terms(tilts, start, surplus[start, before]), offset=logits[played])
     )
     # Taking the expected length to a tenth of a batter makes the hook's terms a small table.
     lengths, row = np.unique((workloads @ length).round(1), return_inverse=True)
