@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta
+from typing import TYPE_CHECKING
 
 import structlog
 from msgspec import Struct
@@ -10,9 +11,11 @@ from msgspec.structs import replace
 from db.database import Database
 from db.state import Document
 from sports.baseball.records import ActiveRoster, Matchup
-from sports.baseball.statsapi import StatsApi, TurnedAway
 from wire.clock import Clock, eastern_day, is_recent
 from wire.errors import FeedError, OutOfTime
+
+if TYPE_CHECKING:
+    from sports.baseball.statsapi import StatsApi
 
 log = structlog.get_logger()
 
@@ -47,11 +50,13 @@ class Rosters:
         )
         return replace(matchup, away=away, home=home)
 
-    def renew(self, api: StatsApi, clubs: Iterable[str], clock: Clock, until: datetime) -> None:
+    def renew(self, api: "StatsApi", clubs: Iterable[str], clock: Clock, until: datetime) -> None:
         """Load what is stored, and until then fetch those of these clubs that are due.
 
         A failure fails nothing else: the club goes on with the roster that it had, or with none.
         """
+        from sports.baseball.statsapi import TurnedAway  # A replay loads this module, and no HTTP client.
+
         stored, now = _ROSTERS.get(self._database) or _Stored(), clock.now()
         asked = dict(stored.asked)
         for club in dict.fromkeys(clubs):
