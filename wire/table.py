@@ -76,9 +76,7 @@ def parse_table(
     width = len(header)
     places = [_place(field, header, name) for field in fields]
     columns = [
-        (_Times if datetime in _kinds(field.type) else _Column)(
-            field, header[at] if at >= 0 else "", notation
-        )
+        (_Times if _is_any_time(field.type) else _Column)(field, header[at] if at >= 0 else "", notation)
         for field, at in zip(fields, places, strict=True)
     ]
     build, pick = _builder(layout), itemgetter(*places, -1)  # The extra one keeps it a tuple.
@@ -197,6 +195,12 @@ def _kinds(annotation: Any) -> set[Any]:
     )
 
 
+def _is_any_time(annotation: Any) -> bool:
+    """A time that has nothing to be checked against."""
+    kind, *notes = get_args(annotation) if get_origin(annotation) is Annotated else (annotation,)
+    return kind in (datetime, datetime | None) and all(isinstance(note, Also) for note in notes)
+
+
 class _Column(dict[str, Any]):
     """Values by their text. Columns repeat themselves, so most cells are never parsed."""
 
@@ -244,4 +248,4 @@ class _Times(_Column):
             moment = datetime.fromisoformat(cell)
         except ValueError:
             return super().__missing__(cell)
-        return self.check(moment) if moment.tzinfo is UTC and cell.isascii() else super().__missing__(cell)
+        return moment if moment.tzinfo is UTC else super().__missing__(cell)

@@ -62,7 +62,8 @@ def from_files(paths: Sequence[Path]) -> tuple[list[Quote], int]:
     """In order of time, and how many rows had neither a bid nor an ask, such as trades."""
     rows = list(rows_of(paths, Quote))
     quotes = [quote for quote in rows if quote.bid is not None or quote.ask is not None]
-    return sorted(quotes, key=attrgetter("at")), len(rows) - len(quotes)
+    quotes.sort(key=attrgetter("at"))
+    return quotes, len(rows) - len(quotes)
 
 
 def read(database: Database, paths: Sequence[Path]) -> str:

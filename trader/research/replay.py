@@ -100,7 +100,7 @@ class _Session:
                 self._tick(waiting[0].at, waiting)
                 waiting = []
             if not waiting and (band := quiet(quote.ticker)) and band.holds(quote):
-                self._note(quote)
+                self._seen[quote.ticker].append(quote)
             elif quote.ticker not in self._past.outside:
                 waiting.append(quote)
         if waiting:
@@ -154,15 +154,10 @@ class _Session:
             if ticker not in self._seen:
                 self._seen[ticker] = []
                 heapq.heappush(self._due, (self._past.results[ticker].settled_at or _NEVER, ticker))
-            self._note(quote)
+            self._seen[ticker].append(quote)
             bet = self._past.bets[ticker]
             quoted[bet] = quoted.get(bet, 0) + 1
         return quoted
-
-    def _note(self, quote: Quote) -> None:
-        self._seen[quote.ticker].append(quote)
-        if quote.bid_size is None and quote.ask_size is None:
-            self._replayed.unsized += 1
 
     def _opportunity(self, bet: PastBet, now: datetime, books: dict[str, Book]) -> Opportunity:
         """Adds to `books` those of its fresh ones that the brokers have not been shown."""
@@ -203,6 +198,7 @@ class _Session:
             self._quiet.pop(ticker, None)
             seen = self._seen.pop(ticker)
             self._replayed.quotes += len(seen)
+            self._replayed.unsized += len([q for q in seen if q.bid_size is None and q.ask_size is None])
             is_last = not self._due or self._due[0][0] > at
             for executor in self._executors:
                 self._settle(executor, ticker, seen)
