@@ -131,7 +131,11 @@ def test_lost_volume_halts_and_resuming_cancels_the_old_orders(sandbox, tmp_path
 
 @pytest.mark.parametrize(
     ("rule", "hours", "reason"),
-    [("date_cap = 1", 0, Reason.DAY_CAP), ("day_cap = 1", 0, Reason.DATE_CAP), ("", 24, Reason.DATE_CAP)],
+    [
+        ("date_cap = 1", 0, Reason.DAY_CAP),
+        ("day_cap = 1", 0, Reason.DATE_CAP),
+        ("day_cap = 1", 24, Reason.DATE_CAP),
+    ],
 )
 def test_caps_hold_across_a_lost_volume(sandbox, tmp_path, rule, hours, reason):
     sandbox.restart(trader_protocol=rule or None)
