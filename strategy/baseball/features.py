@@ -114,27 +114,31 @@ class Features:
         """Runs per plate appearance, on the starters' scale, with each reliever weighted by recent work."""
         total: float = _UNKNOWN_WORK
         runs = total * self._state.method.new_reliever
-        for reliever, work in self._rostered(team, team.roster) if team.roster else self._last_used(team):
+        for _, reliever, work in self.relievers(team):
             runs += work * reliever.runs
             total += work
         return runs / total
 
-    def _last_used(self, team: Team) -> Iterator[tuple[Pitcher, float]]:
+    def relievers(self, team: Team) -> Iterator[tuple[int, Pitcher, float]]:
+        """Each one's id, his rating, and how much of the work is expected of him."""
+        return self._rostered(team, team.roster) if team.roster else self._last_used(team)
+
+    def _last_used(self, team: Team) -> Iterator[tuple[int, Pitcher, float]]:
         club = self._state.clubs.get(team.club)
         pitchers, current = self._state.pitchers, self._year == self._season
         for key, work in club.relievers.items() if club else ():
             reliever = pitchers[key] if current else self.pitcher(key)
             if reliever.club == team.club and key != team.starter:
-                yield reliever, work
+                yield key, reliever, work
 
-    def _rostered(self, team: Team, roster: ActiveRoster) -> Iterator[tuple[Pitcher, float]]:
+    def _rostered(self, team: Team, roster: ActiveRoster) -> Iterator[tuple[int, Pitcher, float]]:
         clubs = self._state.clubs
         staff = {key: self.pitcher(key, starts=False) for key in roster.pitchers if key != team.starter}
         recent = {
             key: clubs[pitcher.club].relievers.get(key, 0.0) if pitcher.club else 0.0
             for key, pitcher in staff.items()
         }
-        return ((staff[key], work) for key, work in relief_work(staff, recent).items())
+        return ((key, staff[key], work) for key, work in relief_work(staff, recent).items())
 
     def margin(self, club: str) -> float:
         """See `Club.margin`."""

@@ -33,12 +33,14 @@ def explain(model: WinnerModel, state: Ratings, matchup: Matchup, names: Mapping
         fielders = _rated(
             known, -9 * GROUNDERS, [(key, each.fielding, share) for key, each, share in batters]
         )
+        relievers = sorted(features.relievers(team), key=lambda row: -row[2])
+        bullpen = _rated(known, -TURNS, [(key, each.runs, work) for key, each, work in relievers])
         margin = features.margin(team.club)
         return (
             Term("starter", -weights.starter * allowed.starter, starter, _PITCHING),
             Term("line-up", weights.lineup * scored.lineup, lineup, _BATTING),
             Term("platoon (left or right)", weights.platoon * scored.platoon),
-            Term("bullpen", -weights.bullpen * allowed.bullpen),
+            Term("bullpen", -weights.bullpen * allowed.bullpen, bullpen, _PITCHING),
             Term("fielding", -weights.fielding * allowed.fielding, fielders, _FIELDING),
             Term("club", weights.club * margin, (Rating(team.club, round(margin, 2)),), _CLUB),
             Term("home field", scale * model.home if team is matchup.home else 0),

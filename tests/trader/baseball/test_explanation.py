@@ -35,7 +35,7 @@ def test_terms_add_up_to_the_forecast_and_credit_each_side_with_its_own_players(
     (ace,) = terms["PIT"]["starter"].ratings
     assert (ace.name, ace.value > 0.5) == ("Paul Skenes", True)
     assert terms["PIT"]["home field"].effect > terms["COL"]["home field"].effect == 0
-    for name in ("line-up", "fielding"):
+    for name in ("line-up", "bullpen", "fielding"):
         assert sum(rating.share for rating in terms["PIT"][name].ratings) == pytest.approx(1, abs=0.06)
 
 
