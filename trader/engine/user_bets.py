@@ -45,24 +45,29 @@ class _Priced:
 
 
 def user_families(sources: Iterable[ModelSource], failures: Failures) -> list[UserFamily]:
-    """Those that can be loaded. One that cannot is a failure of its own, and spoils no other."""
-    families: dict[str, UserFamily] = {}
+    """Those that can be loaded. One that cannot is a failure of its own, and spoils no other.
+
+    Of two with one name, neither runs: the wrong one might get the other's real money.
+    """
+    named: dict[str, list[tuple[str, UserModel]]] = {}
     for source in sources:
-        models: Sequence[UserModel] = ()
         with failures.isolate(f"{USERS_STEP} {source.name}"):
-            models = source.models()
-        for user in models:
-            flaw = name_flaw(user.name)
-            with failures.isolate(f"{USERS_STEP} {source.name if flaw else user.name}"):
-                family = UserFamily(user.name, user.model, user.series, user)
+            for user in source.models():
+                named.setdefault(user.name, []).append((source.name, user))
+    families = []
+    for name, found in named.items():
+        flaw = name_flaw(name)
+        for origin, user in found:
+            with failures.isolate(f"{USERS_STEP} {origin if flaw else name}"):
+                family = UserFamily(name, user.model, user.series, user)
                 if flaw:
-                    raise BadInput(f"The model {user.name[:60]!r} is skipped: {flaw}.")
-                if user.name in families:
-                    raise BadInput(f"Two models are named {user.name}. The one in {source.name} is skipped.")
+                    raise BadInput(f"The model {name[:60]!r} is skipped: {flaw}.")
+                if len(found) > 1:
+                    raise BadInput(f"Two models are named {name}, so the one in the {origin} is skipped.")
                 if len(family.series) > MOST_SERIES:
-                    raise BadInput(f"The model {user.name} has tickers of over {MOST_SERIES} series.")
-                families[user.name] = family
-    return list(families.values())
+                    raise BadInput(f"The model {name} has tickers of over {MOST_SERIES} series.")
+                families.append(family)
+    return families
 
 
 def with_user_bets(
