@@ -81,8 +81,9 @@ def game_keys(game: str, day: date, title: str, tickers: Iterable[str]) -> tuple
 
 
 def clubs_in_title(title: str) -> list[str]:
-    parts = list(filter(None, _BETWEEN_CLUBS.split(title)))
-    return parts if len(parts) > 1 else []
+    """Kalshi's titles may go on to name the market, as in `Atlanta vs Milwaukee: Spread`."""
+    phrases = (list(filter(None, _BETWEEN_CLUBS.split(phrase))) for phrase in title.split(": "))
+    return next((parts for parts in phrases if len(parts) > 1), [])
 
 
 def possible_clubs(ticker: str) -> list[str]:
