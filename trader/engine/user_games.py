@@ -24,7 +24,7 @@ _END_OF_DATE = timedelta(hours=30)
 """From midnight in New York. A ticker's date may be the local one, and this is midnight in Hawaii."""
 
 _STARTS = Document("user_starts", dict[str, datetime])
-"""By game id, the last start that was given while it was still ahead."""
+"""By game id, the last start that was given, for games that were once seen to be ahead."""
 
 
 class ShippedGames:
@@ -89,7 +89,8 @@ def listed_games(
 ) -> Mapping[str, ListedGame]:
     """By id, the games of these contracts that are still to come, each with its earliest start.
 
-    A game whose start has passed stays begun, whatever a forecast says of it afterwards.
+    A game whose start has passed stays begun, whatever a forecast says of it afterwards. A start that was
+    already past when its game was first named is not kept, so that a slip in a new row can be put right.
     """
     stored = _STARTS.get(database) or {}
     begun = {game: start for game, start in stored.items() if now - GIVE_UP < start <= now}
@@ -100,7 +101,8 @@ def listed_games(
         earliest[game] = min(start, earliest.get(game, start))
         titles.setdefault(game, contract.title or contract.event)
     coming = {game: start for game, start in earliest.items() if start > now}
-    known = {game: start for game, start in stored.items() if start > now} | coming | begun
+    ahead = {game: earliest.get(game, start) for game, start in stored.items() if start > now}
+    known = ahead | coming | begun
     if known != stored:
         _STARTS.put(database, known)
     return {
