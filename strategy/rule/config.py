@@ -241,6 +241,8 @@ def load_rule(overrides: str = "", varied: Mapping[str, Any] | None = None) -> R
             raise BadInput(f"{source}: portfolios.{name}: {flaw}")
     rule = rule.with_own_portfolios(name for name in rule.live_families if name in rule.portfolios)
     rule = _for_real_money(rule, changes, defaults)
+    if flaw := _limit_left_on_paper(rule):
+        raise BadInput(f"{source}: {flaw}")
     # A shipped paper portfolio whose window misses the operator's simply never trades.
     for name in (rule.live_portfolio, *changes.get("portfolios", ())):
         own = rule.for_portfolio(rule.portfolios[name])
@@ -277,6 +279,20 @@ def _for_real_money(rule: RuleConfig, changes: dict[str, Any], defaults: dict[st
         if is_set and limit != getattr(own, key) and tighter(limit, getattr(own, key)) == limit:
             update[key] = limit
     return rule.with_portfolios({name: rule.portfolios[name].model_copy(update=update)})
+
+
+def _limit_left_on_paper(rule: RuleConfig) -> str | None:
+    """A limit on a live family's own portfolio looks as if it limited that family's real money."""
+    live = rule.for_portfolio(rule.portfolios[rule.live_portfolio])
+    for family in rule.live_families:
+        for key, limit in rule.portfolios.get(family, PortfolioConfig()).limits.items():
+            real = getattr(live, key)
+            if real is None or _TIGHTER[key](limit, real) != real:
+                return (
+                    f"portfolios.{family}.{key} limits paper alone, and real money would trade {family} "
+                    f"without it. Set portfolios.{rule.live_portfolio}.{key} as well, or remove it"
+                )
+    return None
 
 
 def _explain(fault: Mapping[str, Any]) -> str:
