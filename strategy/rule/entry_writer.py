@@ -33,11 +33,18 @@ class EntryWriter:
         protocol = under or self._fingerprint(entry, family)
         return self.journal.record(entry, at or self.clock.now(), self.mode, protocol)
 
-    def _fingerprint(self, entry: E, family: str) -> str:
-        adoption = self.protocols.get(family) or self.protocol_for(family, "")
-        if not isinstance(entry, Intent):
-            return adoption.protocol
-        key = adoption.protocol, entry.portfolio
+    def order_fingerprint(self, portfolio: str, family: str) -> str:
+        """What that portfolio's orders on that family are now entered under."""
+        adoption = self._adoption(family)
+        key = adoption.protocol, portfolio
         if key not in self._of_portfolios:
-            self._of_portfolios[key] = portfolio_fingerprint(adoption.rules, entry.portfolio, adoption.model)
+            self._of_portfolios[key] = portfolio_fingerprint(adoption.rules, portfolio, adoption.model)
         return self._of_portfolios[key]
+
+    def _fingerprint(self, entry: E, family: str) -> str:
+        if isinstance(entry, Intent):
+            return self.order_fingerprint(entry.portfolio, family)
+        return self._adoption(family).protocol
+
+    def _adoption(self, family: str) -> Adoption:
+        return self.protocols.get(family) or self.protocol_for(family, "")

@@ -244,3 +244,15 @@ def passed_cap(
     if eastern_day(order.at) != eastern_day(now):
         del rooms[Reason.DAY_CAP]
     return next((cap for cap, room in rooms.items() if room < -CENT), None)
+
+
+def is_over_target(
+    order: Order, opportunity: Opportunity, exposure: Exposure, rule: RuleConfig, now: datetime
+) -> bool:
+    """Whether the bet has more than this rule's Kelly stake, at the order's own price and chance."""
+    bankroll = exposure.portfolio.bankroll(eastern_day(now))
+    fraction = rule.kelly_fraction * opportunity.stake
+    target = kelly_count(order.probability, order.expected_cost, bankroll, fraction)
+    return (
+        sum(each.standing for position in exposure.on_bet(opportunity) for each in position.orders) > target
+    )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from markets.orders import OrderState, Placement
 from markets.skips import Reason
 from strategy.accounting.position import Order, Position
-from strategy.rule.limits import passed_cap
+from strategy.rule.limits import is_over_target, passed_cap
 from strategy.rule.opportunity import Opportunity, is_for_portfolio
 from strategy.rule.posting import is_outbid, why_pull
 from strategy.rule.signal import Decision, Signal, find_signal, why_cancel
@@ -45,8 +45,16 @@ def trade(
             or why_pull(position, order, opportunity)
             or why_cancel(position, order, opportunity, config, rule, now)
             or passed_cap(order, opportunity, executor.exposure, config, rule, now)
+            or oversized(order, opportunity)
             or outbid(order, opportunity)
         )
+
+    def oversized(order: Order, opportunity: Opportunity) -> Reason | None:
+        """Only once the rule has changed, so that the bankroll's daily moves cost no order its place."""
+        in_force = executor.writer.order_fingerprint(executor.name, opportunity.family)
+        if order.protocol == in_force or config.flat_stake is not None:
+            return None
+        return Reason.AT_TARGET if is_over_target(order, opportunity, executor.exposure, rule, now) else None
 
     def outbid(order: Order, opportunity: Opportunity) -> Reason | None:
         if order.placement is not Placement.POST:

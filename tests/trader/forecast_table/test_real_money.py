@@ -1,0 +1,75 @@
+"""What keeps a table that is named in `live_families` from staking more than its operator meant."""
+
+import pytest
+
+from markets.skips import Reason
+from strategy.rule.config import load_rule
+from tests.other_sports import START, list_event
+from tests.trader.user_models.written import plugin
+from wire.errors import BadInput
+
+LIVE = 'live_families = ["mine"]'
+
+
+def test_table_with_a_plugins_name_does_not_get_its_real_money(direct_sandbox, table):
+    direct_sandbox.restart(trader_protocol=LIVE, trader_plugins=str(plugin()))
+    direct_sandbox.game(0.5)
+    table(f"{list_event(direct_sandbox)[0]},0.60,{START}")
+    failures = direct_sandbox.tick().failures
+    assert not direct_sandbox.exchange.orders
+    assert "Two models are named mine" in failures[0].message
+
+
+def test_block_on_a_clubs_name_holds_whichever_series_gives_the_game_its_title(direct_sandbox, table):
+    winner, _ = list_event(
+        direct_sandbox, "KXNFLGAME-26APR15GBDAL", ("DAL", "GB"), title="Green Bay vs Dallas"
+    )
+    spread, _ = list_event(
+        direct_sandbox, "KXNFLSPREAD-26APR15GBDAL", ("DAL3", "GB3"), title="Green Bay vs Dallas: Spread"
+    )
+    direct_sandbox.restart(trader_protocol=LIVE, trader_block="Dallas")
+    table(f"{winner},0.60,{START}")
+    assert direct_sandbox.tick().skips == {Reason.BLOCKED: 1}
+    table(f"{spread},0.60,{START}", f"{winner},0.60,{START}")
+    report = direct_sandbox.tick()
+    assert (direct_sandbox.exchange.orders, report.skips) == ([], {Reason.BLOCKED: 2})
+    direct_sandbox.verify()
+
+
+def test_game_found_to_have_begun_early_is_not_reopened_by_an_older_copy_of_the_table(direct_sandbox, table):
+    home, _ = list_event(direct_sandbox)
+    direct_sandbox.restart(trader_protocol=LIVE)
+    table(f"{home},0.50,{START}")
+    direct_sandbox.tick()
+    table(f"{home},0.60,2026-04-15 13:00 ET")
+    direct_sandbox.tick(hours=26)
+    table(f"{home},0.60,{START}")
+    report = direct_sandbox.tick()
+    assert (direct_sandbox.exchange.orders, report.skips) == ([], {Reason.STARTED: 1})
+
+
+@pytest.mark.parametrize("limit", ["max_bet = 5", "kelly_fraction = 0.1", "min_edge = 0.08"])
+def test_limit_on_a_live_models_paper_portfolio_is_refused_unless_real_money_has_it_too(limit):
+    protocol = f"{LIVE}; portfolios.mine.{limit}"
+    with pytest.raises(BadInput, match=rf"portfolios\.strict\.{limit.split()[0]}"):
+        load_rule(protocol)
+    assert load_rule(f"{protocol}; {limit}") and load_rule(f"{protocol}; portfolios.strict.{limit}")
+
+
+@pytest.mark.parametrize(
+    ("change", "orders", "rests"), [("kelly_fraction = 0.05", 2, 21), ("day_cap = 0.2", 1, 105)]
+)
+def test_resting_bid_gives_way_to_a_smaller_one_only_if_a_new_rule_wants_less(
+    direct_sandbox, table, change, orders, rests
+):
+    posting = f'{LIVE}; portfolios.strict.entry = "post"'
+    direct_sandbox.restart(trader_protocol=posting)
+    table(f"{list_event(direct_sandbox)[0]},0.60,{START}")
+    direct_sandbox.tick()
+    direct_sandbox.restart(trader_protocol=f"{posting}; {change}")
+    for _ in range(2):
+        assert not direct_sandbox.tick().failures
+    placed = direct_sandbox.exchange.orders
+    assert [bool(order.remaining) for order in placed] == [False] * (orders - 1) + [True]
+    assert placed[-1].remaining == rests
+    direct_sandbox.verify()
