@@ -6,13 +6,14 @@ be blank. A `ValueError` from `__post_init__` refuses the row.
 """
 
 import csv
+import difflib
 import gzip
 import io
 import re
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
-from itertools import islice
+from itertools import islice, product
 from operator import itemgetter
 from pathlib import Path
 from types import UnionType
@@ -33,6 +34,8 @@ _TITLE_ROWS = 30
 _HEAD = 2**20
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-"})
 _REMEMBERED = 20_000
+_MISSPELT = 0.8
+"""The likeness of `modle` to `model`."""
 _GARBLED = "\N{REPLACEMENT CHARACTER}"
 _VALUE = dict.__getitem__
 """It still calls `__missing__`, and is quicker than indexing a subclass."""
@@ -44,6 +47,20 @@ class Also:
 
     def __init__(self, *names: str) -> None:
         self.names = names
+
+
+class NearMiss:
+    """On an optional column that must not be overlooked. A table that lacks it is refused if a header that
+    nothing reads is a slip of its name, or fits `pattern` when in small letters and without punctuation."""
+
+    def __init__(self, pattern: str = "") -> None:
+        self.pattern = pattern
+
+    def fits(self, title: str, name: str) -> bool:
+        letters = re.sub(r"[\W_]", "", title).casefold()
+        likeness = difflib.SequenceMatcher(None, letters, name).ratio()
+        is_slip = abs(len(letters) - len(name)) < 2 and likeness >= _MISSPELT
+        return is_slip or bool(letters and re.fullmatch(self.pattern, letters))
 
 
 def read_table(path: Path, layout: type[Row], *, day_first: bool = False) -> Iterator[Row]:
@@ -75,6 +92,10 @@ def parse_table(
     notation = Notation(content, delimiter, day_first)
     width = len(header)
     places = [_place(field, header, name) for field in fields]
+    unread = [title for at, title in enumerate(header) if at not in places]
+    for field, at in zip(fields, places, strict=True):
+        if at < 0:
+            _refuse_near_miss(field, unread, name)
     columns = [
         (_Times if _is_any_time(field.type) else _Column)(field, header[at] if at >= 0 else "", notation)
         for field, at in zip(fields, places, strict=True)
@@ -172,6 +193,15 @@ def _place(field: msgspec.structs.FieldInfo, header: Sequence[str], file: str) -
         if name in found:
             return found.index(name)
     return -1
+
+
+def _refuse_near_miss(field: msgspec.structs.FieldInfo, unread: Sequence[str], file: str) -> None:
+    for note, title in product(get_args(field.type), unread):
+        if isinstance(note, NearMiss) and note.fits(title, _plain(field.encode_name)):
+            raise BadInput(
+                f"{file} has a column {title.strip()[:60]!r}, which would be ignored. If it means "
+                f"{field.encode_name}, name it so. If not, add a blank column {field.encode_name}."
+            )
 
 
 def _fitted(cells: list[str], width: int, *, whole: bool) -> list[str]:

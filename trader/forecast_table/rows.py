@@ -16,7 +16,7 @@ from trader.plugins.user_models import Chance
 from wire.clock import EASTERN
 from wire.errors import BadInput
 from wire.notation import Notation
-from wire.table import Also, closest_layout, parse_table
+from wire.table import Also, NearMiss, closest_layout, parse_table
 
 DEFAULT_MODEL = "mine"
 MOST_MODELS = 20
@@ -24,14 +24,22 @@ MOST_MODELS = 20
 
 _TICKER = re.compile(r"[A-Z\d]+(-[A-Z\d._+]*){1,8}", re.ASCII)
 _LONGEST_TICKER = 100
-_ValidUntil = Annotated[str, Also("valid_to", "valid_till", "until", "expires", "expires_at", "expiry")]
+_LIKE_START = NearMiss(
+    "(game|event|match|scheduled)?(start(s|ing)?|begins?|commence|kickoff|tipoff|firstpitch|(?<=.)time)"
+    "(at|date)?(time|timestamp)?(utc|et)?"
+)
+_Model = Annotated[str, NearMiss("model(name|id)|forecaster")]
+_ValidUntil = Annotated[
+    str,
+    NearMiss("(valid|good)(to|thr|for|before|end|ity).*|.*(until|till|expir|lapse).*|deadline|cutoff|ttl"),
+]
 
 
 class _ContractRow(Struct):
     ticker: str
     p_yes: str | None
-    model: str = ""
-    start: str = ""
+    model: _Model = ""
+    start: Annotated[str, _LIKE_START] = ""
     valid_until: _ValidUntil = ""
 
 
@@ -40,9 +48,9 @@ class _GameRow(Struct):
     away: str
     home: str
     p_home: str | None
-    game_number: str = ""
-    model: str = ""
-    start: Annotated[str, Also("scheduled_start")] = ""
+    game_number: Annotated[str, NearMiss("game(no|nr|num)|doubleheader")] = ""
+    model: _Model = ""
+    start: Annotated[str, Also("scheduled_start"), _LIKE_START] = ""
     valid_until: _ValidUntil = ""
 
 

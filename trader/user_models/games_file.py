@@ -9,7 +9,7 @@ from pydantic import Field
 
 from trader.api import Game
 from wire.clock import eastern_day
-from wire.table import Also, read_table
+from wire.table import Also, NearMiss, read_table
 
 
 class _Row(Struct):
@@ -20,8 +20,8 @@ class _Row(Struct):
     home_score: float | None
     day: Annotated[date | None, Also("date")] = None
     close: Annotated[float, Field(gt=0, lt=1)] | None = None
-    neutral: bool = False
-    event: str = ""
+    neutral: Annotated[bool, NearMiss(".*neutral.*")] = False
+    event: Annotated[str, NearMiss("eventticker")] = ""
 
     def __post_init__(self) -> None:
         if (self.away_score is None) != (self.home_score is None):

@@ -158,3 +158,24 @@ def test_example_trades_the_real_nfl_events(shared):
         assert monday.scheduled == datetime(2026, 9, 15, 0, 15, tzinfo=UTC)
         assert bets["KXNFLGAME-26SEP13MIALV-LV"].side is Side.NO
         assert sandbox.orders("paper/preseason") and sandbox.verify()
+
+
+@pytest.mark.parametrize("layout", ["ticker,p_yes", "date,away,home,p_home"])
+@pytest.mark.parametrize(
+    ("meant", "titles"),
+    [
+        ("valid_until", ["valid_untill", "vaild_until", "valid to", "expires", "Valid until (ET)", "Expiry"]),
+        ("model", ["modle", "models", "Model name"]),
+        ("start", ["start_time", "strat", "Kick-off", "game_time", "starts_at", "Start (UTC)"]),
+    ],
+)
+def test_near_miss_of_an_optional_header_refuses_the_table_and_is_named(layout, meant, titles):
+    for title in titles:
+        with pytest.raises(BadInput) as refusal:
+            read(header=f"{layout},{title}")
+        assert f"{title!r}, which would be ignored. If it means {meant}," in str(refusal.value)
+
+
+def test_unrelated_columns_and_a_near_miss_beside_the_real_column_are_ignored():
+    others = "notes,starter,home_starter,status,valid_from,model_edge,updated_at,time,,valid_until,expiry"
+    assert read(f"{TICKER},0.57", header=f"ticker,p_yes,{others}") == {TICKER: Chance(0.57)}
