@@ -64,6 +64,30 @@ def import_(
 
 
 @app.command()
+def remove_games(
+    first: Annotated[date, typer.Option("--from", parser=options.day, metavar="DATE", help="The first day.")],
+    last: Annotated[date, typer.Option("--to", parser=options.day, metavar="DATE", help="The last day.")],
+    club: Annotated[str | None, typer.Option(help="Only this club's games.")] = None,
+) -> None:
+    """Remove games that `data import games` stored. Those from Retrosheet and MLB stay."""
+    from sports.baseball.clubs import club_named
+    from trader.baseball.research.imported_games import IMPORTED, remove
+
+    code = None if club is None else club_named(club)
+    if club is not None and not code:
+        raise BadInput(f"{club!r} is not an MLB club's code or name.")
+    with options.opened() as database, database.writing():
+        games = {
+            key: game
+            for key, game in IMPORTED.items(database, first).items()
+            if first <= game.matchup.day <= last
+            and (not code or code in (game.matchup.away.club, game.matchup.home.club))
+        }
+        remove(database, games)
+    typer.echo(f"Removed {len(games):,} imported games.")
+
+
+@app.command()
 def export(
     folder: Annotated[
         Path, typer.Argument(file_okay=False, help="Where the two files go. It is made if need be.")

@@ -119,6 +119,56 @@ def test_same_score_on_the_next_day_and_the_other_half_of_a_doubleheader_still_c
     assert ids(database) == ["NYA202604010", "NYA202604021", "NYA202604022"]
 
 
+@pytest.mark.parametrize("name", ["7", "NYA202604020"], ids=["the file's id", "the export's id"])
+def test_game_imported_again_under_another_date_moves_with_its_starter(trader, database, name):
+    header = "game_id,date,away,home,away_runs,home_runs,home_starter\n"
+    trader("data import games a.csv", a=header + "7,2026-04-02,BOS,NYY,2,5,12\n")
+    ran = trader("data import games a.csv", a=header + f"{name},2026-03-02,BOS,NYY,2,5,\n")
+    (found,) = standing(database)
+    assert (found.id, found.ended, found.matchup.home.starter) == ("NYA202603020", date(2026, 3, 2), 12)
+    assert "Corrected the date or number of 1 games" in ran.out
+
+
+def test_series_that_moves_by_a_day_keeps_each_game_once(trader, database):
+    rows = (
+        "game_id,date,away,home,away_runs,home_runs\n7,2026-04-0{},BOS,NYY,2,5\n8,2026-04-0{},BOS,NYY,1,0\n"
+    )
+    trader("data import games a.csv", a=rows.format(2, 3))
+    trader("data import games a.csv", a=rows.format(1, 2))
+    assert [(each.ended.day, each.home.runs) for each in standing(database)] == [(1, 5), (2, 0)]
+
+
+@pytest.mark.parametrize(
+    ("second", "games"), [("8,2026-04-02,BOS,NYY,2,5", 2), ("7,2026-05-02,BOS,NYY,2,6", 1)]
+)
+def test_new_id_is_a_new_game_and_an_old_id_with_a_new_date_and_score_is_refused(
+    trader, database, second, games
+):
+    header = "game_id,date,away,home,away_runs,home_runs\n"
+    trader("data import games a.csv", a=header + "7,2026-04-01,BOS,NYY,2,5\n")
+    trader("data import games a.csv", a=f"{header}{second}\n")
+    assert ids(database) == ["NYA202604010", "NYA202604020"][:games]
+
+
+@pytest.mark.parametrize("day", ["02", "20"])
+def test_corrected_date_without_an_id_is_refused_until_the_old_game_is_removed(trader, database, day):
+    other = "2026-04-01,SEA,TEX,1,0,\n"
+    trader("data import games a.csv", a=HEADER + OPENER + other)
+    ran = trader("data import games a.csv", a=f"{HEADER}2026-04-{day},BOS,NYY,2,5,\n{other}")
+    assert (ran.code, ids(database)) == (2, ["NYA202604010", "TEX202604010"])
+    assert "Removed 1 imported" in trader(ran.err.split("`")[1].removeprefix("trader ")).out
+    trader("data import games a.csv")
+    assert ids(database) == ["TEX202604010", f"NYA202604{day}0"]
+
+
+def test_removal_keeps_to_its_dates_and_spares_published_games(trader, database):
+    store(database, [game(2)])
+    trader("data import games a.csv", a=HEADER + OPENER + "2026-04-02,BOS,NYY,1,0,\n")
+    assert trader("data remove-games --from 2026-04-01 --to 2026-04-30 --club XXX").code == 2
+    trader("data remove-games --from 2026-04-02 --to 2026-04-30")
+    assert ids(database) == ["NYA202604010", "NYA202604030"]
+
+
 def test_retrosheets_season_replaces_even_a_game_that_it_does_not_have(trader, database):
     trader("data import games a.csv", a=HEADER + OPENER + "2026-10-20,BOS,NYY,1,0,\n")
     store(database, [game(9)])

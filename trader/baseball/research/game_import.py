@@ -9,7 +9,8 @@ from msgspec.structs import asdict, replace
 from db.database import Database
 from sports.baseball.records import FinishedGame, PlateAppearance
 from trader.baseball.research.game_rows import AppearanceRow, GameRow, StarterRow, game_row
-from trader.baseball.research.imported_games import IMPORTED, keep, slot
+from trader.baseball.research.imported_games import FILE_IDS, IMPORTED, keep, remove, slot
+from trader.baseball.research.redating import former_slots, refuse_doubles
 from trader.research.importing import distinct, some, summary
 from wire.clock import SystemClock, eastern_day
 from wire.errors import BadInput
@@ -35,18 +36,36 @@ def read(database: Database, paths: Sequence[Path]) -> str:
             _gather(parse_table(text, str(path), AppearanceRow), turns)
     named: dict[_Side, StarterRow] = distinct(starters, lambda row: (row.game_id, row.side))
     _check(rows, [*named, *turns])
-    results = [_with_starters(row, named) for row in rows if row.played and not row.exhibition]
-    held = IMPORTED.items(database)
-    games = [_completed(row, turns, held.get(key)) for key, row in _by_slot(results).items()]
-    stored = keep(database, games)
+    by_slot = _by_slot(_with_starters(row, named) for row in rows if row.played and not row.exhibition)
+    stored, moved = _store(database, by_slot, turns)
     left_out = {
         "with no final score": sum(not row.played for row in rows),
         "of exhibitions": sum(row.played and row.exhibition for row in rows),
-        "of games that Retrosheet or MLB has given": len(games) - len(stored),
+        "of games that Retrosheet or MLB has given": len(by_slot) - len(stored),
     }
     unnamed = sum(not (game.matchup.away.starter and game.matchup.home.starter) for game in stored)
     lacking = f" A starter is missing from {unnamed:,} games." if unnamed else ""
-    return summary(len(stored), "games, for research only", left_out) + lacking
+    redated = f" Corrected the date or number of {moved:,} games." if moved else ""
+    return summary(len(stored), "games, for research only", left_out) + redated + lacking
+
+
+def _store(
+    database: Database, rows: Mapping[str, GameRow], turns: Mapping[_Side, Mapping[int, PlateAppearance]]
+) -> tuple[list[FinishedGame], int]:
+    """The games that were stored, and how many had been held under another slot."""
+    held, held_ids = IMPORTED.items(database), FILE_IDS.get(database) or {}
+    bare = {key: row.game((), ()) for key, row in rows.items()}
+    ids = {key: row.game_id for key, row in rows.items() if row.game_id}
+    former = former_slots(bare, ids, held, held_ids)
+    moved = {key: held[old] for key, old in former.items()}
+    vacated = {old: held[old] for old in former.values()}
+    held = {key: game for key, game in held.items() if key not in vacated} | moved
+    # An id that is made from the date changes with it, and so does not tell two games apart.
+    ids = {key: name for key, name in ids.items() if name != bare[key].id}
+    refuse_doubles(bare, ids, held, held_ids)
+    remove(database, vacated)
+    games = [_completed(row, turns, held.get(key)) for key, row in rows.items()]
+    return keep(database, games, ids), len(moved)
 
 
 def _gather(rows: Iterable[AppearanceRow], turns: dict[_Side, dict[int, PlateAppearance]]) -> None:
@@ -100,6 +119,8 @@ def _completed(
     )
     if held and held.matchup.home.club == row.home:
         said = {name: cell for name, cell in asdict(row).items() if cell not in (None, "")}
+        if held.matchup.day != row.date:
+            said.setdefault("ended", None)
         row = replace(game_row(held), **said)
         away, home = max(away, held.away.appearances, key=len), max(home, held.home.appearances, key=len)
     return row.game(away, home)

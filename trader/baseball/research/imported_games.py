@@ -1,17 +1,21 @@
 """Games from a user's files. They are kept apart from the publishers', so that no tick ever reads one."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, timedelta
 
 from msgspec.structs import replace
 
 from db.archive import Collection
 from db.database import Database
+from db.state import Document
 from sports.baseball.records import FinishedGame
 from trader.baseball.archive import GAMES, SEASONS
 
 IMPORTED = Collection("baseball/imported_games", FinishedGame)
+"""Keyed by `slot`."""
+FILE_IDS = Document("baseball/imported_game_ids", dict[str, str])
+"""By `slot`, the id that a user's file gave the game."""
 
 _Score = frozenset[tuple[str, int]]
 
@@ -29,11 +33,22 @@ def slot_of(game: FinishedGame) -> str:
     return slot(matchup.day, matchup.away.club, matchup.home.club, matchup.number)
 
 
-def keep(database: Database, games: Sequence[FinishedGame]) -> list[FinishedGame]:
+def keep(
+    database: Database, games: Sequence[FinishedGame], file_ids: Mapping[str, str]
+) -> list[FinishedGame]:
     """Store those that no publisher has given, and return them."""
     new = _unpublished(database, games)
     IMPORTED.put(database, ((slot_of(game), game.ended, game) for game in new))
+    named = {key: file_ids[key] for key in map(slot_of, new) if key in file_ids}
+    FILE_IDS.put(database, (FILE_IDS.get(database) or {}) | named)
     return new
+
+
+def remove(database: Database, games: Mapping[str, FinishedGame]) -> None:
+    """`games` are by slot."""
+    IMPORTED.revise(database, games, [])
+    file_ids = FILE_IDS.get(database) or {}
+    FILE_IDS.put(database, {key: name for key, name in file_ids.items() if key not in games})
 
 
 def standing(database: Database) -> list[FinishedGame]:
@@ -53,20 +68,20 @@ def _unpublished(database: Database, games: Sequence[FinishedGame]) -> list[Fini
         return []
     days = [game.matchup.day for game in games]
     published = GAMES.read(database, min(days) - _DAY, max(days) + _LONGEST_SUSPENSION)
-    ours = {(slot_of(game), _score(game)) for game in games}
+    ours = {(slot_of(game), score_of(game)) for game in games}
     taken = set(map(slot_of, published))
     unclaimed: dict[_Score, set[date]] = defaultdict(set)
     for game in published:
-        if (slot_of(game), _score(game)) not in ours:
-            unclaimed[_score(game)] |= {game.matchup.day, game.matchup.day + _DAY, game.ended}
+        if (slot_of(game), score_of(game)) not in ours:
+            unclaimed[score_of(game)] |= {game.matchup.day, game.matchup.day + _DAY, game.ended}
     return [
         game
         for game in games
-        if slot_of(game) not in taken and game.matchup.day not in unclaimed[_score(game)]
+        if slot_of(game) not in taken and game.matchup.day not in unclaimed[score_of(game)]
     ]
 
 
-def _score(game: FinishedGame) -> _Score:
+def score_of(game: FinishedGame) -> _Score:
     return frozenset(((game.matchup.away.club, game.away.runs), (game.matchup.home.club, game.home.runs)))
 
 
