@@ -114,7 +114,9 @@ def _regress(table_of_starts: _Starts) -> tuple[list[float], list[float], list[f
 
     start, before = np.nonzero(played)
     strikeout = laplace(
-        Trials(1.0 * struck[played], _terms(tilts, start, surplus[start, before]), offset=logits[played])
+        Trials(
+            struck[played].astype(float), _terms(tilts, start, surplus[start, before]), offset=logits[played]
+        )
     )
     # Taking the expected length to a tenth of a batter makes the hook's terms a small table.
     lengths, row = np.unique((workloads @ length).round(1), return_inverse=True)
