@@ -70,11 +70,14 @@ def test_order_whose_reply_was_lost_and_which_was_then_cancelled_stays_so(direct
     assert not placed_again(direct_sandbox, game)
 
 
-def test_cancel_that_beats_our_own_while_records_lag_is_still_the_operators(direct_sandbox):
+@pytest.mark.parametrize("reply", [None, {"reduced_by": "0.00"}])
+def test_cancel_that_beats_our_own_while_records_lag_is_still_the_operators(direct_sandbox, reply):
     sandbox = direct_sandbox
     game, order = rest(sandbox)
     sandbox.tick(minutes=5)
     sandbox.lag_records(2)
+    if reply:
+        sandbox.kalshi.inject(faults.status(200, reply), *CANCEL)
     sandbox.exchange.cancel(order.id)
     sandbox.believe(game, 0.5)
     sandbox.tick(minutes=0.1)

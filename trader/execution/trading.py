@@ -116,7 +116,7 @@ def cancel(executor: Executor, why: Why) -> None:
         except Problem as problem:
             executor.problems.append(("cancel", problem))
             continue
-        if removed is not None:
+        if removed:  # A cancel that removed nothing found the order ended, perhaps by the operator.
             executor.move(
                 position, order, OrderState.CANCELLED, dead=removed, reason=public_reason(reason).value
             )
