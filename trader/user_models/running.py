@@ -21,7 +21,8 @@ from trader.user_models.messages import Chances, Declared, Plugin, Reading, Repl
 from wire.errors import BadInput, Problem
 
 _WORKER = (sys.executable, "-P", "-B", "-u", "-m", "trader.user_models.worker")
-_OUR_SETTINGS = ("TRADER_", "KALSHI_", "DATABASE_URL")
+_OUR_SETTINGS = ("TRADER_", "KALSHI_", "DATABASE_", "POSTGRES_PASSWORD", "PGPASSWORD")
+"""Compose and Railway give the database's password under other names than DATABASE_URL too."""
 
 
 class ModelFailed(Problem):

@@ -83,11 +83,11 @@ def test_model_that_hangs_is_killed():
 
 
 def test_model_may_print_and_import_its_own_db_and_is_given_no_key(monkeypatch):
-    monkeypatch.setenv("KALSHI_API_KEY_ID", "secret")
+    secrets = {"KALSHI_API_KEY_ID", "DATABASE_URL", "DATABASE_PUBLIC_URL", "POSTGRES_PASSWORD", "PGPASSWORD"}
+    for name in secrets:
+        monkeypatch.setenv(name, "secret")
     Path("db.py").write_text("CHANCE = 0.61")
-    forecast = (
-        "print('{'); assert not {'KALSHI_API_KEY_ID', 'DATABASE_URL'} & {*os.environ}; return db.CHANCE"
-    )
+    forecast = f"print('{{'); assert {secrets}.isdisjoint(os.environ); return db.CHANCE"
     path = plugin(forecast, top="import db, os", file="strategy.py")
     assert loaded(path).forecasts([GAME]) == [{"NYY": 0.61}]
 
