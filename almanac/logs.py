@@ -1,13 +1,14 @@
 """Retrosheet's game logs, a row for each game. Its guide, `glfields.txt`, numbers the 161 fields from 1."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 import polars as pl
 
 from almanac.franchises import FRANCHISES
 from almanac.store import Store, read_table, write_table
 from sports.baseball.retrosheet_zips import unpack
-from wire.errors import FeedError, Malformed
+from wire.errors import FeedError, Malformed, Refused, Unreachable
 from wire.omissions import LeaveOut, refuse
 
 FIRST_YEAR = 1901
@@ -30,17 +31,39 @@ _ROW = r'^(?:(?:"[^"]*"|[^",]*),){160}(?:"[^"]*"|[^",]*),*$'
 
 def load_logs(store: Store, *, postseason: bool = False) -> pl.DataFrame:
     """Every game from 1901 in order of date, downloading the seasons that are not yet stored."""
-    stored = []
-    for year in range(FIRST_YEAR, store.last_year + 1):
-        path = store.part("logs", str(year))
+    for year, path in _seasons(store).items():
         if store.wants(path) and (games := _download(store, str(year), REGULAR)) is not None:
             write_table(games, path)
             store.report(f"Game log {year}: {games.height:,} games")
-        if path.exists():
-            stored.append(path)
-    if not stored:
+    if not (stored := _stored(store)):
         raise FeedError("Retrosheet has no game logs at RETROSHEET_BASE_URL. Check that setting.")
-    logs = [*map(read_table, stored), *(_postseason(store) if postseason else ())]
+    return _in_order([*map(read_table, stored), *(_postseason(store) if postseason else ())])
+
+
+def available_logs(store: Store) -> pl.DataFrame:
+    """The regular seasons, or those that are stored if the publisher is down.
+
+    A refresh still fails, and so does a download that is cut off part of the way through.
+    """
+    stored = _stored(store)
+    try:
+        return load_logs(store)
+    except (Unreachable, Refused) as error:
+        if store.refresh or not stored or _stored(store) != stored:
+            raise
+        store.report(f"{error}\nUsing the stored game logs: {len(stored)} seasons, to {stored[-1].stem}.")
+        return _in_order([*map(read_table, stored)])
+
+
+def _seasons(store: Store) -> dict[int, Path]:
+    return {year: store.part("logs", str(year)) for year in range(FIRST_YEAR, store.last_year + 1)}
+
+
+def _stored(store: Store) -> list[Path]:
+    return [path for path in _seasons(store).values() if path.exists()]
+
+
+def _in_order(logs: list[pl.DataFrame]) -> pl.DataFrame:
     return pl.concat(logs).unique("id", keep="first", maintain_order=True).sort("date", "id")
 
 
