@@ -63,7 +63,9 @@ def user_families(sources: Iterable[ModelSource], failures: Failures) -> list[Us
                 if flaw:
                     raise BadInput(f"The model {name[:60]!r} is skipped: {flaw}.")
                 if len(found) > 1:
-                    raise BadInput(f"Two models are named {name}, so the one in the {origin} is skipped.")
+                    raise BadInput(
+                        f"Two models are named {name}, so the one in the {origin} is skipped. Rename one."
+                    )
                 if len(family.series) > MOST_SERIES:
                     raise BadInput(f"The model {name} has tickers of over {MOST_SERIES} series.")
                 families.append(family)

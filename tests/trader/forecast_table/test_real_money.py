@@ -18,6 +18,7 @@ def test_table_with_a_plugins_name_does_not_get_its_real_money(direct_sandbox, t
     failures = direct_sandbox.tick().failures
     assert not direct_sandbox.exchange.orders
     assert "Two models are named mine" in failures[0].message
+    assert failures[0].message.endswith("Rename one.")
 
 
 def test_block_on_a_clubs_name_holds_whichever_series_gives_the_game_its_title(direct_sandbox, table):
