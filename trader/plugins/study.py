@@ -77,6 +77,8 @@ class Study(ABC, Generic[History]):
     """Such as `("home", "away")` or `("home", "draw", "away")`. A count has none."""
     lines: Sequence[float] = ()
     """For a count, the lines at which its Brier score and calibration are taken."""
+    counted = "the count"
+    """For a count, what it is of, if the family's name does not say."""
     groupings: Sequence[str] = ()
     """What `--by` offers besides month and club. Each is in `Prediction.facts`, for the game or each side."""
     columns: Sequence[str]

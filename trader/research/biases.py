@@ -138,7 +138,7 @@ def _test(group: str, misses: Sequence[_Miss]) -> Bias | None:
 
 def _measure(study: AnyStudy, *, own_side: bool) -> str:
     if not study.outcomes:
-        return "the count, from its own side" if own_side else "the count"
+        return f"{study.counted}, from its own side" if own_side else study.counted
     first, *between, _ = study.outcomes
     return (
         f"how often the result is '{first}'"

@@ -7,10 +7,11 @@ from types import SimpleNamespace
 import pytest
 
 from strategy.evaluation.prediction import Prediction
+from trader.plugins.study import find_study
 from trader.research.biases import break_down
 
 WINNER = SimpleNamespace(outcomes=("home", "away"), opposed=True)
-COUNT = SimpleNamespace(outcomes=(), opposed=False)
+COUNT = SimpleNamespace(outcomes=(), opposed=False, counted="the count")
 CLUBS = [f"C{number}" for number in range(20)]
 GROUPINGS = ("park", "month", "club", "starter")
 
@@ -107,3 +108,14 @@ def test_forecast_of_one_side_counts_only_for_that_sides_starter():
 def test_group_of_few_games_is_counted_and_not_tested():
     scan = break_down(WINNER, league(0, 40), "club")
     assert (scan.groups, scan.too_small) == ([], 20)
+
+
+def test_handicap_says_that_its_count_is_a_shifted_margin_and_mirrors_it_for_the_visitors():
+    pmf = [0.0] * 15 + [0.5, 0.5] + [0.0] * 14
+    wins = [
+        Prediction(game=str(number), day=date(2025, 9, 1), away="Leeds", home="Fulham", pmf=pmf, actual=17)
+        for number in range(20)
+    ]
+    found = break_down(find_study("handicap"), wins, "club")
+    assert found.measure == "the goal margin plus 15, from its own side"
+    assert {bias.group: bias.observed for bias in found.groups} == {"Fulham": 17, "Leeds": 13}

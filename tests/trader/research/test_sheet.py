@@ -1,4 +1,5 @@
 import csv
+import json
 import math
 from datetime import date
 
@@ -35,3 +36,20 @@ def test_winners_row_has_the_game_its_prices_and_terms_that_add_up_to_the_foreca
     assert (wanted.items() <= row.items(), first["kalshi_home"]) == (True, "")
     log_odds = sum(float(cell) for column, cell in row.items() if column.startswith("term_"))
     assert 1 / (1 + math.exp(-log_odds)) == pytest.approx(float(row["p_home"]), abs=1e-5)
+
+
+def test_ladders_mids_share_one_column_by_outcome(database, tmp_path):
+    store(database, [game(0), game(1, 4, 1)])
+    event = "KXMLBTOTAL-26APR021905BOSNYY"
+    (paid := tmp_path / "markets.csv").write_text(
+        f"ticker,result,strike\n{event}-5,yes,4.5\n{event}-9,no,8.5\n"
+    )
+    (seen := tmp_path / "quotes.csv").write_text(
+        f"at,ticker,bid,ask\n2026-04-02T22:30Z,{event}-5,0.80,0.82\n2026-04-02T22:30Z,{event}-9,0.44,0.46\n"
+    )
+    markets.read(database, [paid])
+    quotes.read(database, [seen])
+    found = evaluate(database, "total", Trial(date(2026, 4, 1), date(2026, 4, 2)))
+    first, row = csv.DictReader(to_csv(found).decode().splitlines())
+    assert first["kalshi_mids"] == ""
+    assert json.loads(row["kalshi_mids"]) == {"over 4.5 runs": 0.81, "over 8.5 runs": 0.45}

@@ -30,7 +30,9 @@ class MatchStudy(FootballStudy):
     def __init__(self, family: str, target: Target) -> None:
         self.family, self.series = family, tuple(series(family))
         self._chances, self._actual, self.outcomes, self.lines, self._market = target
-        self.opposed = self.opposed or family == "handicap"
+        if family == "handicap":
+            self.opposed = True
+            self.counted = f"the goal margin plus {margin(0, 0)}"
         chances = [f"p_{name}" for name in self.outcomes] or ["mean", "pmf"]
         self.columns = ("date", "home", "away", *chances)
 
