@@ -22,6 +22,11 @@ def event_code(ticker: str) -> str:
     return code if game_day(code) else ticker
 
 
+def day_code(day: date) -> str:
+    """As a game code begins, whatever the locale."""
+    return f"{day:%y}{_MONTHS[day.month - 1]}{day:%d}"
+
+
 @lru_cache(maxsize=4096)
 def game_day(code: str) -> date | None:
     """The date that a game code was first listed for. A future's has none."""

@@ -31,7 +31,10 @@ class Mode(StrEnum):
 
     def key(self, portfolio: str) -> str:
         """An exchange account is one record whichever rule it follows, so that its caps carry over."""
-        return self.value if self in (Mode.LIVE, Mode.DEMO) else f"{self.value}/{portfolio}"
+        return self.value if self in ON_EXCHANGE else f"{self.value}/{portfolio}"
+
+
+ON_EXCHANGE = (Mode.LIVE, Mode.DEMO)
 
 
 class Entry(Struct, frozen=True, kw_only=True, tag_field="kind"):

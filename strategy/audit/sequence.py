@@ -101,7 +101,7 @@ class Sequence:
         posts = rules["portfolios"][intent.portfolio].get("entry") == "post"
         require(posts == (intent.placement is Placement.POST), "its portfolio does not place orders that way")
         stopped = not _STOP_PAPER.isdisjoint(self.halts)
-        if intent.mode in (Mode.LIVE, Mode.DEMO):
+        if intent.mode in entries.ON_EXCHANGE:
             require(intent.portfolio == rules.get("live_portfolio"), "its portfolio is not the live one")
             stopped = bool(self.halts)
         require(not stopped, "trading was halted")

@@ -10,7 +10,7 @@ import msgspec
 
 from markets.money import ONE, Probability
 from strategy.accounting import entries
-from strategy.accounting.entries import Entry, Mode
+from strategy.accounting.entries import Entry
 from strategy.audit.invalid import InvalidEntry, require
 from strategy.audit.sequence import Sequence
 from strategy.evaluation.promotion import EXEMPT_FAMILY, LOOKS, graded_differences, judge
@@ -111,7 +111,7 @@ class Skill:
             )
         is_named = intent.family in adoption.rules.get("live_families", ())
         require(is_named or not intent.unproven, "its family is not one that the operator named")
-        if sequence.strict and intent.mode in (Mode.LIVE, Mode.DEMO) and intent.family != EXEMPT_FAMILY:
+        if sequence.strict and intent.mode in entries.ON_EXCHANGE and intent.family != EXEMPT_FAMILY:
             verdict = self._verdicts.get(intent.family)
             require(
                 intent.unproven or (verdict and verdict.cleared and verdict.model == adoption.model),

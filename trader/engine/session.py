@@ -62,7 +62,7 @@ def allotment(settings: Settings, portfolios: Mapping[str, Portfolio]) -> Dollar
     """TRADER_BANKROLL, or else the ledger's last value. Paper portfolios are the first to get one."""
     if settings.trader_bankroll is not None:
         return settings.trader_bankroll
-    paper = (each for each in portfolios.values() if each.mode not in (Mode.LIVE, Mode.DEMO))
+    paper = (each for each in portfolios.values() if each.mode not in entries.ON_EXCHANGE)
     return next((portfolio.allotted for portfolio in paper), FIRST_BANKROLL)
 
 

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from db.database import Database
-from strategy.accounting.entries import HaltReason, Mode
+from strategy.accounting.entries import ON_EXCHANGE, HaltReason, Mode
 from trader.engine.tick_report import REPORT, Report
 from trader.risk.halts import OF_PAPER_TOO, WORDS, halt_reasons
 from trader.settings import Settings
@@ -14,7 +14,6 @@ from wire.clock import EASTERN
 
 _CRON = 300
 """Seconds. A cron's ticks may be this far apart, whatever the site's own TRADER_INTERVAL says."""
-_ON_EXCHANGE = (Mode.LIVE, Mode.DEMO)
 
 
 class Ticks(StrEnum):
@@ -69,13 +68,13 @@ class TradingState:
 
     def is_turned_off(self, portfolio: str) -> bool:
         """Here and below, `portfolio` is a key. That of an account on the exchange is its mode."""
-        return portfolio in _ON_EXCHANGE and self.report is not None and self.report.portfolio != portfolio
+        return portfolio in ON_EXCHANGE and self.report is not None and self.report.portfolio != portfolio
 
     def halts_of(self, portfolio: str) -> list[HaltReason]:
         on_simulator = (
             self.report and self.report.portfolio == portfolio and portfolio.startswith("simulated/")
         )
-        on_exchange = portfolio in _ON_EXCHANGE or on_simulator
+        on_exchange = portfolio in ON_EXCHANGE or on_simulator
         return [reason for reason in self.halts if on_exchange or reason in OF_PAPER_TOO]
 
     def why(self, portfolio: str | None = None) -> str:

@@ -6,11 +6,10 @@ from datetime import UTC, date, datetime, time, timedelta
 
 from msgspec.structs import replace
 
+from markets.kalshi.tickers import day_code
 from trader.api import FinishedGame, Game
 from trader.user_models.finding import Loaded
 from trader.user_models.running import ModelFailed
-
-_MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
 
 
 def checked_games(model: Loaded) -> list[Game]:
@@ -41,8 +40,7 @@ def in_order(finished: Iterable[tuple[date, FinishedGame]], asked: Sequence[Game
 
 
 def _event(series: str, game: Game) -> str:
-    day = game.day
-    return f"{series}-{day:%y}{_MONTHS[day.month - 1]}{day:%d}{game.away}{game.home}".upper()
+    return f"{series}-{day_code(game.day)}{game.away}{game.home}".upper()
 
 
 def _midnight(day: date) -> datetime:

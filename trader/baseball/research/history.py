@@ -15,11 +15,11 @@ from strategy.baseball.method import TUNED_THROUGH
 from strategy.evaluation.prediction import Opinion, Prediction
 from trader.baseball.archive import BIRTHS
 from trader.baseball.research import imported_games, lines, links, lookahead
+from trader.baseball.research.imported_games import LONGEST_SUSPENSION
 from trader.baseball.research.packed_games import read_packed
 from trader.plugins.study import Offer, Study, Timetable, Trial
 from wire.errors import BadInput
 
-_LONGEST_SUSPENSION = timedelta(days=200)
 _LONGEST_VISIT = 10
 """A club that is the home side in a park for more games of a season has moved there."""
 
@@ -49,7 +49,7 @@ class BaseballStudy(Study[History]):
         """Games that had begun by `last`, even if they were suspended until after it."""
         if competition:
             raise BadInput("--competition is for football.")
-        stored = read_packed(database, min(last, date.max - _LONGEST_SUSPENSION) + _LONGEST_SUSPENSION)
+        stored = read_packed(database, min(last, date.max - LONGEST_SUSPENSION) + LONGEST_SUSPENSION)
         own = imported_games.standing(database)
         games = [game for game in imported_games.in_order(stored, own) if game.matchup.day <= last]
         if not games:

@@ -16,11 +16,11 @@ IMPORTED = Collection("baseball/imported_games", FinishedGame)
 """Keyed by `slot`."""
 FILE_IDS = Document("baseball/imported_game_ids", dict[str, str])
 """By `slot`, the id that a user's file gave the game."""
+LONGEST_SUSPENSION = timedelta(days=200)
 
 _Score = frozenset[tuple[str, int]]
 
 _DAY = timedelta(days=1)
-_LONGEST_SUSPENSION = timedelta(days=200)
 
 
 def slot(day: date, away: str, home: str, number: int) -> str:
@@ -67,7 +67,7 @@ def _unpublished(database: Database, games: Sequence[FinishedGame]) -> list[Fini
     if not games:
         return []
     days = [game.matchup.day for game in games]
-    published = GAMES.read(database, min(days) - _DAY, max(days) + _LONGEST_SUSPENSION)
+    published = GAMES.read(database, min(days) - _DAY, max(days) + LONGEST_SUSPENSION)
     ours = {(slot_of(game), score_of(game)) for game in games}
     taken = set(map(slot_of, published))
     unclaimed: dict[_Score, set[date]] = defaultdict(set)
