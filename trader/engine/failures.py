@@ -18,6 +18,10 @@ USERS_STEP = "user"
 class Failures(list[tuple[str, Problem]]):
     """What went wrong in a tick, each with the step that met it."""
 
+    @property
+    def of_users_models(self) -> list[Problem]:
+        return [problem for step, problem in self if step.startswith(USERS_STEP)]
+
     @contextmanager
     def isolate(self, step: str) -> Iterator[None]:
         """Let the tick go on after this step fails. Nothing goes on without the database."""

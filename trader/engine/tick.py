@@ -100,7 +100,7 @@ class Tick:
             models = models_of(self.fetcher.sports) | {user.name: user.model for user in users}
             session.adopt(models)
             # A model that could not be loaded has no name, and has been reported.
-            if not any(step.startswith(USERS_STEP) for step, _ in session.failures):
+            if not session.failures.of_users_models:
                 with session.failures.isolate(_PROTOCOL):
                     check_families(session.writer.rule, [*models, *session.user_models])
             resting = session.real.exposure.resting if session.real else ()
@@ -126,9 +126,8 @@ class Tick:
         session = self.session
         decisions: dict[Executor, dict[str, Decision]] = {}
         accounted_for = account is not None and settled.complete and not session.cancels.has_unexplained
-        trades = cache(
-            self._public_trades
-        )  # Fetched when paper's turn comes, so that real money never waits.
+        # Fetched when paper's turn comes, so that real money never waits.
+        trades = cache(self._public_trades)
         for executor in session.executors:
             with session.failures.isolate("orders"):
                 real = executor is session.real
@@ -242,6 +241,5 @@ def _why_unpriced(priced: Priced, session: Session, position: Position, order: O
         return Reason.NO_CONTRACT
     if skip := priced.market.user_skips.get(users_bet(position.ticker, position.family)):
         return skip.reason
-    has_failed = any(step.startswith(USERS_STEP) for step, _ in session.failures)
     is_silent = position.family not in priced.market.listed_families
-    return Reason.MODEL_FAILED if has_failed and is_silent else Reason.NO_FORECAST
+    return Reason.MODEL_FAILED if is_silent and session.failures.of_users_models else Reason.NO_FORECAST

@@ -43,7 +43,7 @@ def own_models(daemon: Daemon) -> Iterator[Finding]:
                 findings.append(_finding(name, market, money, clock.now()))
     daemon.network.deadline = None
     # The other checks report what went wrong with the shipped sports.
-    yield from (failed(CHECK, problem) for step, problem in failures if step.startswith(USERS_STEP))
+    yield from (failed(CHECK, problem) for problem in failures.of_users_models)
     yield from findings
 
 
