@@ -81,17 +81,16 @@ class PaperBroker:
     def observe(self, books: Mapping[str, Book], trades: Mapping[str, Sequence[Trade]] | None = None) -> bool:
         account, now = self._account, self._clock.now()
         self._books.update(books)
+        trades = trades or {}
         # Before orders expire, since one may have filled in its last minutes.
-        for ticker, made in trades.items() if trades else ():
+        for ticker, made in trades.items():
             if made and ticker in account.engine.used:
                 account.fills += account.engine.trade(ticker, made, now)
                 self._changed()
         self._expire(now)
         for ticker, book in books.items():
             if ticker in account.engine.used:
-                account.fills += account.engine.quote(
-                    ticker, book, now, trades.get(ticker) if trades else None
-                )
+                account.fills += account.engine.quote(ticker, book, now, trades.get(ticker))
                 self._changed()
         return bool(account.fills or account.orders)
 

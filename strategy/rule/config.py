@@ -174,13 +174,9 @@ class RuleConfig(BaseModel):
         }
         return self._with(portfolios=kept)
 
-    @property
+    @cached_property
     def widest(self) -> "RuleConfig":
         """With an entry window that is open whenever any portfolio's is."""
-        return self._widest
-
-    @cached_property
-    def _widest(self) -> "RuleConfig":
         rules = [self.for_portfolio(config) for config in self.portfolios.values()]
         return self._with(
             opens_minutes=max(rule.opens_minutes for rule in rules),

@@ -30,8 +30,8 @@ def slate(as_json: AsJson = False) -> None:
     from trader.settings import load_settings
 
     with closing(Daemon(load_settings())) as daemon:
-        board, failures = daemon.slate()
-    rows = slate_rows(board, daemon.modes.paper.key(daemon.rule.live_portfolio))
+        previewed, failures = daemon.slate()
+    rows = slate_rows(previewed, daemon.modes.paper.key(daemon.rule.live_portfolio))
     if rows or not failures:
         print_json(rows) if as_json else print_slate(rows)
     for _, problem in failures:

@@ -115,9 +115,10 @@ def foreseen_blocks(
 
 def read_setting(database: Database, setting: Sequence[str], known: Known) -> list[Target]:
     """What TRADER_BLOCK names, without entering it. Raises `UnknownTarget`."""
+    blocks = BLOCKS.get(database) or ()
     targets = []
     for given in setting:
-        entered = _entered_for(BLOCKS.get(database) or (), given)
+        entered = _entered_for(blocks, given)
         targets += entered
         try:
             targets += resolve(given, known)

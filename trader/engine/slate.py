@@ -193,21 +193,18 @@ def _order(game: Contest) -> tuple[datetime, int, str]:
 
 def _slate_game(game: Contest) -> SlateGame:
     away, home = (game.away, game.home) if isinstance(game, Game) else ("", game.title)
-    season = isinstance(game, LeagueSeason)
-    notes = dict(game.notes())
-    entrants = game.entrants if isinstance(game, LeagueSeason) else {}
     return SlateGame(
-        game.id,
-        game.sport,
-        game.title,
-        game.start,
-        game.start_known,
-        away,
-        home,
-        season,
-        notes,
-        [],
-        entrants=entrants,
+        id=game.id,
+        sport=game.sport,
+        title=game.title,
+        start=game.start,
+        start_known=game.start_known,
+        away=away,
+        home=home,
+        whole_season=isinstance(game, LeagueSeason),
+        notes=dict(game.notes()),
+        bets=[],
+        entrants=game.entrants if isinstance(game, LeagueSeason) else {},
     )
 
 
