@@ -8,8 +8,11 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from strategy.evaluation.prediction import Opinion, OverUnder, Prediction
+from strategy.forecast import Forecast
 
 V = TypeVar("V")
+
+_NONE: Mapping[str, Forecast] = {}
 
 
 class _Row(Mapping[str, V]):
@@ -41,7 +44,7 @@ def compact(prediction: Prediction) -> Prediction:
         prediction,
         pmf=array("d", prediction.pmf),
         baselines=_Row(prediction.baselines, tuple(map(_opinion, prediction.baselines.values()))),
-        forecasts=_Row(prediction.forecasts, tuple(forecasts)),
+        forecasts=_Row(prediction.forecasts, tuple(forecasts)) if forecasts else _NONE,
         facts=_Row(prediction.facts, tuple(prediction.facts.values())),
         terms=_numbers(prediction.terms),
     )
@@ -57,4 +60,10 @@ def _numbers(named: Mapping[str, float]) -> Mapping[str, float]:
 
 
 def _opinion(opinion: Opinion) -> Opinion:
-    return opinion if isinstance(opinion, OverUnder) else array("d", opinion)
+    return opinion if isinstance(opinion, OverUnder) else _chances(tuple(opinion))
+
+
+@lru_cache(maxsize=4096)
+def _chances(chances: tuple[float, ...]) -> Sequence[float]:
+    """A baseline says the same of many games."""
+    return array("d", chances)

@@ -112,7 +112,7 @@ def _regress(table_of_starts: _Starts) -> tuple[list[float], list[float], list[f
     ridge = _RIDGE * np.eye(workloads.shape[1])
     length = np.linalg.solve(workloads.T @ workloads + ridge, workloads.T @ faced)
 
-    start, before = np.nonzero(played)
+    start, before = np.array(np.nonzero(played), np.int32)
     strikeout = laplace(
         Trials(
             struck[played].astype(float), _terms(tilts, start, surplus[start, before]), offset=logits[played]
@@ -126,9 +126,9 @@ def _regress(table_of_starts: _Starts) -> tuple[list[float], list[float], list[f
     return _rounded(length), _rounded(strikeout.means), _rounded(hook.means)
 
 
-def _terms(table: Floats, rows: NDArray[np.intp], last: Floats) -> Floats:
+def _terms(table: Floats, rows: NDArray[np.integer], last: Floats) -> Floats:
     """Those rows of the table with one more column, made without a second copy of them."""
-    terms = np.pad(table, ((0, 0), (0, 1)))[rows]
+    terms: Floats = np.pad(table, ((0, 0), (0, 1)))[rows]
     terms[:, -1] = last
     return terms
 
