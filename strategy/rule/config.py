@@ -161,9 +161,13 @@ class RuleConfig(BaseModel):
         own = {}
         for family in families:
             config = self.portfolios.get(family, PortfolioConfig())
-            if config.families is None:
+            if config.families is None and not self.is_live_portfolios_name(family):
                 own[family] = config.model_copy(update={"families": (family,)})
         return self.with_portfolios(own)
+
+    def is_live_portfolios_name(self, family: str) -> bool:
+        """Real money's portfolio is a family's own only if the operator gave that family real money."""
+        return family == self.live_portfolio and family not in self.live_families
 
     def for_family(self, family: str) -> "RuleConfig":
         """Less the other families' own portfolios, so that adding a model changes no other's protocol."""

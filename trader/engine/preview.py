@@ -16,7 +16,7 @@ from trader.engine.fetching import Fetcher
 from trader.engine.session import allotment
 from trader.engine.slate import Slate, make_slate
 from trader.engine.tick import trade_market
-from trader.engine.user_bets import user_families
+from trader.engine.user_families import user_families
 from trader.execution.executor import Executor
 from trader.plugins.contracts import models_of
 from trader.risk.halts import OF_PAPER_TOO, halt_reasons
@@ -35,7 +35,7 @@ def preview_slate(fetcher: Fetcher, settings: Settings, rule: RuleConfig, mode: 
             progress = fetcher.advance_ratings(schedules.by_sport, until)
     except Busy:
         progress = fetcher.advance_ratings(schedules.by_sport, clock.now())
-    users = user_families(fetcher.model_sources, fetcher.failures)
+    users = user_families(fetcher.model_sources, rule, database, fetcher.failures)
     models = models_of(fetcher.sports) | {user.name: user.model for user in users}
     rule = rule.with_own_portfolios(user.name for user in users)
     market = fetcher.markets(schedules, progress, (), users)

@@ -26,7 +26,8 @@ from trader.engine.session import Session, Settled
 from trader.engine.skip_recorder import record_skips
 from trader.engine.slate import SLATE, make_slate, with_unread_games
 from trader.engine.tick_report import REPORT, Report
-from trader.engine.user_bets import mistakes, user_families
+from trader.engine.user_bets import mistakes
+from trader.engine.user_families import user_families
 from trader.execution.account import Account
 from trader.execution.executor import Executor
 from trader.execution.reconcile import reconcile
@@ -96,7 +97,9 @@ class Tick:
         market = MarketData(schedules, schedules.unreadable)
         models: Mapping[str, str] = {}
         with session.failures.isolate("pricing"):
-            users = user_families(self.fetcher.model_sources, session.failures)
+            users = user_families(
+                self.fetcher.model_sources, session.writer.rule, session.ledger.database, session.failures
+            )
             models = models_of(self.fetcher.sports) | {user.name: user.model for user in users}
             session.adopt(models)
             # A model that could not be loaded has no name, and has been reported.

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -21,13 +21,8 @@ from trader.engine.listings import Lister
 from trader.engine.market_data import ListedBet, MarketData, UserFamily
 from trader.engine.user_games import ShippedGames, game_id, is_after_tickers_date, listed_games, ticker_start
 from trader.plugins.contracts import Sport
-from trader.plugins.family_names import name_flaw
-from trader.plugins.user_models import Chance, ModelSource, Offer, UserModel
+from trader.plugins.user_models import Chance, Offer
 from wire.clock import Clock
-from wire.errors import BadInput
-
-MOST_SERIES = 40
-"""Each is a request or more in every tick, made before real money's books are fetched."""
 
 _MISTAKES = (Reason.BAD_ROW, Reason.BAD_CHANCE, Reason.BAD_TIME, Reason.START_UNKNOWN)
 _SHOWN = 5
@@ -42,34 +37,6 @@ class _Priced:
     offer: Offer
     chance: Chance
     link: Link
-
-
-def user_families(sources: Iterable[ModelSource], failures: Failures) -> list[UserFamily]:
-    """Those that can be loaded. One that cannot is a failure of its own, and spoils no other.
-
-    Of two with one name, neither runs: the wrong one might get the other's real money.
-    """
-    named: dict[str, list[tuple[str, UserModel]]] = {}
-    for source in sources:
-        with failures.isolate(f"{USERS_STEP} {source.name}"):
-            for user in source.models():
-                named.setdefault(user.name, []).append((source.name, user))
-    families = []
-    for name, found in named.items():
-        flaw = name_flaw(name)
-        for origin, user in found:
-            with failures.isolate(f"{USERS_STEP} {origin if flaw else name}"):
-                family = UserFamily(name, user.model, user.series, user)
-                if flaw:
-                    raise BadInput(f"The model {name[:60]!r} is skipped: {flaw}.")
-                if len(found) > 1:
-                    raise BadInput(
-                        f"Two models are named {name}, so the one in the {origin} is skipped. Rename one."
-                    )
-                if len(family.series) > MOST_SERIES:
-                    raise BadInput(f"The model {name} has tickers of over {MOST_SERIES} series.")
-                families.append(family)
-    return families
 
 
 def with_user_bets(

@@ -83,19 +83,13 @@ class Plugins:
         self._recent = Recent(database, network.clock)
 
     def models(self) -> Sequence[UserModel]:
-        """Of two with one name, neither runs: the wrong one might get the other's real money."""
-        named: dict[str, UserModel] = {}
-        faults: list[UserModel] = []
+        models: list[UserModel] = []
         for plugin in plugins(self._settings.trader_plugins):
             try:
-                for declared in self._declared(plugin):
-                    twice = ModelFailed(f"Two models are named {declared.name}. Rename one.")
-                    named[declared.name] = (
-                        _Broken(declared.name, twice) if declared.name in named else self._load(declared)
-                    )
+                models += map(self._load, self._declared(plugin))
             except (BadInput, ModelFailed) as problem:
-                faults.append(_Broken(self.name, problem))
-        return [*named.values(), *faults]
+                models.append(_Broken(self.name, problem))
+        return models
 
     def _declared(self, plugin: Plugin | Problem) -> list[Declared]:
         if isinstance(plugin, Problem):

@@ -17,8 +17,47 @@ def test_table_with_a_plugins_name_does_not_get_its_real_money(direct_sandbox, t
     table(f"{list_event(direct_sandbox)[0]},0.60,{START}")
     failures = direct_sandbox.tick().failures
     assert not direct_sandbox.exchange.orders
-    assert "Two models are named mine" in failures[0].message
-    assert failures[0].message.endswith("Rename one.")
+    assert failures[0].message == (
+        "The model 'mine' is skipped: two models have that name, in the plug-ins and the table. Rename one."
+    )
+
+
+def test_name_that_two_models_had_goes_to_neither_while_one_fails_to_load(direct_sandbox, table):
+    path = plugin()
+    direct_sandbox.restart(trader_protocol=LIVE, trader_plugins=str(path))
+    table(f"{list_event(direct_sandbox)[0]},0.60,{START}")
+    direct_sandbox.tick()
+
+    path.write_text("from trader.api import")
+    failures = direct_sandbox.tick().failures
+    assert not direct_sandbox.exchange.orders
+    assert failures[-1].message.endswith("one may only have failed to load.")
+
+    direct_sandbox.restart(trader_plugins="")
+    assert not direct_sandbox.tick().failures
+    assert direct_sandbox.exchange.orders
+
+
+def test_plugin_that_fails_to_load_does_not_stop_a_table_of_another_name(direct_sandbox, table):
+    path = plugin(name="other", top="raise ImportError")
+    direct_sandbox.restart(trader_protocol=LIVE, trader_plugins=str(path))
+    table(f"{list_event(direct_sandbox)[0]},0.60,{START}")
+    assert len(direct_sandbox.tick().failures) == 1
+    assert direct_sandbox.exchange.orders
+
+
+@pytest.mark.parametrize("ran_before", [False, True])
+def test_model_with_the_live_portfolios_name_does_not_stop_the_shipped_winner(
+    direct_sandbox, table, ran_before
+):
+    table(f"{list_event(direct_sandbox)[0]},0.60,{START},careful")
+    if ran_before:
+        direct_sandbox.tick()
+    direct_sandbox.restart(trader_protocol='live_portfolio = "careful"; portfolios.careful.game_cap = 0.05')
+    direct_sandbox.game(0.6)
+    failures = direct_sandbox.tick().failures
+    assert "the name of real money's portfolio" in failures[0].message
+    assert {order.ticker.split("-")[0] for order in direct_sandbox.exchange.orders} == {"KXMLBGAME"}
 
 
 def test_block_on_a_clubs_name_holds_whichever_series_gives_the_game_its_title(direct_sandbox, table):
@@ -74,3 +113,18 @@ def test_resting_bid_gives_way_to_a_smaller_one_only_if_a_new_rule_wants_less(
     assert [bool(order.remaining) for order in placed] == [False] * (orders - 1) + [True]
     assert placed[-1].remaining == rests
     direct_sandbox.verify()
+
+
+def test_name_that_two_plugins_had_goes_to_neither_while_one_fails_to_load(direct_sandbox):
+    first, second = plugin(), plugin(file="copy.py")
+    direct_sandbox.restart(trader_protocol=LIVE, trader_plugins=f"{first},{second}")
+    direct_sandbox.game(0.5)
+    assert "two models have that name, in the plug-ins." in direct_sandbox.tick().failures[0].message
+
+    first.write_text("from trader.api import")
+    direct_sandbox.tick()
+    assert not direct_sandbox.exchange.orders
+
+    direct_sandbox.restart(trader_plugins=str(second))
+    direct_sandbox.tick()
+    assert direct_sandbox.exchange.orders

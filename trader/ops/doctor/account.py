@@ -14,7 +14,7 @@ from markets.money import CENT, ONE, ZERO, Dollars, dollars
 from strategy.accounting.position import Position
 from trader.engine.daemon import Daemon
 from trader.engine.failures import Failures
-from trader.engine.user_bets import user_families
+from trader.engine.user_families import user_families
 from trader.execution.account_state import EVER
 from trader.execution.payouts import extra_payout
 from trader.findings import Finding, Health, Outcome, Timed, counted
@@ -157,7 +157,7 @@ class AccountChecks:
         shipped = [family for sport in self._daemon.sports for family in sport.families]
         series = [name for family in shipped if family.name in live for name in family.series]
         if not live <= {family.name for family in shipped}:
-            users = user_families(self._daemon.model_sources, Failures())
+            users = user_families(self._daemon.model_sources, self._daemon.rule, self._database, Failures())
             series += [name for family in users if family.name in live for name in family.series]
         shards = {
             contract.shard for name in series for contract in self._daemon.venue.listing(name).contracts

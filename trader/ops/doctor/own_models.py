@@ -10,7 +10,8 @@ from trader.engine.daemon import Daemon
 from trader.engine.failures import USERS_STEP, Failures
 from trader.engine.market_data import MarketData
 from trader.engine.session import USER_MODELS
-from trader.engine.user_bets import mistakes, user_families
+from trader.engine.user_bets import mistakes
+from trader.engine.user_families import user_families
 from trader.findings import Finding, Health, counted, failed
 from trader.plugins.family_names import check_families
 from trader.plugins.registry import family_names
@@ -25,7 +26,7 @@ def own_models(daemon: Daemon) -> Iterator[Finding]:
     daemon.network.deadline = clock.now() + timedelta(seconds=daemon.settings.trader_deadline)
     findings: list[Finding] = []
     with failures.isolate(USERS_STEP):
-        users = user_families(daemon.model_sources, failures)
+        users = user_families(daemon.model_sources, daemon.rule, daemon.database, failures)
         models = {user.name: user.model for user in users}
         if not failures:
             known = USER_MODELS.get(daemon.database) or {}
