@@ -19,7 +19,7 @@ from trader.baseball.research.imported_games import keep
 
 def main(shared: Path, database_url: str) -> None:
     with closing(Database(database_url)) as database:
-        stored = keep(database, partial_games(shared))
+        stored = keep(database, partial_games(shared), file_ids={})
     typer.echo(f"Stored {len(stored):,} partial games of 2026.")
 
 

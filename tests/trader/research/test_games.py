@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
+from benchmarks.evidence import season2026
 from sports.baseball.records import Weather
 from tests.trader.research.toy import game
 from trader.baseball.archive import GAMES, SEASONS, store
@@ -45,6 +46,11 @@ def test_schedule_and_starters_as_mlb_names_them_become_games_that_only_research
     assert (found.id, found.matchup.park, found.away.runs, found.home.runs) == ("NYA202604010", 3313, 2, 5)
     assert (found.matchup.away.starter, found.matchup.home.starter) == (11, 12)
     assert GAMES.keys(database) == set()
+
+
+def test_script_that_the_manual_sets_research_up_with_stores_the_partial_season(shared, tmp_path, capsys):
+    season2026.main(shared, f"sqlite:///{tmp_path / 'research.db'}")
+    assert capsys.readouterr().out == "Stored 1,934 partial games of 2026.\n"
 
 
 def test_model_file_is_not_fitted_on_imported_games(trader, database):
