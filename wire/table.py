@@ -30,9 +30,10 @@ from wire.text import decode
 Row = TypeVar("Row", bound=msgspec.Struct)
 
 MAX_BYTES = 256 * 2**20
+MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-"})
+"""What programs and spreadsheets write for a blank, in small letters."""
 _TITLE_ROWS = 30
 _HEAD = 2**20
-_MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-"})
 _REMEMBERED = 20_000
 _MISSPELT = 0.8
 """The likeness of `modle` to `model`."""
@@ -245,7 +246,7 @@ class _Column(dict[str, Any]):
         text = " ".join(cell.split())
         if _GARBLED in text:
             raise self._refusal(text, "a character of it has been lost")
-        if text.lower() in _MISSING and not (text and str in self.kinds):
+        if text.lower() in MISSING and not (text and str in self.kinds):
             value = self._blank()
         else:
             try:

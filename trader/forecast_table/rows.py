@@ -16,7 +16,7 @@ from trader.plugins.user_models import Chance
 from wire.clock import EASTERN
 from wire.errors import BadInput
 from wire.notation import Notation
-from wire.table import Also, NearMiss, closest_layout, parse_table
+from wire.table import MISSING, Also, NearMiss, closest_layout, parse_table
 
 DEFAULT_MODEL = "mine"
 MOST_MODELS = 20
@@ -90,6 +90,8 @@ def read_models(text: str, name: str, today: date) -> Sequence[TableModel]:
 
 def _model_name(cell: str) -> str:
     name = cell.lower().replace(" ", "-") or DEFAULT_MODEL
+    if name in MISSING:  # As R and SQL write a blank. It would get a portfolio for good.
+        raise _BadCell(Reason.BAD_ROW, "model", cell, "write the model's name, or leave it blank")
     if flaw := name_flaw(name):
         raise _BadCell(Reason.BAD_ROW, "model", cell, flaw)
     return name

@@ -70,6 +70,16 @@ def test_row_that_cannot_be_read_spoils_no_other(row):
     assert [skip.reason for skip in chances.values()] == [Reason.BAD_ROW]
 
 
+@pytest.mark.parametrize("name", ["NA", "nan", "NULL", "None"])
+def test_mark_for_a_missing_value_is_not_taken_for_a_models_name(name):
+    chances = read(
+        f"{TICKER},0.5,{START},{name}", f"{TICKER},0.57,{START},", header="ticker,p_yes,start,model"
+    )
+    assert chances.pop(TICKER) == Chance(0.57, STARTS)
+    [skip] = chances.values()
+    assert skip.reason is Reason.BAD_ROW and f"model is {name!r}" in skip.detail
+
+
 def test_column_of_something_else_is_not_taken_for_the_models_names():
     with pytest.raises(BadInput, match="names 21 models"):
         read(*(f"{TICKER},0.5,m{n}" for n in range(21)), header="ticker,p_yes,model")
