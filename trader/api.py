@@ -82,8 +82,10 @@ class Model(ABC):
 
     name: ClassVar[str]
     """Of its family and its paper portfolio."""
+    sport: ClassVar[str] = "baseball"
+    """Or `football`, which is soccer. Stakebook supplies the games of both."""
     series: ClassVar[str] = ""
-    """For a sport of your own, its Kalshi series, such as `KXNFLGAME`. Without it, the sport is MLB."""
+    """In place of `sport`, the Kalshi series of a sport of your own, such as `KXNFLGAME`."""
     games_file: ClassVar[str] = ""
     """With `series`, a CSV file in place of `games`: start, away, home, away_score and home_score."""
     feeds: ClassVar[Sequence[str]] = ()

@@ -4,7 +4,7 @@ from typing import Annotated, TypeAlias
 
 from msgspec import Meta, Struct, field
 
-from trader.api import FinishedGame, Game
+from trader.api import FinishedGame, Game, Model
 
 Chances: TypeAlias = dict[str, Annotated[float, Meta(ge=0, le=1)]]
 """By the last part of a contract's ticker. The home club's is always there."""
@@ -26,6 +26,8 @@ class Declared(Struct, frozen=True):
     plugin: Plugin
     name: str
     series: str
+    sport: str = Model.sport
+    """It counts only if there is no `series`."""
 
 
 class Request(Struct, frozen=True):

@@ -1,40 +1,35 @@
-"""A user's model in research. Walk-forward, the look-ahead check, comparisons and replays use these."""
+"""A user's model in research. Walk-forward, the look-ahead check, comparisons and replays use its study."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import date, timedelta
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from db.database import Database
-from markets.contract import Contract, Link
-from markets.kalshi.baseball import WINNER, WINNER_SERIES, winner_terms
-from markets.skips import Reason, Skip
-from strategy.evaluation.prediction import Key, Opinion, Prediction
-from strategy.forecast import Forecast, Layer
-from trader.api import FinishedGame
-from trader.baseball.research.history import History
-from trader.baseball.research.winner import WinnerStudy
+from strategy.evaluation.prediction import Prediction
+from strategy.forecast import Forecast
+from trader.api import FinishedGame, Game
 from trader.plugins.card import Card
-from trader.plugins.study import CLOSE, AnyStudy, Study, Timetable, Trial
+from trader.plugins.study import AnyStudy
 from trader.settings import load_settings
-from trader.user_models import baseball
 from trader.user_models.finding import Loaded, find, load
-from trader.user_models.own_sport import checked_games, in_order, ticker, unplayed
+from trader.user_models.sport_parts import study_class
 from wire.errors import BadInput
 
 SHIPPED = "shipped model"
-
-_PASSED = "The model may have passed on them all."
+PASSED = "The model may have passed on them all."
 
 
 def users_study(name: str) -> AnyStudy | None:
     if (declared := find(name, load_settings().trader_plugins)) is None:
         return None
-    return (_OwnSport if declared.series else _Baseball)(load(declared))
+    study: AnyStudy = study_class(declared)(load(declared))
+    return study
 
 
-class _Users:
+class UsersStudy:
+    """Each sport mixes it into a `Study`. Register that in `sport_parts`."""
+
     def __init__(self, model: Loaded) -> None:
         self._model = model
         self.model_file = model.declared.name
@@ -57,110 +52,23 @@ class _Users:
         )
 
 
-class _Baseball(_Users, WinnerStudy):
-    remedy = f"{WinnerStudy.remedy} {_PASSED}"
-
-    def __init__(self, model: Loaded) -> None:
-        _Users.__init__(self, model)
-        WinnerStudy.__init__(self, [WINNER_SERIES], winner_terms)
-        self._walked: tuple[History, list[Prediction]] | None = None
-
-    def walk(self, history: History, trial: Trial) -> Sequence[Prediction]:
-        if self._walked is None or self._walked[0] is not history:  # A replay walks one history many times.
-            self._walked = history, baseball.shipped_walk(history, history.games[-1].ended, trial.models)
-        every = self._walked[1]
-        shipped = every if trial.layer is Layer.CONFIRMED and not trial.lag else super().walk(history, trial)
-        shipped = [prediction for prediction in shipped if trial.first <= prediction.day <= trial.last]
-        asked = list(baseball.as_forecast(history, shipped, trial.layer).values())
-        steps = in_order(baseball.finished(history, every).values(), asked, trial.lag)
-        return [
-            _instead(theirs, chances)
-            for theirs, chances in zip(shipped, self._model.forecasts(steps), strict=True)
-            if chances
-        ]
+def in_order(finished: Iterable[tuple[date, FinishedGame]], asked: Sequence[Game], lag: int) -> list[Game]:
+    """Steps for a walk: before each game that is `asked`, those that ended over `lag` days before its day."""
+    known = [(ended + timedelta(lag + 1), 0, game) for ended, game in finished]
+    steps = sorted([*known, *((game.day, 1, game) for game in asked)], key=lambda step: step[:2])
+    return [game for day, _, game in steps if asked and day <= asked[-1].day]
 
 
-class _OwnSport(_Users, Study[Sequence[FinishedGame]]):
-    outcomes = ("home", "away")
-    columns = ("game_id", "p_home")
-    opposed = True
-    needs_archive = False
-    remedy = f"Its games are those that the model's `games` gives. {_PASSED}"
-    timetable = Timetable(
-        horizon=timedelta(days=7),
-        beyond_horizon="it is over a week to the start",
-        confirmed=timedelta(0),
-        game_length=timedelta(hours=4),
-    )
-
-    def __init__(self, model: Loaded) -> None:
-        super().__init__(model)
-        self.series = [model.declared.series]
-        self._games = [game for game in checked_games(model) if isinstance(game, FinishedGame)]
-
-    def history(self, database: Database, last: date, competition: str | None) -> Sequence[FinishedGame]:
-        if competition:
-            raise BadInput("--competition is for football.")
-        return [game for game in self._games if game.day <= last]
-
-    def walk(self, history: Sequence[FinishedGame], trial: Trial) -> Sequence[Prediction]:
-        """A tie is learned from and not scored."""
-        games = [game for game in history if trial.first <= game.day <= trial.last and game.home_won != 0.5]
-        steps = in_order(((game.day, game) for game in history), list(map(unplayed, games)), trial.lag)
-        return [
-            Prediction(
-                game=game.event,
-                day=game.day,
-                away=game.away,
-                home=game.home,
-                pmf=(chances[game.home], 1 - chances[game.home]),
-                actual=int(not game.home_won),
-                forecasts={WINNER: Forecast(chances=chances)},
-                facts={"away_score": game.away_score, "home_score": game.home_score},
-            )
-            for game, chances in zip(games, self._model.forecasts(steps), strict=True)
-            if chances
-        ]
-
-    def rewrite(
-        self, history: Sequence[FinishedGame], target: Prediction, trial: Trial
-    ) -> Sequence[FinishedGame]:
-        unknown = target.day - timedelta(trial.lag)
-        return [
-            game
-            if game.day < unknown
-            else replace(game, away_score=game.home_score, home_score=game.away_score, close=None)
-            for game in history
-            if game.day <= target.day
-        ]
-
-    def rivals(
-        self, database: Database, predictions: Sequence[Prediction]
-    ) -> Mapping[str, Mapping[Key, Opinion]]:
-        return {CLOSE: {(game.event, ""): (game.close, 1 - game.close) for game in self._games if game.close}}
-
-    def link(
-        self, contracts: Sequence[Contract], history: Sequence[FinishedGame]
-    ) -> Mapping[str, Link | Skip]:
-        links = dict(_links(history))
-        return {contract.ticker: links.get(contract.ticker, Skip(Reason.NO_GAME)) for contract in contracts}
-
-
-def _links(games: Sequence[FinishedGame]) -> Iterator[tuple[str, Link]]:
-    for game in games:
-        for club, other in ((game.home, game.away), (game.away, game.home)):
-            yield ticker(game, club), Link(game=game.event, bet=WINNER, yes=club, no=other, start=game.start)
-
-
-def _instead(shipped: Prediction, chances: Mapping[str, float]) -> Prediction:
-    home = chances[shipped.home]
-    both = {shipped.home: home, shipped.away: 1 - home}
+def instead(shipped: Prediction, chances: Mapping[str, float]) -> Prediction:
+    """With the user's `chances`, which are by `Link.yes` and in the order of the study's outcomes."""
     return replace(
         shipped,
-        pmf=(home, 1 - home),
+        pmf=tuple(chances.values()),
         terms={},
         baselines={**shipped.baselines, SHIPPED: shipped.pmf},
-        forecasts={bet: Forecast(chances=both, layer=said.layer) for bet, said in shipped.forecasts.items()},
+        forecasts={
+            bet: Forecast(chances=chances, layer=said.layer) for bet, said in shipped.forecasts.items()
+        },
     )
 
 

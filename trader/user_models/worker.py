@@ -38,7 +38,7 @@ def _answer(request: Request) -> Reply:
     home = Path(module.__file__ or "").resolve().parent
     os.chdir(home)
     kinds = _classes(module, request.plugin)
-    reply = Reply(models=[Declared(request.plugin, kind.name, kind.series.upper()) for kind in kinds])
+    reply = Reply(models=[_declared(kind, request.plugin) for kind in kinds])
     if request.name is not None:
         kinds = [kind for kind in kinds if kind.name == request.name]
         model = _make(kinds[0], watch)
@@ -86,9 +86,15 @@ def _classes(module: ModuleType, plugin: Plugin) -> list[type[Model]]:
     ]
 
 
+def _declared(kind: type[Model], plugin: Plugin) -> Declared:
+    return Declared(plugin, kind.name, kind.series.upper(), str(kind.sport).lower())
+
+
 def _make(kind: type[Model], watch: FileWatch) -> Model:
     if bool(kind.series) != bool(kind.games_file or kind.games is not Model.games):
-        raise _Misuse("A sport of your own needs `series`, and `games_file` or `games`. Baseball needs none")
+        raise _Misuse(
+            "A sport of your own needs `series`, and `games_file` or `games`. Baseball and football need none"
+        )
     for name in _listed(kind.files):
         if not watch.note(name):
             raise _Misuse(f"`files` names {name}, which is not a file")

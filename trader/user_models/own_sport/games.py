@@ -1,8 +1,7 @@
 """A sport that we do not ship, whose games come from the user's model."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time
 
 from msgspec.structs import replace
 
@@ -30,13 +29,6 @@ def ticker(game: Game, outcome: str) -> str:
 def unplayed(game: Game) -> Game:
     """With no result, and no closing line."""
     return Game(**{name: getattr(game, name) for name in Game.__struct_fields__})
-
-
-def in_order(finished: Iterable[tuple[date, FinishedGame]], asked: Sequence[Game], lag: int) -> list[Game]:
-    """Steps for a walk: before each game that is `asked`, those that ended over `lag` days before its day."""
-    known = [(ended + timedelta(lag + 1), 0, game) for ended, game in finished]
-    steps = sorted([*known, *((game.day, 1, game) for game in asked)], key=lambda step: step[:2])
-    return [game for day, _, game in steps if asked and day <= asked[-1].day]
 
 
 def _event(series: str, game: Game) -> str:
