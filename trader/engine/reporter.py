@@ -1,7 +1,7 @@
 """Makes a tick's report, with its answer to "why is it not trading?"."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 
 from markets.skips import Reason
@@ -15,6 +15,7 @@ from trader.execution.executor import Executor
 from trader.plugins.contracts import Progress
 from trader.risk.halts import OF_PAPER_TOO, WORDS
 from trader.risk.privacy import public_reason
+from wire.clock import eastern_day
 
 _ASIDE = (Reason.IMPLAUSIBLE_EDGE, Reason.GATE_CLOSED, Reason.PROMOTED)
 """Some bet or other nearly always has these, so they are the answer only when there is no other."""
@@ -110,6 +111,8 @@ def _explain(
         sports = [f"{sport} ({p.done} of {p.total})" if p.total else sport for sport, p in behind.items()]
         return f"Catching up: {', '.join(sports)}."
     if not market_data.schedules.to_come and not market_data.schedules.unreadable:
+        if market_data.schedules.has_games_on(eastern_day(executor.clock.now())):
+            return "No game is to come: today's have begun or were called off."
         return "Off-season or an off day: no game is to come."
     if blocked or not edges:
         reasons = (
@@ -118,14 +121,26 @@ def _explain(
             or [s.reason for s in market_data.skipped.values()]
         )
         return f"Blocked: {_commonest(reasons).words}."
-    aside = [made.reason for made in coming.values() if made.reason in _ASIDE]
-    refused = f" Refused {_counted(len(aside), 'other bet')}: {_commonest(aside).words}." if aside else ""
+    aside = [
+        (market_data.bets[key].family.name, made.reason)
+        for key, made in coming.items()
+        if made.reason in _ASIDE
+    ]
+    refused = _refused(aside) if aside else ""
     if held := sum(made.reason is Reason.AT_TARGET for made in edges.values()):
         return f"At target on {_counted(held, 'bet')}.{refused}"
     key, best = max(edges.items(), key=lambda pair: pair[1].edge or 0)
     lead = "No edge that may be traded" if aside else "No edge"
     where = f"{best.outcome} in {market_data.bets[key].game.title}"
     return f"{lead}: the best is {100 * (best.edge or 0):+.1f} points, on {where}.{refused}"
+
+
+def _refused(aside: Sequence[tuple[str, Reason | None]]) -> str:
+    """Of those bets, each with its family, the ones that have the commonest reason."""
+    reason = _commonest(reason for _, reason in aside)
+    families = [family for family, own in aside if own is reason]
+    named = f" ({', '.join(sorted(set(families)))})" if reason is Reason.GATE_CLOSED else ""
+    return f" Refused {_counted(len(families), 'other bet')}: {reason.words}{named}."
 
 
 def _commonest(reasons: Iterable[Reason | None]) -> Reason:

@@ -72,6 +72,9 @@ def test_each_ladder_trades_on_paper_at_once_on_its_best_strike_alone_and_settle
         Reason.GATE_CLOSED
     }
     assert not sandbox.exchange.orders
+    assert sandbox.tick().why.endswith(
+        "Refused 2 other bets: this family has not been promoted to real money (spread, total)."
+    )
     assert sum(bet(sandbox, "total").distributions[0].pmf) == pytest.approx(1, abs=0.01)
 
     held = sandbox.held("paper/loose")

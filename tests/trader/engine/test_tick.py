@@ -179,6 +179,13 @@ def test_tick_says_why_it_is_not_trading(sandbox):
     ]
 
 
+def test_day_whose_games_have_all_begun_is_not_called_an_off_day(sandbox):
+    game = sandbox.game(0.5, hours=1)
+    sandbox.tick()
+    game.game.begin()
+    assert sandbox.tick(minutes=90).why == "No game is to come: today's have begun or were called off."
+
+
 def test_order_expires_on_the_exchange_at_the_entry_cut_off(sandbox):
     game = sandbox.game(size=1)
     sandbox.tick()
