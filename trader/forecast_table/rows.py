@@ -24,6 +24,9 @@ MOST_MODELS = 20
 
 _TICKER = re.compile(r"[A-Z\d]+(-[A-Z\d._+]*){1,8}", re.ASCII)
 _LONGEST_TICKER = 100
+_EASTERN_TIME = re.compile(
+    r"(?P<day>[\d-]+)[ T](?P<hour>\d\d?)(?P<rest>:[\d:.]+) (?P<zone>E[SD]?T)", re.ASCII
+)
 _LIKE_START = NearMiss(
     "(game|event|match|scheduled)?(start(s|ing)?|begins?|commence|kickoff|tipoff|firstpitch|(?<=.)time)"
     "(at|date)?(time|timestamp)?(utc|et)?"
@@ -150,13 +153,19 @@ class _Cells:
         if not cell:
             return None
         try:
-            if cell.endswith(" ET") and ":" in cell:
-                local = datetime.fromisoformat(cell.removesuffix(" ET"))
-                if local.tzinfo is None:
-                    return local.replace(tzinfo=EASTERN)
+            if found := _EASTERN_TIME.fullmatch(cell):
+                local = datetime.fromisoformat(f"{found['day']}T{found['hour']:0>2}{found['rest']}")
+                local = local.replace(tzinfo=EASTERN)
+                if found["zone"] not in ("ET", local.tzname()):
+                    raise _BadCell(
+                        Reason.BAD_TIME, column, cell, f"New York is on {local.tzname()} then. Write ET"
+                    )
+                return local
             moment: datetime = self._read_moment(cell)
         except (ValueError, OverflowError):
-            advice = "write it with its zone, as 2026-09-14 20:15 ET or 2026-09-15T00:15:00Z"
+            advice = (
+                "write the date, a 24-hour time and the zone, as 2026-09-14 20:15 ET or 2026-09-15T00:15:00Z"
+            )
             raise _BadCell(Reason.BAD_TIME, column, cell, advice) from None
         return moment
 

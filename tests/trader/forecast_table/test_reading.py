@@ -51,7 +51,17 @@ def test_what_is_not_plainly_a_chance_is_a_skip(chance):
 )
 def test_time_without_a_zone_is_a_skip(start):
     skip = read(f"{TICKER},0.57,{start}")[TICKER]
-    assert skip.reason is Reason.BAD_TIME and "with its zone" in skip.detail
+    assert skip.reason is Reason.BAD_TIME and "and the zone" in skip.detail
+
+
+@pytest.mark.parametrize("start", ["2026-04-15 9:30 ET", "2026-04-15 09:30:00 EDT", "2026-04-15T09:30 ET"])
+def test_eastern_time_is_read_as_people_write_it(start):
+    assert read(f"{TICKER},0.57,{start}")[TICKER].start == datetime(2026, 4, 15, 13, 30, tzinfo=UTC)
+
+
+def test_standard_time_in_summer_is_a_skip_since_it_could_be_an_hour_late():
+    skip = read(f"{TICKER},0.57,2026-04-15 20:00 EST")[TICKER]
+    assert skip.reason is Reason.BAD_TIME and "New York is on EDT then" in skip.detail
 
 
 def test_rows_that_disagree_are_both_skipped_and_a_repeat_is_not():
