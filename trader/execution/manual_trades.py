@@ -4,7 +4,6 @@ from collections import defaultdict
 from datetime import datetime
 
 from markets.broker import FillReport
-from markets.contract import Side
 from markets.kalshi.tickers import game_code
 from markets.money import CASH_STEP, ONE, ZERO, Count
 from markets.orders import OrderState
@@ -63,16 +62,13 @@ def book_manual_fills(executor: Executor, reading: Reading, private: Private) ->
 
 def _book_exit(executor: Executor, reading: Reading, fill: FillReport, most: Count) -> Count:
     """Kalshi nets YES against NO, so buying the other side sells what we held at that moment."""
-    others = {other.id for other in reading.other_fills}
-    later: dict[Side, Count] = defaultdict(Count)
-    for ours in reading.statement.fills:
-        if ours.ticker == fill.ticker and ours.at > fill.at and ours.id not in others:
-            later[ours.side] += ours.count
+    later = _bought_after(executor, reading, fill)
     sold = ZERO
     for position in executor.positions_in(fill.ticker):
         # Contracts whose fills are not listed yet were bought after any fill that is.
         booked = position.bought - sum(order.filled - order.booked for order in position.orders)
-        count = min(most - sold, position.count, booked - position.exited - later[position.side])
+        bought_later = sum(later[order.id] for order in position.orders)
+        count = min(most - sold, position.count, booked - position.exited - bought_later)
         if position.side is not fill.side and count > ZERO:
             fee = fill.fee if count == fill.count else (fill.fee * count / fill.count).quantize(CASH_STEP)
             price = ONE - fill.price
@@ -81,3 +77,14 @@ def _book_exit(executor: Executor, reading: Reading, fill: FillReport, most: Cou
             executor.book(entries.Exit, position, price=price, count=count, fee=fee, traded_at=at)
             sold += count
     return sold
+
+
+def _bought_after(executor: Executor, reading: Reading, sale: FillReport) -> dict[int, Count]:
+    """By our order, since two models or two dates can each have a position in one market."""
+    fills = [fill for fill in reading.statement.fills if fill.ticker == sale.ticker and fill.at > sale.at]
+    orders = executor.journal.find({f"order:{fill.order_id}" for fill in fills})
+    bought: dict[int, Count] = defaultdict(Count)
+    for fill in fills:
+        if order := orders.get(f"order:{fill.order_id}"):
+            bought[order] += fill.count
+    return bought
