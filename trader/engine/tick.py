@@ -98,7 +98,11 @@ class Tick:
         models: Mapping[str, str] = {}
         with session.failures.isolate("pricing"):
             users = user_families(
-                self.fetcher.model_sources, session.writer.rule, session.ledger.database, session.failures
+                self.fetcher.model_sources,
+                session.writer.rule,
+                session.ledger.database,
+                session.failures,
+                remember=True,
             )
             models = models_of(self.fetcher.sports) | {user.name: user.model for user in users}
             session.adopt(models)

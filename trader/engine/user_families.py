@@ -20,10 +20,17 @@ _HOLDERS = Document("user_model_names", dict[str, list[str]])
 
 
 def user_families(
-    sources: Iterable[ModelSource], rule: RuleConfig, database: Database, failures: Failures
+    sources: Iterable[ModelSource],
+    rule: RuleConfig,
+    database: Database,
+    failures: Failures,
+    *,
+    remember: bool = False,
 ) -> list[UserFamily]:
-    """Those that can be loaded. One that cannot is a failure of its own, and spoils no other."""
-    earlier_failures = len(failures)
+    """Those that can be loaded. One that cannot is a failure of its own, and spoils no other.
+
+    Only a tick may `remember` who has each name, since a shell may not have the settings that the ticks have.
+    """
     present: dict[str, list[str]] = defaultdict(list)
     loaded = []
     for source in sources:
@@ -33,7 +40,10 @@ def user_families(
                 step = f"{USERS_STEP} {source.name if name_flaw(user.name) else user.name}"
                 with failures.isolate(step):
                     loaded.append((step, UserFamily(user.name, user.model, user.series, user)))
-    holders = _holders(present, database, all_loaded=len(failures) == earlier_failures)
+    stored = _HOLDERS.get(database) or {}
+    holders = _holders(present, stored, all_loaded=not failures.of_users_models)
+    if remember and holders != stored:
+        _HOLDERS.put(database, holders)
     families = []
     for step, family in loaded:
         if flaw := _flaw(family, rule, holders[family.name], len(present[family.name])):
@@ -44,16 +54,13 @@ def user_families(
 
 
 def _holders(
-    present: Mapping[str, list[str]], database: Database, *, all_loaded: bool
+    present: Mapping[str, list[str]], stored: Mapping[str, list[str]], *, all_loaded: bool
 ) -> dict[str, list[str]]:
     """A model that fails to load keeps its name, or else another of that name would get its real money."""
-    stored = _HOLDERS.get(database) or {}
     holders = dict(present)
     if not all_loaded:
         for name, before in stored.items():
             holders[name] = sorted((Counter(before) | Counter(holders.get(name, ()))).elements())
-    if holders != stored:
-        _HOLDERS.put(database, holders)
     return holders
 
 

@@ -128,3 +128,17 @@ def test_name_that_two_plugins_had_goes_to_neither_while_one_fails_to_load(direc
     direct_sandbox.restart(trader_plugins=str(second))
     direct_sandbox.tick()
     assert direct_sandbox.exchange.orders
+
+
+def test_slate_from_a_shell_without_the_plugin_does_not_free_its_name(direct_sandbox, table):
+    path = plugin()
+    direct_sandbox.restart(trader_protocol=LIVE, trader_plugins=str(path))
+    table(f"{list_event(direct_sandbox)[0]},0.60,{START}")
+    direct_sandbox.tick()
+    path.write_text("from trader.api import")
+
+    direct_sandbox.restart(trader_plugins="")
+    direct_sandbox.daemon.slate()
+    direct_sandbox.restart(trader_plugins=str(path))
+    direct_sandbox.tick()
+    assert not direct_sandbox.exchange.orders
