@@ -19,7 +19,7 @@ from wire.errors import BadInput
 from wire.paths import user_path
 from wire.text import decode
 
-RULE_VERSION = 3
+RULE_VERSION = 4
 """Raise it with any change to the code that would decide or size differently."""
 
 NAME = re.compile(r"[a-z][a-z0-9_-]{0,31}")

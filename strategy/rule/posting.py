@@ -8,7 +8,7 @@ from markets.orders import Placement
 from markets.skips import Reason
 from strategy.accounting.position import Order, Position
 from strategy.rule.config import RuleConfig
-from strategy.rule.opportunity import Opportunity
+from strategy.rule.opportunity import Opportunity, Route
 from strategy.rule.signal import Decision, Signal
 
 TOLERANCE = CENT
@@ -23,10 +23,16 @@ def why_pull(position: Position, order: Order, opportunity: Opportunity) -> Reas
         return None
     if order.starters != opportunity.game.starters:
         return Reason.STARTER_CHANGED
-    route = opportunity.route(position.ticker, position.side)
-    if route and order.mid - route.mid > TOLERANCE:
+    if any(order.mid - route.mid > TOLERANCE for route in _routes_of(position, opportunity)):
         return Reason.MARKET_FELL
     return None
+
+
+def _routes_of(position: Position, opportunity: Opportunity) -> list[Route]:
+    """Its own, or if the bet is now priced without that contract, the sound ones to the same outcome."""
+    if own := opportunity.route(position.ticker, position.side):
+        return [own]
+    return [route for route in opportunity.routes if route.outcome == position.outcome and not route.flaw]
 
 
 def why_not_post(signal: Signal, positions: Iterable[Position], rule: RuleConfig) -> Reason | None:

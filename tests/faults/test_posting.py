@@ -164,6 +164,16 @@ def test_bid_that_a_falling_market_filled_is_not_added_to(maker):
     assert [order.state for order in maker.exchange.orders] == [OrderState.FILLED]
 
 
+def test_fall_is_seen_in_the_other_clubs_contract_when_the_bids_own_is_halted(maker):
+    game = early_game(maker)
+    maker.tick()
+    maker.exchange.set_status(game.home, "inactive")
+    maker.quote(game.away, "0.55", "0.56")
+    maker.tick()
+    maker.tick()
+    assert (len(maker.exchange.orders), resting(maker)) == (1, [])
+
+
 def test_bid_that_would_cross_on_arrival_is_refused_and_buys_nothing(maker):
     game = early_game(maker)
 
