@@ -52,12 +52,17 @@ class ShippedGames:
         series = our_name(contract.series)
         sport = next((sport for league, sport in self._leagues.items() if series.startswith(league)), None)
         code = event_code(contract.ticker)
-        if sport is None or not _OF_A_GAME.match(code):
+        if sport is None:
             return Offer(contract)
         if game := self._games.get(code):
             return Offer(contract, game, objection=market.objections.get(game.id, Reason.NO_FORECAST))
         if sport.name not in market.schedules.by_sport:
             return Skip(Reason.NO_SCHEDULE)
+        if not _OF_A_GAME.match(code):
+            # A family lists its series a few at a time, and may yet find this to be one of its futures.
+            is_shipped = any(series in family.series for family in sport.families)
+            was_refused = contract.event in market.unlinked
+            return Skip(Reason.NO_LISTING) if is_shipped and not was_refused else Offer(contract)
         if sport.families[0].name not in market.listed_families:
             return Skip(Reason.NO_LISTING)
         return self._unlinked.get(code) or Offer(contract)
