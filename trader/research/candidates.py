@@ -61,7 +61,7 @@ def judge_candidates(
     if forecasts:
         candidates[forecasts] = from_csv(study, forecasts, frozen)
     if model and not (model.is_file() or any(model.glob("*.json"))) and not model.suffix:
-        candidates[model] = _users(database, str(model), study, trial)
+        candidates[model] = _users(database, str(model), study, trial, competition)
     elif model and model.suffix == ".py":
         raise BadInput(f"Set TRADER_PLUGINS={model}, and give --model the name of the model in it.")
     elif model:
@@ -76,11 +76,13 @@ def judge_candidates(
     return rulings
 
 
-def _users(database: Database, name: str, rival: AnyStudy, trial: Trial) -> dict[Key, Opinion]:
+def _users(
+    database: Database, name: str, rival: AnyStudy, trial: Trial, competition: str | None
+) -> dict[Key, Opinion]:
     study = find_study(name)
     if set(study.series) != set(rival.series):
         raise BadInput(f"{name} forecasts other bets. `trader research walk-forward {name}` scores it.")
-    return {p.key: p.pmf for p in predict(study, study.history(database, trial.last, None), trial)}
+    return {p.key: p.pmf for p in predict(study, study.history(database, trial.last, competition), trial)}
 
 
 @contextmanager
