@@ -26,10 +26,10 @@ class Game(Struct, frozen=True, kw_only=True, tag=True, omit_defaults=True):
     """What is known of a game before it starts."""
 
     day: date
-    """The local date, as in Kalshi's ticker."""
+    """The local date, as in Kalshi's ticker. In football it can be a day off the ticker's."""
     away: str
     home: str
-    """A club's code, such as `BOS`. In a sport of your own, spell it as Kalshi's tickers do."""
+    """Such as `BOS` or `Man United`. In a sport of your own, spell it as Kalshi's tickers do."""
     neutral: bool = False
     """Whether the game is on neutral ground. It is never set in baseball, which has `park`."""
 
@@ -41,11 +41,19 @@ class Game(Struct, frozen=True, kw_only=True, tag=True, omit_defaults=True):
     extra: Mapping[str, Any] = {}
     """Anything else that was known before the start, in types that JSON has."""
 
-    # In baseball, Stakebook fills these in. Players are MLBAM ids, as in Statcast.
+    # In baseball and football, Stakebook fills these in.
     shipped: float = 0.5
     """The shipped model's chance that the home club wins."""
     features: Mapping[str, float] = {}
-    """The shipped model's terms, such as `starter`. They add up to the log-odds of `shipped`."""
+    """What it made that from. Baseball's, such as `starter`, add up to the log-odds of `shipped`."""
+
+    # In football only.
+    shipped_chances: Mapping[str, float] = {}
+    """The shipped model's three chances, by `home`, `"TIE"` and `away`, as `forecast` returns them."""
+    competition: str = ""
+    """A league's code, such as `E0`, or an international's tournament, such as `Friendly`."""
+
+    # In baseball only. Players are MLBAM ids, as in Statcast.
     away_starter: int | None = None
     home_starter: int | None = None
     away_lineup: tuple[int, ...] = ()
@@ -78,6 +86,7 @@ class Model(ABC):
 
     Every run makes a new instance in a process of its own, whose working folder is that of your file.
     The instance is given the finished games in order, and is asked about a game only before its result.
+    In football, each league has a run of its own, and the internationals have another.
     """
 
     name: ClassVar[str]
@@ -105,5 +114,5 @@ class Model(ABC):
         """The chance that the home club wins, or None to pass.
 
         To price other contracts of the event too, give each one's chance by the last part of its ticker:
-        `{game.home: 0.5, "TIE": 0.2, game.away: 0.3}`.
+        `{game.home: 0.5, "TIE": 0.2, game.away: 0.3}`. A model of football gives just those three.
         """

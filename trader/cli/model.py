@@ -17,14 +17,17 @@ Families = Annotated[str | None, typer.Argument(help="Without one, every family 
 @app.command()
 def new(
     name: Annotated[str, typer.Argument(help="Of its family and its paper portfolio, such as mine.")],
+    sport: Annotated[
+        str, typer.Option(metavar="NAME", help="baseball, which is the default, or football (soccer).")
+    ] = "",
     series: Annotated[
-        str, typer.Option(metavar="TICKER", help="For a sport other than MLB, such as KXNFLGAME.")
+        str, typer.Option(metavar="TICKER", help="For any other sport, such as KXNFLGAME.")
     ] = "",
 ) -> None:
     """Write NAME.py, a model that runs as it is."""
     from trader.user_models.starter import starter_files
 
-    files = starter_files(name, series)
+    files = starter_files(name, sport, series)
     for path in files:
         if path.exists():
             raise BadInput(f"{path} exists. Choose another name, or move it.")
@@ -32,6 +35,8 @@ def new(
         options.save(path, text.encode())
         typer.echo(f"Wrote {path}")
     typer.echo(f"Set TRADER_PLUGINS={next(iter(files))}, and the next tick trades it on paper.")
+    if sport:
+        typer.echo(f"TRADER_SPORTS must include {sport.lower()}.")
 
 
 @app.command()

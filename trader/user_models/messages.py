@@ -7,7 +7,7 @@ from msgspec import Meta, Struct, field
 from trader.api import FinishedGame, Game, Model
 
 Chances: TypeAlias = dict[str, Annotated[float, Meta(ge=0, le=1)]]
-"""By the last part of a contract's ticker. The home club's is always there."""
+"""By club, or by the last part of a contract's ticker. The home club's is always there."""
 Stamp: TypeAlias = tuple[int, int]
 """A file's size and the time of its last change."""
 

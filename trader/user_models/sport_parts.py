@@ -19,6 +19,10 @@ SHIPPED_SPORTS = {
         "trader.user_models.baseball.pricer:BaseballPricer",
         "trader.user_models.baseball.study:BaseballStudy",
     ),
+    "football": Parts(
+        "trader.user_models.football.pricer:FootballPricer",
+        "trader.user_models.football.study:FootballStudy",
+    ),
 }
 _OWN_SPORT = Parts(
     "trader.user_models.own_sport.pricer:OwnSportPricer",

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import date, timedelta
 from pathlib import Path
+from typing import NoReturn
 
 from msgspec.structs import replace
 
@@ -37,7 +38,7 @@ class UsersStudy:
     def own_files(self) -> Collection[str]:
         return self._model.consulted
 
-    def fit(self, history: object) -> object:
+    def fit(self, history: object) -> NoReturn:
         raise BadInput(f"{self.model_file} is your own model. It learns as it runs, and has no file to fit.")
 
     def card(self, models: Path) -> Card:

@@ -26,6 +26,7 @@ from trader.user_models.file_watch import FileWatch
 from trader.user_models.messages import Chances, Declared, Plugin, Reply, Request
 
 _ROUNDING = 0.005
+"""How far a chance moves when it is rounded to a cent."""
 
 
 class _Misuse(Exception):
@@ -109,15 +110,26 @@ def _chances(said: object, game: Game) -> Chances | None:
     if said is None:
         return None
     chances: Mapping[str, Any] = said if isinstance(said, Mapping) else {game.home: said}
+    if fault := _fault(chances, game):
+        raise _Misuse(f"`forecast` gave {said!r:.80} for {game.away} at {game.home} on {game.day}. {fault}")
+    whole = sum(map(float, chances.values())) if game.shipped_chances else 1
+    return {outcome: float(chance) / whole for outcome, chance in chances.items()}
+
+
+def _fault(chances: Mapping[str, Any], game: Game) -> str | None:
+    """Where the shipped model lists every way that the game can end, a model must price just those."""
     if not all(map(_is_chance, chances.values())):
-        fault = "A chance is a number from 0 to 1"
-    elif game.home not in chances:
-        fault = f"It must have the chance of {game.home}"
-    elif sum(map(float, chances.values())) > 1 + _ROUNDING:
-        fault = "The chances add up to more than 1"
-    else:
-        return {outcome: float(chance) for outcome, chance in chances.items()}
-    raise _Misuse(f"`forecast` gave {said!r:.80} for {game.away} at {game.home} on {game.day}. {fault}")
+        return "A chance is a number from 0 to 1"
+    total = sum(map(float, chances.values()))
+    if not game.shipped_chances:
+        if game.home not in chances:
+            return f"It must have the chance of {game.home}"
+        return "The chances add up to more than 1" if total > 1 + _ROUNDING else None
+    if chances.keys() != game.shipped_chances.keys():
+        return f"It must be a dict with just the keys {', '.join(map(repr, game.shipped_chances))}"
+    if abs(total - 1) > _ROUNDING * len(chances):
+        return f"The chances add up to {total:.3g}, and must add up to 1"
+    return None
 
 
 def _is_chance(value: object) -> bool:

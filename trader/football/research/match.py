@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, timedelta
 from functools import cache, partial
 
@@ -14,6 +14,7 @@ from sports.football.competitions import COMPETITIONS
 from sports.football.records import BET365, INTERNATIONAL, PINNACLE, Market, Match, Odds
 from strategy.evaluation.prediction import Key, Opinion, OverUnder, Prediction
 from strategy.football import dixoncoles, forecasts
+from strategy.football.features import Preview
 from strategy.football.grid import Grid, margin
 from strategy.football.model_state import History
 from strategy.football.strengths import Strengths
@@ -37,11 +38,16 @@ class MatchStudy(FootballStudy):
         self.columns = ("date", "home", "away", *chances)
 
     def _walk(self, past: Past, history: History, trial: Trial) -> Iterator[Prediction]:
+        return self._predictions(history, trial, self.previews(past, history, trial))
+
+    def _predictions(
+        self, history: History, trial: Trial, previews: Iterable[tuple[Match, Preview]]
+    ) -> Iterator[Prediction]:
         results = [
             (match.day, actual) for match in history.matches if (actual := self._actual(match)) is not None
         ]
         textbook = cache(partial(_textbook, history.matches))
-        for match, found in self.previews(past, history, trial):
+        for match, found in previews:
             pmf, actual = self._chances(found), self._actual(match)
             if pmf is None or actual is None:
                 continue
