@@ -285,11 +285,14 @@ def _limit_left_on_paper(rule: RuleConfig) -> str | None:
     """A limit on a live family's own portfolio looks as if it limited that family's real money."""
     live = rule.for_portfolio(rule.portfolios[rule.live_portfolio])
     for family in rule.live_families:
-        for key, limit in rule.portfolios.get(family, PortfolioConfig()).limits.items():
+        own = rule.portfolios.get(family, PortfolioConfig())
+        flat = {} if own.flat_stake is None else {"max_bet": own.flat_stake}
+        for key, limit in (own.limits | flat).items():
             real = getattr(live, key)
             if real is None or _TIGHTER[key](limit, real) != real:
+                written = "flat_stake" if key in flat else key
                 return (
-                    f"portfolios.{family}.{key} limits paper alone, and real money would trade {family} "
+                    f"portfolios.{family}.{written} limits paper alone, and real money would trade {family} "
                     f"without it. Set portfolios.{rule.live_portfolio}.{key} as well, or remove it"
                 )
     return None

@@ -142,3 +142,10 @@ def test_slate_from_a_shell_without_the_plugin_does_not_free_its_name(direct_san
     direct_sandbox.restart(trader_plugins=str(path))
     direct_sandbox.tick()
     assert not direct_sandbox.exchange.orders
+
+
+def test_flat_stake_on_a_live_models_own_portfolio_is_refused_unless_real_money_is_held_to_it():
+    protocol = f"{LIVE}; portfolios.mine.flat_stake = 2"
+    with pytest.raises(BadInput, match=r"mine\.flat_stake limits paper alone.*portfolios\.strict\.max_bet"):
+        load_rule(protocol)
+    assert load_rule(f"{protocol}; portfolios.strict.max_bet = 2").portfolios["mine"].flat_stake == 2
