@@ -78,6 +78,8 @@ class ListedGame(Contest, frozen=True, kw_only=True):
     """One that no shipped sport knows. The exchange lists it, and a user's forecast gives its start."""
 
     name: str
+    is_future: bool = False
+    """It is a shipped sport's season future, which the shipped model is not pricing now."""
 
     @property
     def title(self) -> str:

@@ -83,3 +83,11 @@ def test_seasons_future_gets_no_real_money_before_its_family_has_listed_it(
     table(f"{ticker},0.60,2026-09-01 12:00 ET")
     sandbox.tick()
     assert len(sandbox.exchange.orders) == orders
+
+
+def test_seasons_future_trades_only_on_paper_while_no_season_is_simulated(direct_sandbox, table):
+    (ticker,) = list_event(direct_sandbox, "KXMLBPLAYOFFS-26", ["BOS"])
+    table(f"{ticker},0.60,2026-09-01 12:00 ET")
+    assert direct_sandbox.tick().skips == {Reason.GATE_CLOSED: 1}
+    assert not direct_sandbox.exchange.orders
+    assert list(direct_sandbox.held("paper/mine")) == [ticker]

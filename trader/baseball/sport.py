@@ -8,6 +8,7 @@ import structlog
 
 from db.database import Database
 from markets.contract import Contract
+from markets.kalshi import baseball_futures
 from markets.kalshi.baseball import WINNER_SERIES
 from markets.kalshi.client import KalshiClient
 from markets.kalshi.history import contracts_closing_since
@@ -52,6 +53,7 @@ class _Schedule(Schedule):
 
 class Baseball:
     name = "baseball"
+    futures_series: Sequence[str] = baseball_futures.SERIES
 
     def __init__(self, settings: Settings, network: Network, database: Database) -> None:
         self._settings, self._network, self._database = settings, network, database

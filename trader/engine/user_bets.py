@@ -68,7 +68,7 @@ def with_user_bets(
 
     now = clock.now()
     starts = [(each.offer.contract, each.link.start) for each in priced if not each.offer.game]
-    games = listed_games([(contract, start) for contract, start in starts if start], database, now)
+    games = listed_games([(contract, start) for contract, start in starts if start], sports, database, now)
     bets: dict[str, tuple[Contest, list[_Priced]]] = {}
     for each in priced:
         if game := each.offer.game or games.get(each.link.game):

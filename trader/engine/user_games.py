@@ -90,7 +90,7 @@ def is_after_tickers_date(start: datetime, ticker: str) -> bool:
 
 
 def listed_games(
-    starts: Collection[tuple[Contract, datetime]], database: Database, now: datetime
+    starts: Collection[tuple[Contract, datetime]], sports: Iterable[Sport], database: Database, now: datetime
 ) -> Mapping[str, ListedGame]:
     """By id, the games of these contracts that are still to come, each with its earliest start.
 
@@ -110,7 +110,16 @@ def listed_games(
     known = ahead | coming | begun
     if known != stored:
         _STARTS.put(database, known)
+    futures_series = {series for sport in sports for series in sport.futures_series}
+    futures = {game_id(contract) for contract, _ in starts if our_name(contract.series) in futures_series}
     return {
-        game: ListedGame(id=game, sport="other", day=eastern_day(start), start=start, name=titles[game])
+        game: ListedGame(
+            id=game,
+            sport="other",
+            day=eastern_day(start),
+            start=start,
+            name=titles[game],
+            is_future=game in futures,
+        )
         for game, start in coming.items()
     }

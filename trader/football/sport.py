@@ -1,5 +1,6 @@
 """Football, as the tick sees it."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 import structlog
@@ -36,6 +37,7 @@ log = structlog.get_logger()
 
 class Football:
     name = "football"
+    futures_series: Sequence[str] = ()
 
     def __init__(self, settings: Settings, network: Network, database: Database) -> None:
         self._settings, self._network, self._database = settings, network, database

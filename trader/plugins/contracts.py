@@ -80,6 +80,8 @@ class Sport(Protocol):
 
     name: str
     families: Sequence[Family]
+    futures_series: Sequence[str]
+    """The Kalshi series of its season futures, which no model may trade with real money."""
 
     def schedule(self) -> Schedule:
         """Fetch it afresh, or raise `FeedError`. Stores nothing."""

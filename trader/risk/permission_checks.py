@@ -1,7 +1,7 @@
 """The pre-trade checks of whether a portfolio may trade a bet now. Each returns why it fails, or None."""
 
 from markets.skips import Reason
-from sports.game import Game, LeagueSeason
+from sports.game import Game, LeagueSeason, ListedGame
 from strategy.rule.opportunity import has_lapsed, is_for_portfolio, window_flaw
 from trader.risk.proposal import Candidate, Proposal
 
@@ -46,7 +46,8 @@ def promotion_allows_family(bet: Candidate) -> Reason | None:
         return Reason.NEUTRAL_GROUND if is_neutral and bet.config.promoted else None
     may_trade = opportunity.family in families or opportunity.family in bet.rule.live_families
     # A season's futures are only ever traded on paper.
-    promoted = may_trade and not isinstance(game, LeagueSeason)
+    is_future = isinstance(game, LeagueSeason) or (isinstance(game, ListedGame) and game.is_future)
+    promoted = may_trade and not is_future
     if promoted and is_neutral:
         return Reason.NEUTRAL_GROUND if bet.config.promoted else None
     if bet.config.promoted in (None, promoted):
