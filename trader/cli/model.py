@@ -93,9 +93,11 @@ def card(
     ] = None,
 ) -> None:
     """Coefficients, training span, held-out scores and limits."""
-    from trader.research.cards import card_markdown
+    from trader.research.cards import card_markdown, traded_card
+    from trader.settings import load_settings
 
-    cards = dict.fromkeys(card_markdown(name, models) for name in _chosen(family))
+    write = card_markdown if models else traded_card
+    cards = dict.fromkeys(write(name, models or load_settings().models) for name in _chosen(family))
     typer.echo("\n\n".join(cards))
 
 

@@ -5,13 +5,15 @@ from pathlib import Path
 from strategy.modelfile import folder_of
 from trader.plugins.card import Table
 from trader.plugins.study import find_study
-from trader.settings import load_settings
 
 
-def card_markdown(family: str, models: Path | None = None) -> str:
-    """Without a folder, of the model that trades."""
-    study = find_study(family)
-    card = study.card(models or folder_of(study.model_file, load_settings().models))
+def traded_card(family: str, refits: Path) -> str:
+    """Of the refit in that folder, or else of the shipped model."""
+    return card_markdown(family, folder_of(find_study(family).model_file, refits))
+
+
+def card_markdown(family: str, models: Path) -> str:
+    card = find_study(family).card(models)
     blocks = (
         f"# {card.title}",
         f"Fitted on {card.fitted_on}.\nChecksum `{card.checksum}`.",

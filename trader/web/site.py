@@ -1,6 +1,7 @@
 """The site's pages and files, for the server and for `trader publish` alike."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from importlib.resources import files
 from typing import NamedTuple, Protocol
 
@@ -95,7 +96,7 @@ class Site:
             "seasons": slate.seasons,
             "races": slate.races,
             "charts": charts,
-            "card": card,
+            "card": partial(card, settings=settings),
             "MODES": formats.MODES,
             "STATUSES": list(PositionStatus),
             "ENOUGH_GAMES": ENOUGH_GAMES,

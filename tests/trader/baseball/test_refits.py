@@ -8,6 +8,7 @@ from strategy.accounting import entries
 from strategy.baseball.ratings import Ratings
 from strategy.baseball.winner import WinnerModel
 from strategy.modelfile import FROZEN, freeze, thaw
+from tests.trader.web.visitor import Visitor
 from trader.engine.daemon import Daemon
 from trader.settings import Settings
 
@@ -43,3 +44,14 @@ def test_folder_with_no_model_file_is_refused_and_the_shipped_model_does_not_sta
     with closing(Daemon(settings, sandbox.clock)) as daemon:
         assert "mistyped is not a folder that `trader model fit`" in daemon.tick().failures[0].message
     assert not sandbox.entries(entries.ForecastEntry)
+
+
+def test_site_shows_the_card_of_the_refit_that_its_settings_name(sandbox, tmp_path):
+    refit(tmp_path, "winner", WinnerModel, home=3.0)
+    sandbox.restart(trader_models=str(tmp_path))
+    sandbox.tick()
+    with Visitor(sandbox) as visitor:
+        assert (
+            thaw("winner", WinnerModel, tmp_path).checksum
+            in visitor.read("/model").partition("Checksum")[2][:70]
+        )

@@ -1,15 +1,16 @@
 import pytest
 
 from strategy import source
+from strategy.modelfile import FROZEN
 from trader.plugins.contracts import models_of
 from trader.plugins.registry import SPORTS, family_names, load, load_family
-from trader.research.cards import card_markdown
+from trader.research.cards import traded_card
 
 
 @pytest.mark.parametrize("name", family_names())
 def test_registered_family_has_that_name_and_a_card(name):
     assert load_family(name).name == name
-    title, fitted, *rest = card_markdown(name).split("\n\n")
+    title, fitted, *rest = traded_card(name, FROZEN).split("\n\n")
     assert (title[:2], fitted[:10]) == ("# ", "Fitted on ")
     assert any(block.startswith("Limits: ") for block in rest)
 
