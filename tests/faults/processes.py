@@ -10,6 +10,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from random import Random
 
+from msgspec.structs import replace
+
 from strategy.baseball import winner
 from strategy.baseball.ratings import Ratings
 from strategy.modelfile import thaw
@@ -41,7 +43,12 @@ class ModelledMarket(Market):
         self._model, self._ratings = thaw("winner", winner.WinnerModel).model, thaw("ratings", Ratings).model
 
     def opinion(self, listed):
-        return winner.p_home(self._model, self._ratings, listed.game.matchup)
+        matchup = listed.game.matchup
+        away, home = (
+            replace(team, roster=self.sandbox.league.roster_of(team.club))
+            for team in (matchup.away, matchup.home)
+        )
+        return winner.p_home(self._model, self._ratings, replace(matchup, away=away, home=home))
 
     def hours_ahead(self):
         """The clubs come round again within a real minute, and two games must not share a ticker."""

@@ -157,10 +157,13 @@ class League:
             return _reply(404, _NOT_FOUND)
         return _reply(game.feed_status, mlb_wire.feed(game.pk, game.result, game.start, game.code))
 
-    def _roster(self, team_id: int) -> httpx.Response:
-        club, first = BY_TEAM_ID.get(team_id), 9_500_000 + 100 * team_id
+    def roster_of(self, club: str) -> ActiveRoster | None:
+        first = 9_500_000 + 100 * BY_ABBREVIATION[club].team_id
         newcomers = ActiveRoster(tuple(range(first, first + 13)), tuple(range(first + 13, first + 26)))
-        active = self.rosters.get(club.abbreviation, newcomers) if club else None
+        return self.rosters.get(club, newcomers)
+
+    def _roster(self, team_id: int) -> httpx.Response:
+        active = self.roster_of(BY_TEAM_ID[team_id].abbreviation) if team_id in BY_TEAM_ID else None
         if active is None:
             return _reply(404, _NOT_FOUND)
         return _reply(200, mlb_wire.roster(team_id, active, self.names))
