@@ -30,6 +30,7 @@ def scenario(sandbox, ledger_format):
     """Synthetic games. It yields wherever the daemon ticks, and leaves one position open, with an order."""
     if ledger_format >= 2:
         yield from _corrections(sandbox)
+        yield from _block(sandbox)
     played, scratched = sandbox.game(hours=0.4), sandbox.game(size=2)
     sandbox.kalshi.inject(lost_reply, *CREATE)
     yield
@@ -66,6 +67,13 @@ def _corrections(sandbox):
     sandbox.lag_records(0)
     sandbox.finish(unreadable, Decimal("0.47"))
     sandbox.clock.sleep(24 * 3600)
+    yield
+
+
+def _block(sandbox):
+    sandbox.restart(trader_block="futures")
+    yield
+    sandbox.restart(trader_block=None)
     yield
 
 
