@@ -49,7 +49,8 @@ def test_site_has_no_key_and_ends_with_the_daemon(sandbox, number):  # noqa: F81
     assert httpx.get(f"{running['site']}/healthz", timeout=60).status_code == 200
     if (environment := Path(f"/proc/{running['site_pid']}/environ")).exists():
         assert "KALSHI_PRIVATE_KEY" in sandbox.environment
-        assert b"KALSHI_" not in environment.read_bytes()
+        names = [variable.partition(b"=")[0] for variable in environment.read_bytes().split(b"\0")]
+        assert b"PATH" in names and not [name for name in names if name.startswith(b"KALSHI_")]
     process.send_signal(number)
     finish(process)  # The site shares the log's pipe, so this waits for both.
     with pytest.raises(httpx.ConnectError):
