@@ -1,5 +1,6 @@
 """What is kept when books never stop moving, and what is refused when a feed sends too much."""
 
+import gc
 import gzip
 import tracemalloc
 from datetime import timedelta
@@ -11,8 +12,9 @@ import sqlalchemy as sa
 
 from db import schema
 from strategy.accounting import entries
-from tests.sandbox import NOON, Sandbox
+from tests.sandbox import CREATE, NOON, Sandbox
 from tests.trader.simulator import faults
+from trader.engine.session import Session
 from trader.research.quotes import Quote, store
 
 HUGE = "X" * 1_100_000
@@ -159,3 +161,15 @@ def test_junk_leaves_nothing_permanent_and_the_next_good_reply_is_traded(direct_
     assert (len(bodies) < 80, max(map(len, bodies)) < 5000) == (True, True)
     assert not any(b"X" * 400 in body for (body,) in rows(sandbox, sa.select(schema.state.c.body)))
     sandbox.verify()
+
+
+def test_tick_whose_order_failed_is_not_kept_in_memory(direct_sandbox):
+    def sessions():
+        gc.collect()
+        return sum(isinstance(each, Session) for each in gc.get_objects())
+
+    before = sessions()
+    direct_sandbox.game()
+    direct_sandbox.kalshi.inject(faults.status(500), *CREATE)
+    assert direct_sandbox.tick().failures
+    assert sessions() <= before

@@ -68,7 +68,7 @@ ALSO_WHILE_RESTING: tuple[Callable[[Candidate], Reason | None], ...] = (
 )
 
 
-class Approved(Struct, frozen=True, gc=False):
+class Approved(Struct, frozen=True):
     """An order that has passed every check. Only `check_order` makes one."""
 
     order: Proposal

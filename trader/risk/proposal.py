@@ -65,7 +65,7 @@ class AccountView(Struct, frozen=True, kw_only=True):
     rounding: CashRounding
 
 
-class Candidate(Struct, frozen=True, gc=False):
+class Candidate(Struct, frozen=True):
     """A bet that a portfolio has an order on, or wants one."""
 
     opportunity: Opportunity
@@ -82,7 +82,7 @@ class Candidate(Struct, frozen=True, gc=False):
         return is_named and family not in (self.conditions.promoted_families or ())
 
 
-class Proposal(Candidate, frozen=True, gc=False):
+class Proposal(Candidate, frozen=True):
     """A new order, sized, as of the moment that its intent would record."""
 
     signal: Signal
