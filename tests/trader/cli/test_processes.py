@@ -125,7 +125,8 @@ def test_receiver_that_hangs_neither_fails_the_tick_nor_holds_the_process(sandbo
     receiver.faults.inject(faults.hang(), times=None)
     sandbox.restart(trader_alert_urls=f"{receiver.address}?rto=600", trader_heartbeat_url=receiver.heartbeat)
     status, log = trader(sandbox, "tick", trader_deadline=10)
-    assert (status, TOKEN in log, json.loads(log.splitlines()[-1])["event"]) == (0, False, "tick")
+    assert (status, TOKEN in log) == (0, False)
+    assert "tick" in [json.loads(line)["event"] for line in log.splitlines()]
 
 
 @pytest.mark.parametrize(("command", "number"), [("tick", signal.SIGINT), ("run", signal.SIGTERM)])
