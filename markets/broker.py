@@ -12,7 +12,7 @@ from msgspec import Struct
 from markets.book import Book
 from markets.contract import Contract, Side
 from markets.fees import FeeTerms
-from markets.money import Count, Dollars, Price
+from markets.money import ZERO, Count, Dollars, Price
 from markets.orders import OrderState
 from markets.queue import Trade
 from markets.skips import Skip
@@ -49,6 +49,8 @@ class OrderReport(Struct, frozen=True, kw_only=True):
     shard: int | None = None
     updated: datetime | None = None
     """When it was last filled, changed or cancelled."""
+    fees: Dollars = ZERO
+    """On what has filled, if the exchange says."""
 
 
 class FillReport(Struct, frozen=True, kw_only=True):

@@ -239,6 +239,7 @@ def _order_report(row: replies.Order, now: datetime) -> OrderReport:
         created=(row.created_time or now).astimezone(UTC),
         shard=row.exchange_index,
         updated=row.last_update_time and row.last_update_time.astimezone(UTC),
+        fees=(row.taker_fees_dollars or ZERO) + (row.maker_fees_dollars or ZERO),
     )
 
 

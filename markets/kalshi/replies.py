@@ -220,6 +220,8 @@ class Order(Purchase):
     remaining_count_fp: Amount
     exchange_index: int | None = None
     last_update_time: Stamp = None
+    taker_fees_dollars: Extra = None
+    maker_fees_dollars: Extra = None
 
 
 class Orders(Page):

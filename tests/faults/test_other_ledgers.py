@@ -8,10 +8,11 @@ from decimal import Decimal as D
 import pytest
 
 from markets.contract import Side
+from markets.fees import FeeTerms
 from markets.orders import OrderState
 from markets.skips import Reason
 from strategy.accounting import entries
-from tests.sandbox import CREATE
+from tests.sandbox import CREATE, FEES
 from tests.trader.simulator import faults
 from trader.risk.halts import ACTIVE
 
@@ -258,3 +259,29 @@ def test_lost_ledgers_open_bets_count_toward_the_day_whatever_date_the_exchange_
 
     sandbox.tick(hours=13)
     assert staked(sandbox) > 25
+
+
+def start_afresh(sandbox):
+    lose_database(sandbox)
+    sandbox.tick(minutes=20)
+    sandbox.daemon.resume()
+
+
+def test_lost_ledgers_orders_count_with_the_fees_that_they_paid(sandbox):
+    for _ in range(3):
+        sandbox.game(0.66, fees=FeeTerms(FEES.kind, D(2)))
+    sandbox.tick()
+    start_afresh(sandbox)
+    sandbox.game(0.645)
+    sandbox.tick()
+    assert len(sandbox.exchange.orders) == 4
+    assert 25 - D("0.5175") < sum(fill.count * fill.price + fill.fee for fill in sandbox.exchange.fills) <= 25
+
+
+def test_lost_ledgers_bet_that_the_operator_sold_is_not_bought_again(sandbox):
+    game = sandbox.game()
+    sandbox.tick()
+    sandbox.exchange.place(game.home, Side.NO, D("0.52"), 5)
+    start_afresh(sandbox)
+    assert sandbox.tick().skips == {Reason.ACCOUNT: 1}
+    assert len(sandbox.exchange.orders) == 2

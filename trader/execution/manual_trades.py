@@ -21,6 +21,7 @@ def operators_games(executor: Executor, reading: Reading, private: Private, as_o
     ours = {position.ticker for position in executor.portfolio.open}
     tickers = [ticker for ticker, holding in reading.holdings.items() if holding.count and ticker not in ours]
     tickers += reading.statement.unreadable
+    tickers += private.inherited.tickers  # Even if flat, since the operator may have sold that ledger's bet.
     tickers += [order.ticker for order in reading.raised]
     tickers += [ticker for ticker, count in private.manual.items() if count]
     tickers += [order.ticker for order in reading.other_orders if order.state is OrderState.RESTING]

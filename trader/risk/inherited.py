@@ -44,7 +44,7 @@ class Inherited(Struct):
         self.found = {key: self.found.get(key, today) for key in self.unsettled}
 
     def settle(self, contracts: Mapping[str, Contract], journal: Journal, now: datetime) -> None:
-        """Each counts at its limit price and full fee. With no readable value, it counts as lost."""
+        """With no readable value, it counts as lost."""
         due = [
             (order, contract)
             for order in self.unsettled.values()
@@ -52,7 +52,7 @@ class Inherited(Struct):
         ]
         for order, contract in sorted(due, key=lambda pair: pair[1].settled_at or now):
             value = ZERO if contract.settlement is None else order.side.price(contract.settlement)
-            self.loss = max(ZERO, self.loss + order.filled * (unit_cost(order.price, ONE) - value))
+            self.loss = max(ZERO, self.loss + _paid(order) - order.filled * value)
             del self.unsettled[order.id]
             journal.file(f"settled:{order.id}", journal.seq)
 
@@ -69,7 +69,8 @@ class Inherited(Struct):
 
         def stake(order: OrderReport) -> Stake:
             """An open one counts toward the day on which it was found, since it may have been placed then."""
-            reported = reported_stake(order, now, is_open=is_open(order))
+            cost = _paid(order) + order.remaining * unit_cost(order.price, ONE)
+            reported = replace(reported_stake(order, now, is_open=is_open(order)), cost=cost)
             found = self.found.get(order.id)
             return replace(reported, placed=found) if found and reported.open else reported
 
@@ -80,6 +81,11 @@ class Inherited(Struct):
         if portfolio.peak <= ZERO:
             return portfolio.drawdown
         return portfolio.drawdown + self.loss / portfolio.peak
+
+
+def _paid(order: OrderReport) -> Dollars:
+    """At its limit price, with the standard taker's fee or the fee that was charged, whichever is more."""
+    return max(order.filled * unit_cost(order.price, ONE), order.filled * order.price + order.fees)
 
 
 def committed_by(stakes: Iterable[Stake], days: GameDays) -> Committed:

@@ -3,6 +3,7 @@ from datetime import timedelta
 from decimal import Decimal
 
 import pytest
+from msgspec.structs import replace
 
 from markets.broker import Rejected
 from markets.contract import Side
@@ -134,12 +135,20 @@ def test_250_resting_orders_are_all_seen_however_old_and_a_failed_page_is_an_err
         kalshi.broker.statement(kalshi.clock.now())
 
 
+def orders_and_fills(exchange):
+    orders = [
+        replace(each, fees=sum(fill.fee for fill in exchange.fills if fill.order_id == each.id))
+        for each in exchange.orders
+    ]
+    return orders, exchange.fills
+
+
 @pytest.mark.parametrize(("days", "archives"), [(3, 0), (10, 0), (20, 1), (90, 2)])
 def test_statement_is_whole_after_any_time_off(kalshi, days, archives):
     kalshi.broker.place(order("0.52", side=Side.NO))
     kalshi.clock.time += timedelta(days=days)
     statement = kalshi.broker.statement(START)
-    assert (statement.orders, statement.fills) == (kalshi.exchange.orders, kalshi.exchange.fills)
+    assert (statement.orders, statement.fills) == orders_and_fills(kalshi.exchange)
     assert statement.holdings[HOME].count == -10
     assert sum(path in ("/historical/orders", "/historical/fills") for path in kalshi.paths) == archives
 
@@ -152,7 +161,7 @@ def test_rows_read_twice_count_once_and_a_stale_read_does_not_win(kalshi):
     kalshi.faults.inject(rewrite(stale_copy), path="/orders", times=None)
     kalshi.faults.inject(rewrite(lambda body: body["fills"].append(body["fills"][0])), path="/fills")
     statement = kalshi.broker.statement(START)
-    assert (statement.orders, statement.fills) == (kalshi.exchange.orders, kalshi.exchange.fills)
+    assert (statement.orders, statement.fills) == orders_and_fills(kalshi.exchange)
 
 
 def test_other_subaccounts_are_left_out(kalshi):
