@@ -36,6 +36,8 @@ def check_cancels(sandbox, ledger):
 
 def _has_another_cause(sandbox, order, at, noticed):
     ours = any(at - IN_FLIGHT <= asked <= at + MOMENT for asked in sandbox.cancels_sent[order.client_id])
+    # A process that dies just before its cancel leaves cannot tell that from dying just after.
+    ours = ours or any(abs(crash - at) <= MOMENT for crash in sandbox.crashed_at)
     local = at.astimezone(EASTERN)
     maintenance = (local.weekday(), local.hour) == (3, 3) and local.minute <= 5
     arrived = next(each.created for each in sandbox.exchange.orders if each.client_id == order.client_id)

@@ -77,6 +77,7 @@ class AuditedSandbox(Sandbox):
         """The clubs that the operator has been told are blocked."""
         self.cancelled_by_hand, self.cancels_sent, self.pauses = {}, defaultdict(list), []
         """When each happened. The first two are by client id."""
+        self.crashed_at = []
         self.tickers = {}
         """By Kalshi's event."""
         self.first_of_this_ledger = 0
@@ -170,6 +171,7 @@ class AuditedSandbox(Sandbox):
             return action()
         except Crash:
             self.figures["crashes"] += 1
+            self.crashed_at.append(self.clock.now())
             self._dead = False
             self.restart()
 
