@@ -35,7 +35,7 @@ def test_creates_that_fill_behind_a_504_keep_the_caps_though_the_records_hide_th
         sandbox.game(0.645)
     sandbox.exchange.read_lag, sandbox.exchange.freshness_error = timedelta(minutes=30), error
     sandbox.kalshi.inject(faults.status(504, after_work=True), *CREATE, times=None)
-    for _ in range(8):
+    for _ in range(18):
         sandbox.tick(minutes=6)
     tickers = [order.ticker for order in sandbox.exchange.orders]
     assert 24 < staked(sandbox) <= 25 and len(tickers) == len(set(tickers))
@@ -63,6 +63,9 @@ def test_order_that_fills_unseen_just_before_it_expires_still_counts(sandbox):
     for _ in range(5):
         sandbox.game(0.645)
     sandbox.tick(minutes=15)
+    assert 12 < staked(sandbox) <= D("12.5")  # Half of the cap, since the records show none of it.
+    for _ in range(2):
+        sandbox.tick(minutes=31)
     assert 24 < staked(sandbox) <= 25
 
 
@@ -139,6 +142,7 @@ def test_records_that_never_move_cannot_take_more_than_the_open_cap(sandbox):
 
 def test_resting_orders_that_fill_unseen_cannot_take_more_than_the_open_cap(sandbox):
     sandbox.lag_records(10 * 24 * 60, admitted=False)
+    sandbox.restart(trader_protocol="open_cap = 0.3")
     for _ in range(4):
         games = [sandbox.game(0.645, size=1) for _ in range(4)]
         sandbox.tick()
@@ -149,7 +153,7 @@ def test_resting_orders_that_fill_unseen_cannot_take_more_than_the_open_cap(sand
         for game in games:
             sandbox.finish(game, home_value=0)
         sandbox.tick(hours=41)
-    assert 40 < staked(sandbox) <= 50
+    assert 15 < staked(sandbox) <= 30
 
 
 def test_absent_order_that_shows_after_its_position_was_let_go_of_halts(sandbox):

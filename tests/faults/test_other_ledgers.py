@@ -139,7 +139,7 @@ def test_new_ledger_waits_for_lagging_records_to_reach_its_start(sandbox):
     lose_database(sandbox)
     assert sandbox.tick().skips == {Reason.UNRECONCILED: 4}
     sandbox.tick(minutes=30)
-    assert (list(halts(sandbox)), len(sandbox.exchange.orders)) == (["strange_order"], 4)
+    assert (list(halts(sandbox)), len(sandbox.exchange.orders)) == (["strange_order"], 2)
 
 
 @pytest.mark.parametrize(("lag", "age"), [(10, 20), (180, 180)], ids=["lagging", "stopped at the backup"])
@@ -153,7 +153,66 @@ def test_restored_ledger_waits_for_the_records_to_reach_its_return(sandbox, lag,
     assert sandbox.tick().skips == {Reason.UNRECONCILED: 4}
     sandbox.lag_records(0)
     sandbox.tick()
-    assert (list(halts(sandbox)), len(sandbox.exchange.orders)) == (["strange_order"], 4)
+    assert (list(halts(sandbox)), len(sandbox.exchange.orders)) == (["strange_order"], 2)
+
+
+def hide_orders(sandbox, admitted, minutes):
+    sandbox.lag_records(minutes, admitted=admitted)
+    sandbox.clock.sleep(minutes * 60)
+
+
+@pytest.mark.parametrize("restored", [False, True], ids=["new", "restored"])
+@pytest.mark.parametrize("replies_lost", [False, True])
+@pytest.mark.parametrize(("admitted", "minutes"), [(False, 30), (True, 4)])
+def test_ledgers_that_cannot_see_each_other_share_the_caps(
+    sandbox, admitted, minutes, replies_lost, restored
+):
+    hide_orders(sandbox, admitted, minutes)
+    sandbox.tick()
+    if restored:
+        back_up()
+    if replies_lost:
+        sandbox.kalshi.inject(faults.status(504, after_work=True), *CREATE, times=None)
+    bet_a_days_cap(sandbox)
+    first = staked(sandbox)
+    lose_database(sandbox)
+    for _ in range(15):
+        sandbox.tick(minutes=minutes / 12)
+    assert 0 < first < staked(sandbox) <= 25
+    assert "strange_order" in halts(sandbox)
+
+
+def test_restored_ledger_shares_what_its_listed_orders_left_of_the_cap(sandbox):
+    for _ in range(2):
+        sandbox.game(0.645)
+    sandbox.tick()
+    hide_orders(sandbox, False, 30)
+    sandbox.tick()
+    back_up()
+    for _ in range(6):
+        sandbox.game()
+    sandbox.tick()
+    lose_database(sandbox)
+    sandbox.tick()
+    assert 20 < staked(sandbox) <= 25
+
+
+def test_rest_of_the_cap_is_used_once_the_records_show_our_orders(sandbox):
+    hide_orders(sandbox, False, 30)
+    bet_a_days_cap(sandbox)
+    assert sandbox.tick().skips[Reason.UNRECONCILED] == 2
+    for _ in range(2):
+        sandbox.tick(minutes=31)
+    assert (len(sandbox.exchange.orders), halts(sandbox)) == (4, {})
+
+
+def test_orders_that_never_arrived_hold_up_others_for_an_hour_at_most(sandbox):
+    sandbox.kalshi.inject(faults.lost_request, *CREATE, times=2)
+    bet_a_days_cap(sandbox)
+    sandbox.tick(minutes=55)
+    assert sandbox.exchange.orders == []
+    sandbox.tick(minutes=6)
+    assert len(sandbox.exchange.orders) == 2
 
 
 def test_cron_job_of_every_quarter_hour_trades_though_the_records_lag(sandbox):

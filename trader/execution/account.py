@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from db.ledger import Ledger
 from markets.broker import OrderReport, Payout
@@ -20,12 +20,10 @@ from trader.execution.payouts import Payouts, compare_trades
 from trader.execution.reconcile import Reading, reconcile
 from trader.risk.inherited import committed_by
 from trader.risk.proposal import AccountView
-from trader.risk.read_lag import LOOK_BACK, READ_LAG, UNADMITTED_LAG
-from trader.risk.stakes import own_stakes, unexplained_stakes
+from trader.risk.read_lag import LONG_LAG, LOOK_BACK, READ_LAG, UNADMITTED_LAG
+from trader.risk.stakes import own_stakes, unexplained_stakes, unlisted_stakes
 from wire.clock import eastern_day
 from wire.errors import Problem
-
-LONG_LAG = timedelta(hours=1)
 
 
 @dataclass(frozen=True)
@@ -69,6 +67,7 @@ class Account:
         self.ledger.keep(PRIVATE, private)  # The rounding remembers the first shortage of cash.
         return AccountView(
             stakes=stakes + private.inherited.stakes(foreign, holdings, now),
+            unlisted=unlisted_stakes(executor.portfolio, ours, now),
             has_strange_order=bool(strange_orders(self.ledger, foreign, {})),
             has_unreadable_order=bool(unreadable_orders(statement)),
             as_of=statement.as_of,

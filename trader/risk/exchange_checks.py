@@ -6,6 +6,8 @@ The order has already been sized to fit the ledger. A refusal here means that th
 from collections.abc import Callable, Iterable
 from decimal import Decimal
 
+from msgspec.structs import replace
+
 from markets.kalshi.tickers import event_code, game_day
 from markets.money import ZERO
 from markets.skips import Reason
@@ -95,6 +97,22 @@ def within_date_cap(order: Proposal, account: AccountView) -> Reason | None:
 def within_open_cap(order: Proposal, account: AccountView) -> Reason | None:
     still_open = (stake for stake in account.stakes if stake.open)
     return None if _fits(order, still_open, order.rule.open_cap) else Reason.OPEN_CAP
+
+
+def leaves_room_for_a_lost_ledger(order: Proposal, account: AccountView) -> Reason | None:
+    """Records that lack our latest orders would lack another ledger's too, so each takes half of the room."""
+    if not account.unlisted:
+        return None
+    this_order = Stake(
+        ticker=order.ticker,
+        side=order.signal.route.side,
+        count=order.plan.count,
+        cost=order.cost,
+        placed=eastern_day(order.now),
+    )
+    doubled = replace(account, stakes=[*account.stakes, *account.unlisted, this_order])
+    is_over = any(check(order, doubled) for check in (within_day_cap, within_date_cap, within_open_cap))
+    return Reason.UNRECONCILED if is_over else None
 
 
 def _on_bet(order: Proposal, account: AccountView) -> list[Stake]:

@@ -10,15 +10,14 @@ from msgspec.structs import replace
 
 from markets.broker import Holding, OrderReport
 from markets.contract import Contract
-from markets.fees import unit_cost
 from markets.kalshi.tickers import event_code, game_day
-from markets.money import ONE, ZERO, Dollars
+from markets.money import ZERO, Dollars
 from markets.skips import Reason
 from strategy.accounting.journal import Journal
 from strategy.accounting.portfolio import Portfolio
 from strategy.rule.limits import Committed, GameDays
 from trader.risk.read_lag import LOOK_BACK
-from trader.risk.stakes import Stake, reported_stake
+from trader.risk.stakes import Stake, paid, reported_stake
 
 
 class Inherited(Struct):
@@ -52,7 +51,7 @@ class Inherited(Struct):
         ]
         for order, contract in sorted(due, key=lambda pair: pair[1].settled_at or now):
             value = ZERO if contract.settlement is None else order.side.price(contract.settlement)
-            self.loss = max(ZERO, self.loss + _paid(order) - order.filled * value)
+            self.loss = max(ZERO, self.loss + paid(order) - order.filled * value)
             del self.unsettled[order.id]
             journal.file(f"settled:{order.id}", journal.seq)
 
@@ -69,8 +68,7 @@ class Inherited(Struct):
 
         def stake(order: OrderReport) -> Stake:
             """An open one counts toward the day on which it was found, since it may have been placed then."""
-            cost = _paid(order) + order.remaining * unit_cost(order.price, ONE)
-            reported = replace(reported_stake(order, now, is_open=is_open(order)), cost=cost)
+            reported = reported_stake(order, now, is_open=is_open(order))
             found = self.found.get(order.id)
             return replace(reported, placed=found) if found and reported.open else reported
 
@@ -81,11 +79,6 @@ class Inherited(Struct):
         if portfolio.peak <= ZERO:
             return portfolio.drawdown
         return portfolio.drawdown + self.loss / portfolio.peak
-
-
-def _paid(order: OrderReport) -> Dollars:
-    """At its limit price, with the standard taker's fee or the fee that was charged, whichever is more."""
-    return max(order.filled * unit_cost(order.price, ONE), order.filled * order.price + order.fees)
 
 
 def committed_by(stakes: Iterable[Stake], days: GameDays) -> Committed:

@@ -52,6 +52,7 @@ CHECKS: tuple[Check, ...] = (
     if_real(exchange.within_day_cap),
     if_real(exchange.within_date_cap),
     if_real(exchange.within_open_cap),
+    if_real(exchange.leaves_room_for_a_lost_ledger),
 )
 
 # The operator's games are not among these: counts differ for a moment after any part fill, and that

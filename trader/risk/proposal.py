@@ -52,6 +52,8 @@ class AccountView(Struct, frozen=True, kw_only=True):
     """The exchange account, read after our previous order."""
 
     stakes: Sequence[Stake]
+    unlisted: Sequence[Stake]
+    """Those of them that are our latest orders, which the records do not show yet."""
     has_strange_order: bool
     has_unreadable_order: bool
     """Any Stakebook ledger's. Its stake is not among `stakes`."""

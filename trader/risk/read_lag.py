@@ -4,6 +4,7 @@ from datetime import timedelta
 
 READ_LAG = timedelta(minutes=5)
 """How far past an event the exchange's records must be before their silence about it means anything."""
+LONG_LAG = timedelta(hours=1)
 UNADMITTED_LAG = timedelta(days=1)
 """How far the exchange's records may be behind the time that it gives for them."""
 LOOK_BACK = timedelta(days=4)

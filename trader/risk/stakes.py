@@ -1,7 +1,7 @@
 """What Stakebook has at stake in an exchange account, by ticker: the more of the exchange's word and ours."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime
 
 from msgspec import Struct
@@ -11,9 +11,11 @@ from markets.broker import Holding, OrderReport
 from markets.contract import Side
 from markets.fees import unit_cost
 from markets.money import ONE, ZERO, Count, Dollars
+from markets.orders import OrderState
 from strategy.accounting.portfolio import Portfolio
 from strategy.accounting.position import Order, Position, PositionStatus
 from strategy.rule.limits import UNRESOLVED, at_stake
+from trader.risk.read_lag import LONG_LAG, UNADMITTED_LAG
 from wire.clock import eastern_day
 
 
@@ -33,14 +35,18 @@ class Stake(Struct, frozen=True, kw_only=True):
     """Its order was sent, and the exchange has neither refused nor shown it."""
 
 
+def paid(order: OrderReport) -> Dollars:
+    """At its limit price, with the standard taker's fee or the fee that was charged, whichever is more."""
+    return max(order.filled * unit_cost(order.price, ONE), order.filled * order.price + order.fees)
+
+
 def reported_stake(report: OrderReport, now: datetime, *, is_open: bool) -> Stake:
     """An order as the exchange shows it. One that it dates in the future was placed by today."""
-    count = report.filled + report.remaining
     return Stake(
         ticker=report.ticker,
         side=report.side,
-        count=count,
-        cost=count * unit_cost(report.price, ONE),
+        count=report.filled + report.remaining,
+        cost=paid(report) + report.remaining * unit_cost(report.price, ONE),
         placed=eastern_day(min(report.created, now)),
         open=is_open,
     )
@@ -79,6 +85,20 @@ def own_stakes(
                 open=ours.open or is_held or any(stake.open for stake in theirs),
             )
     return stakes
+
+
+def unlisted_stakes(portfolio: Portfolio, listed: Collection[int], now: datetime) -> list[Stake]:
+    """Our orders since the last that the exchange lists. They show how far its records may be behind."""
+    last_listed = max(listed, default=0)
+    return [
+        intended_stake(position, order)
+        for position in portfolio.positions.values()
+        for order in position.orders
+        if order.id > last_listed
+        and at_stake(order)
+        # An absent order may never have arrived, so it is weaker evidence than one that was accepted.
+        and now - order.at < (LONG_LAG if order.state is OrderState.ABSENT else UNADMITTED_LAG)
+    ]
 
 
 def unexplained_stakes(
