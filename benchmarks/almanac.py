@@ -6,6 +6,7 @@ import sys
 import time
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import closing
 from itertools import zip_longest
 from pathlib import Path
 from statistics import median
@@ -15,11 +16,12 @@ import polars as pl
 from almanac.store import parts_folder
 from almanac.tables import SHIPPED
 from benchmarks.history import serve_files, unpack
-from benchmarks.measure import MEGABYTE, ROUNDS, Bench, Row, typical
+from benchmarks.measure import MEGABYTE, ROUNDS, Bench, Row, resident_megabytes, typical
 from benchmarks.peers import program
 from benchmarks.site import PAGE_MS, REQUESTS, milliseconds, tick_beside, visitor
 from benchmarks.world import MORNING, World
 from sports.baseball.accounts import PLAY_FIELDS, read_accounts
+from trader.ops.site_process import SiteProcess
 from trader.settings import Settings
 from trader.simulator.server import Server
 from trader.web.server import serving
@@ -147,7 +149,10 @@ def _pages(bench: Bench, folder: Path) -> Iterator[Row]:
                 cpu = 1000 * (time.process_time() - began) / REQUESTS
                 measured = f"{median(times):.0f} ms, {cpu:.0f} ms of CPU; first {times[0]:,.0f} ms"
                 yield Row(f"`{path}`", measured, f"{PAGE_MS} ms", median(times) < PAGE_MS)
-            yield tick_beside(world, daemon, url, paths)
+        own = daemon.settings.model_copy(update={"port": 0, "trader_almanac": settings.trader_almanac})
+        with closing(SiteProcess(own)) as site:
+            yield tick_beside(world, daemon, site.address, paths)
+            yield Row("The site's process after those visits", f"{resident_megabytes(site.pid):.0f} MB")
 
 
 def _cwevent(bench: Bench, events: Path) -> list[str | Path]:

@@ -3,7 +3,6 @@
 import gc
 import re
 import resource
-import subprocess
 import sys
 import threading
 from collections import Counter
@@ -12,7 +11,7 @@ from contextlib import closing
 
 import httpx
 
-from benchmarks.measure import PEAK_UNIT, Bench, Row
+from benchmarks.measure import PEAK_UNIT, Bench, Row, resident_megabytes
 from benchmarks.world import World
 from trader.alerts.outage import Outage
 from trader.engine.daemon import Daemon
@@ -71,7 +70,7 @@ def _run(ticks: int) -> None:
             if tally.total() in (ticks // 10, ticks):
                 gc.collect()
                 peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / PEAK_UNIT
-                site_memory = int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(site.pid)])) / 1024
+                site_memory = resident_megabytes(site.pid)
                 print(peak, site_memory, len(gc.get_objects()), threading.active_count(), replies.total())
             if tally.total() == ticks:
                 done.set()

@@ -60,6 +60,10 @@ def growth(work: str, large: object, time: float, memory: float) -> Row:
     return Row(work, measured, "10 times", max(time, memory) <= 10)
 
 
+def resident_megabytes(pid: int) -> float:
+    return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(pid)])) / 1024
+
+
 def sqlite(path: Path) -> str:
     return f"sqlite:///{path}"
 
