@@ -83,8 +83,13 @@ class Fetcher:
         progress: Mapping[str, Progress],
         resting: Iterable[tuple[Position, Order]],
         users: Sequence[UserFamily],
+        *,
+        remember: bool = False,
     ) -> MarketData:
-        """Forecast every game to come, link the contracts, and fetch books less our `resting` orders."""
+        """Forecast every game to come, link the contracts, and fetch books less our `resting` orders.
+
+        Only a tick may `remember` the starts that the users give, since a shell may be trying a draft.
+        """
         lister = Lister(self.venue, self.database, self.clock)
         bets: dict[str, ListedBet] = {}
         unlinked = dict(schedules.unreadable)
@@ -105,7 +110,9 @@ class Fetcher:
                         unlinked |= {c.event: link for c, link in links if isinstance(link, Skip)}
                         bets |= _with_contracts(bets, family, schedules.contests, links)
         market = MarketData(schedules, unlinked, bets, {}, objections, listed)
-        market = with_user_bets(market, users, self.sports, lister, self.database, self.clock, self.failures)
+        market = with_user_bets(
+            market, users, self.sports, lister, self.database, self.clock, self.failures, remember
+        )
         # Last, so that no slow model makes them stale.
         books = self._books(market.bets.values())
         for position, order in resting:

@@ -111,7 +111,7 @@ class Tick:
                 with session.failures.isolate(_PROTOCOL):
                     check_families(session.writer.rule, [*models, *session.user_models])
             resting = session.real.exposure.resting if session.real else ()
-            market = self.fetcher.markets(schedules, progress, resting, users)
+            market = self.fetcher.markets(schedules, progress, resting, users, remember=True)
             session.headline.warnings += mistakes(market.user_skips)
             recorder.record_forecasts(market)
             promoted = live_families(session.ledger.database, models, session.writer.rule.live_families)

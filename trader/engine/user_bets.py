@@ -47,6 +47,7 @@ def with_user_bets(
     database: Database,
     clock: Clock,
     failures: Failures,
+    remember: bool,
 ) -> MarketData:
     """`market` has the shipped families' bets, and no books yet."""
     if not families:
@@ -67,8 +68,8 @@ def with_user_bets(
                 answered.append(family.name)
 
     now = clock.now()
-    starts = [(each.offer.contract, each.link.start) for each in priced if not each.offer.game]
-    games = listed_games([(contract, start) for contract, start in starts if start], sports, database, now)
+    starts = [(p.offer.contract, p.link.start) for p in priced if p.link.start and not p.offer.game]
+    games = listed_games(starts, sports, database, now, remember)
     bets: dict[str, tuple[Contest, list[_Priced]]] = {}
     for each in priced:
         if game := each.offer.game or games.get(each.link.game):

@@ -29,13 +29,13 @@ def user_families(
 ) -> list[UserFamily]:
     """Those that can be loaded. One that cannot is a failure of its own, and spoils no other.
 
-    Only a tick may `remember` who has each name, since a shell may not have the settings that the ticks have.
+    Only a tick may `remember` their names and answers, since a shell may not have the ticks' settings.
     """
     present: dict[str, list[str]] = defaultdict(list)
     loaded = []
     for source in sources:
         with failures.isolate(f"{USERS_STEP} {source.name}"):
-            for user in source.models():
+            for user in source.models(remember):
                 present[user.name].append(source.name)
                 step = f"{USERS_STEP} {source.name if name_flaw(user.name) else user.name}"
                 with failures.isolate(step):

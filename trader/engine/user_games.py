@@ -90,7 +90,11 @@ def is_after_tickers_date(start: datetime, ticker: str) -> bool:
 
 
 def listed_games(
-    starts: Collection[tuple[Contract, datetime]], sports: Iterable[Sport], database: Database, now: datetime
+    starts: Collection[tuple[Contract, datetime]],
+    sports: Iterable[Sport],
+    database: Database,
+    now: datetime,
+    remember: bool,
 ) -> Mapping[str, ListedGame]:
     """By id, the games of these contracts that are still to come, each with its earliest start.
 
@@ -108,7 +112,7 @@ def listed_games(
     coming = {game: start for game, start in earliest.items() if start > now}
     ahead = {game: earliest.get(game, start) for game, start in stored.items() if start > now}
     known = ahead | coming | begun
-    if known != stored:
+    if remember and known != stored:
         _STARTS.put(database, known)
     futures_series = {series for sport in sports for series in sport.futures_series}
     futures = {game_id(contract) for contract, _ in starts if our_name(contract.series) in futures_series}

@@ -29,7 +29,7 @@ class ForecastTable:
         self._place = settings.trader_forecasts.get_secret_value()
         self._network = network
 
-    def models(self) -> Sequence[UserModel]:
+    def models(self, remember: bool) -> Sequence[UserModel]:
         if not self._place:
             return []
         from trader.forecast_table.rows import read_models  # A tick with no table loads no reader of tables.

@@ -62,5 +62,5 @@ class ModelSource(Protocol):
 
     name: str
 
-    def models(self) -> Sequence[UserModel]:
-        """Asked in every tick. Empty if the operator has set up none."""
+    def models(self, remember: bool) -> Sequence[UserModel]:
+        """Asked in every tick. Empty if the operator has set up none. Only a tick may `remember`."""

@@ -32,10 +32,12 @@ class Context:
     settings: Settings
     network: Network
     database: Database
+    remember: bool
+    """Whether answers are kept for the next ticks."""
 
     @property
     def recent(self) -> Recent:
-        return Recent(self.database, self.network.clock)
+        return Recent(self.database, self.network.clock, self.remember)
 
     def seconds(self) -> float:
         """For the next run. However many models hang, some of the tick's time is left."""

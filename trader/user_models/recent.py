@@ -33,6 +33,7 @@ class _Run(msgspec.Struct):
 class Recent:
     database: Database
     clock: Clock
+    remember: bool
 
     def answer(
         self,
@@ -54,7 +55,8 @@ class Recent:
                 last.stamps |= stamps
             except ModelHung as hung:
                 last.hung = str(hung)
-            stored.put(self.database, last)
+            if self.remember:
+                stored.put(self.database, last)
         if last.hung:
             raise ModelHung(last.hung)
         return msgspec.json.decode(last.answer, type=kind)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from db.database import Database
 from markets.skips import Skip
@@ -39,31 +40,31 @@ class Plugins:
     name = "plug-ins"
 
     def __init__(self, settings: Settings, network: Network, database: Database) -> None:
-        self._context = Context(settings, network, database)
-        self._pricers: dict[type[Pricer], Pricer] = {}
+        self._context = partial(Context, settings, network, database)
+        self._pricers: dict[tuple[type[Pricer], bool], Pricer] = {}
 
-    def models(self) -> Sequence[UserModel]:
+    def models(self, remember: bool) -> Sequence[UserModel]:
+        context = self._context(remember)
         models: list[UserModel] = []
-        for plugin in plugins(self._context.settings.trader_plugins):
+        for plugin in plugins(context.settings.trader_plugins):
             try:
-                models += map(self._load, self._declared(plugin))
+                models += [self._load(declared, context) for declared in _declared(plugin, context)]
             except (BadInput, ModelFailed) as problem:
                 models.append(_Broken(self.name, problem))
         return models
 
-    def _declared(self, plugin: Plugin | Problem) -> list[Declared]:
-        if isinstance(plugin, Problem):
-            raise plugin
-        runner, question = Runner(plugin, self._context.seconds()), f"in/{digest(plugin)}"
-        return self._context.recent.answer(
-            plugin, question, list[Declared], lambda: (declared_in(runner), runner.read.stamps)
-        )
-
-    def _load(self, declared: Declared) -> UserModel:
+    def _load(self, declared: Declared, context: Context) -> UserModel:
         try:
             kind = pricer_class(declared)
-            if kind not in self._pricers:
-                self._pricers[kind] = kind(self._context)
-            return self._pricers[kind].ready(declared)
+            return self._pricers.setdefault((kind, context.remember), kind(context)).ready(declared)
         except ModelFailed as problem:
             return _Broken(declared.name, problem)
+
+
+def _declared(plugin: Plugin | Problem, context: Context) -> list[Declared]:
+    if isinstance(plugin, Problem):
+        raise plugin
+    runner, question = Runner(plugin, context.seconds()), f"in/{digest(plugin)}"
+    return context.recent.answer(
+        plugin, question, list[Declared], lambda: (declared_in(runner), runner.read.stamps)
+    )

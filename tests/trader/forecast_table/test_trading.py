@@ -9,6 +9,8 @@ from markets.skips import Reason
 from strategy.accounting import entries
 from tests.other_sports import START, list_event
 from tests.trader.web.visitor import Visitor
+from trader.engine.daemon import Daemon
+from trader.ops.doctor.own_models import own_models
 from trader.reporting.slate_rows import slate_rows
 
 LIVE = 'live_families = ["mine"]'
@@ -198,6 +200,19 @@ def test_game_that_has_begun_is_not_reopened_by_a_later_start(direct_sandbox, ta
     table(f"{home},0.60,{START}")
     assert direct_sandbox.tick(hours=26).skips == {Reason.STARTED: 1}
     assert not direct_sandbox.entries(entries.Intent)
+
+
+@pytest.mark.parametrize("command", [Daemon.slate, own_models], ids=["slate", "doctor"])
+@pytest.mark.parametrize("draft", ["2026-04-14 09:00 ET", "2026-04-14 13:00 ET"], ids=["past", "soon"])
+def test_start_in_a_draft_that_no_tick_read_closes_no_game(direct_sandbox, table, command, draft):
+    home, _ = list_event(direct_sandbox)
+    table(f"{home},0.50,{START}")
+    direct_sandbox.tick()
+    table(f"{home},0.60,{draft}")
+    list(command(direct_sandbox.daemon))
+    table(f"{home},0.60,{START}")
+    direct_sandbox.tick(hours=2)
+    assert list(direct_sandbox.held("paper/mine")) == [home]
 
 
 @pytest.mark.parametrize("trouble", ["begun", "no schedule", "not in the schedule"])

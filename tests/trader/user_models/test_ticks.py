@@ -2,6 +2,7 @@ import gzip
 import json
 import shutil
 from datetime import UTC, datetime
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
@@ -13,8 +14,10 @@ from tests.sandbox import Sandbox
 from tests.trader.user_models.test_research import COUNTS, EXAMPLES
 from tests.trader.user_models.written import plugin
 from trader.baseball.archive import store
+from trader.engine.daemon import Daemon
 from trader.findings import Health
 from trader.ops.doctor.diagnosis import diagnose
+from trader.ops.doctor.own_models import own_models
 from trader.settings import Settings
 from wire.clock import ManualClock
 
@@ -85,6 +88,18 @@ def test_broken_model_has_its_real_orders_cancelled_and_the_others_trade_on(sand
     assert not sandbox.orders()[0].pending
     assert later.home in sandbox.exchange.positions
     assert later.home in sandbox.held("paper/other")
+
+
+@pytest.mark.parametrize("command", [Daemon.slate, own_models], ids=["slate", "doctor"])
+def test_tick_does_not_reuse_what_a_model_said_in_a_shell(sandbox, monkeypatch, command):
+    sandbox.game(0.5)
+    sandbox.tick()
+    sandbox.restart(trader_plugins=str(plugin("return float(os.getenv('DRAFT', 0.5))", top="import os")))
+    monkeypatch.setenv("DRAFT", "0.6")
+    list(command(sandbox.daemon))
+    monkeypatch.delenv("DRAFT")
+    sandbox.tick()
+    assert [set(chances.values()) for chances in forecasts(sandbox)] == [{Decimal("0.5")}]
 
 
 def test_halt_runs_no_plugin(sandbox):
