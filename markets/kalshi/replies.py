@@ -169,6 +169,21 @@ class Orderbooks(Reply):
     orderbooks: list[Annotated[Orderbook | Unreadable, IN_TURN]]
 
 
+class Trade(Part):
+    trade_id: str
+    ticker: str
+    created_time: Moment
+    taker_outcome_side: Side
+    yes_price_dollars: Bid
+    count_fp: Amount
+    is_block_trade: bool = False
+    """Agreed off the book, so it moves no queue."""
+
+
+class Trades(Page):
+    trades: list[Annotated[Trade | Unreadable, IN_TURN]]
+
+
 class Activity(Part):
     exchange_active: bool
     trading_active: bool

@@ -1,7 +1,7 @@
 """Kalshi's contracts and books. None of it needs a key."""
 
 from collections.abc import Collection, Iterator
-from datetime import datetime
+from datetime import UTC, datetime
 from decimal import Decimal
 
 import structlog
@@ -14,12 +14,12 @@ from markets.kalshi import replies
 from markets.kalshi.client import KalshiClient
 from markets.kalshi.replies import Unreadable
 from markets.kalshi.series import kalshi_name
-from markets.kalshi.trades import trades_since
 from markets.money import ONE, ZERO, Price
 from markets.queue import Trade
 from markets.skips import Reason, Skip
 from wire.batches import batches
 from wire.errors import FeedError
+from wire.http import Params
 
 BATCH = 100
 ANY_SHARD = range(100)
@@ -43,24 +43,20 @@ class KalshiVenue:
         if not events:
             return Listing([], {})
         terms = self.client.read(replies.OneSeries, f"/series/{series}").series
-        contracts, unreadable = {}, {}
+        contracts, faults = {}, {}
         for event in events:
             if isinstance(event, Unreadable):
-                unreadable[event.name("event_ticker")] = Skip(
-                    Reason.UNREADABLE_CONTRACT, event.why(replies.Event)
-                )
-            else:
-                fees = _fees(terms, event)
-                for market in event.markets or ():
-                    if isinstance(market, Unreadable):
-                        ticker = market.name("ticker") or event.event_ticker
-                        unreadable[ticker] = Skip(Reason.UNREADABLE_CONTRACT, market.why(replies.Market))
-                    elif not market.pays_a_dollar:
-                        unreadable[market.ticker] = Skip(
-                            Reason.UNREADABLE_CONTRACT, "it is not for $1 or nothing"
-                        )
-                    else:
-                        contracts[market.ticker] = as_contract(market, event, fees)
+                faults[event.name("event_ticker")] = event.why(replies.Event)
+                continue
+            fees = _fees(terms, event)
+            for market in event.markets or ():
+                if isinstance(market, Unreadable):
+                    faults[market.name("ticker") or event.event_ticker] = market.why(replies.Market)
+                elif not market.pays_a_dollar:
+                    faults[market.ticker] = "it is not for $1 or nothing"
+                else:
+                    contracts[market.ticker] = as_contract(market, event, fees)
+        unreadable = {ticker: Skip(Reason.UNREADABLE_CONTRACT, why) for ticker, why in faults.items()}
         return Listing(list(contracts.values()), unreadable)
 
     def books(self, tickers: Collection[str]) -> dict[str, Book | Skip]:
@@ -74,7 +70,17 @@ class KalshiVenue:
         return books
 
     def trades(self, ticker: str, since: datetime) -> list[Trade]:
-        return trades_since(self.client, ticker, since)
+        """Oldest first, from one request. Those unreadable, or beyond the latest 1,000, are left out."""
+        # The filter is in whole seconds, and is documented as exclusive.
+        query: Params = {"ticker": ticker, "min_ts": int(since.timestamp()) - 1, "limit": 1000}
+        found = {
+            row.trade_id: Trade(
+                row.created_time.astimezone(UTC), row.taker_outcome_side, row.yes_price_dollars, row.count_fp
+            )
+            for row in reversed(self.client.read(replies.Trades, "/markets/trades", query).trades)
+            if isinstance(row, replies.Trade) and row.ticker == ticker and not row.is_block_trade
+        }
+        return sorted(found.values(), key=lambda trade: trade.at)
 
     def lookup(self, tickers: Collection[str]) -> dict[str, Contract]:
         found = dict(self._markets("/markets", tickers))
