@@ -143,7 +143,7 @@ class Service:
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception(_is_transient),
             wait=tenacity.wait_exponential(multiplier=0.5),
-            stop=tenacity.stop_after_attempt(self.attempts) | _Late(self.network),
+            stop=self._gives_up,
             sleep=self.network.clock.sleep,
             reraise=True,
         )
@@ -203,6 +203,9 @@ class Service:
             raise Refused(f"{self.name} answered HTTP {reply.status_code} to {path}", reply.status_code, body)
         return body
 
+    def _gives_up(self, retry: tenacity.RetryCallState) -> bool:
+        return retry.attempt_number >= self.attempts or self.network.seconds_left() <= retry.upcoming_sleep
+
     def _drain(self, reply: httpx.Response) -> bytes:
         body, declared = bytearray(), int(reply.headers.get("Content-Length", 0))
         for chunk in pieces(self.name, reply):
@@ -233,11 +236,3 @@ DISPENSABLE = pydantic.WrapValidator(_or_none)
 
 def _is_transient(error: BaseException) -> bool:
     return isinstance(error, Unreachable) or (isinstance(error, Refused) and error.status in TRANSIENT)
-
-
-@dataclass
-class _Late(tenacity.stop.stop_base):
-    network: Network
-
-    def __call__(self, retry_state: tenacity.RetryCallState) -> bool:
-        return self.network.seconds_left() <= retry_state.upcoming_sleep
