@@ -9,8 +9,8 @@ from strategy.forecast import Forecast, Layer
 from strategy.modelfile import thaw
 from trader.baseball import runs, winner
 from trader.baseball.archive import GAMES
-from trader.baseball.research import forecasts, lines, links, lookahead
-from trader.baseball.research.history import BaseballStudy, on_neutral_ground
+from trader.baseball.research import forecasts, lines, lookahead
+from trader.baseball.research.history import BaseballStudy, link_played, on_neutral_ground
 from trader.plugins.card import Card
 from trader.plugins.study import Study
 
@@ -96,7 +96,7 @@ class Toy(Study):
         return lines.moneylines(database, predictions) | forecasts.published(database, predictions)
 
     def link(self, contracts, history):
-        return links.link_played(contracts, history, winner_terms)
+        return link_played(contracts, history, winner_terms)
 
     def offer(self, prediction, line, priced_by):
         return lines.offer(prediction, line, priced_by)

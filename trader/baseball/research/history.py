@@ -1,20 +1,20 @@
 """What every baseball study learns from."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
-from datetime import date, timedelta
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from datetime import UTC, date, datetime, time, timedelta
 from typing import NamedTuple
 
 from db.database import Database
 from markets.contract import Contract, Link
-from markets.kalshi.baseball import ReadTerms
+from markets.kalshi.baseball import ReadTerms, link_contracts
 from markets.skips import Skip
 from sports.baseball.parks import NEUTRAL_VENUES
-from sports.baseball.records import FinishedGame
+from sports.baseball.records import FinishedGame, Fixture
 from strategy.baseball.method import TUNED_THROUGH
 from strategy.evaluation.prediction import Opinion, Prediction
 from trader.baseball.archive import BIRTHS
-from trader.baseball.research import imported_games, lines, links, lookahead
+from trader.baseball.research import imported_games, lines, lookahead
 from trader.baseball.research.imported_games import LONGEST_SUSPENSION
 from trader.baseball.research.packed_games import read_packed
 from trader.plugins.study import Offer, Study, Timetable, Trial
@@ -81,13 +81,34 @@ class GameStudy(BaseballStudy):
         self.series, self._read_terms = series, read_terms
 
     def link(self, contracts: Sequence[Contract], history: History) -> Mapping[str, Link | Skip]:
-        return links.link_played(contracts, history.games, self._read_terms)
+        return link_played(contracts, history.games, self._read_terms)
 
     def offer(self, prediction: Prediction, line: Opinion, priced_by: Opinion) -> Offer | None:
         return lines.offer(prediction, line, priced_by)
 
     def neutral_games(self, history: History) -> Collection[str]:
         return on_neutral_ground(history.games)
+
+
+def link_played(
+    contracts: Sequence[Contract], games: Iterable[FinishedGame], read_terms: ReadTerms
+) -> Mapping[str, Link | Skip]:
+    """By the live rule. The archive has no start times, so only a ticker's number splits a doubleheader."""
+    fixtures = (
+        Fixture(
+            id=game.id,
+            sport="baseball",
+            day=game.matchup.day,
+            start=datetime.combine(game.matchup.day, time(), UTC),
+            start_known=False,
+            away=game.matchup.away.club,
+            home=game.matchup.home.club,
+            number=game.matchup.number,
+            matchup=game.matchup,
+        )
+        for game in games
+    )
+    return link_contracts(contracts, fixtures, read_terms)
 
 
 def on_neutral_ground(games: Sequence[FinishedGame]) -> set[str]:
@@ -99,6 +120,19 @@ def on_neutral_ground(games: Sequence[FinishedGame]) -> set[str]:
         game.id
         for game, stay in zip(games, stays, strict=True)
         if game.matchup.park in NEUTRAL_VENUES or counts[stay] < min(longest[stay[:2]], _LONGEST_VISIT + 1)
+    }
+
+
+def facts(game: FinishedGame) -> dict[str, object]:
+    """What a modeller is told of a game, beside its forecast."""
+    matchup = game.matchup
+    return {
+        "game_number": matchup.number,
+        "away_runs": game.away.runs,
+        "home_runs": game.home.runs,
+        "away_starter": matchup.away.starter,
+        "home_starter": matchup.home.starter,
+        "park": matchup.park,
     }
 
 

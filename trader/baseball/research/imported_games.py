@@ -61,24 +61,35 @@ def in_order(published: Iterable[FinishedGame], imported: Iterable[FinishedGame]
 
 
 def _unpublished(database: Database, games: Sequence[FinishedGame]) -> list[FinishedGame]:
-    """A file may date a game by UTC, or by the day that it was resumed. Its score then gives it away."""
+    """Each published game takes the place of the one in its slot, and of the earliest that looks like it."""
     covered = SEASONS.get(database) or {}
     games = [game for game in games if game.matchup.day > covered.get(game.matchup.day.year, date.min)]
     if not games:
         return []
     days = [game.matchup.day for game in games]
     published = GAMES.read(database, min(days) - _DAY, max(days) + LONGEST_SUSPENSION)
-    ours = {(slot_of(game), score_of(game)) for game in games}
     taken = set(map(slot_of, published))
-    unclaimed: dict[_Score, set[date]] = defaultdict(set)
-    for game in published:
-        if (slot_of(game), score_of(game)) not in ours:
-            unclaimed[score_of(game)] |= {game.matchup.day, game.matchup.day + _DAY, game.ended}
-    return [
-        game
-        for game in games
-        if slot_of(game) not in taken and game.matchup.day not in unclaimed[score_of(game)]
-    ]
+    unclaimed: dict[_Score, list[FinishedGame]] = defaultdict(list)
+    for game in games:
+        unclaimed[score_of(game)].append(game)
+    for given in published:
+        ours = unclaimed[score_of(given)]
+        if alike := [game for game in ours if is_near(game, given) or same_starters(game, given)]:
+            first = min(alike, key=lambda game: (game.matchup.day, slot_of(game) != slot_of(given)))
+            ours.remove(first)
+            taken.add(slot_of(first))
+    return [game for game in games if slot_of(game) not in taken]
+
+
+def is_near(game: FinishedGame, other: FinishedGame) -> bool:
+    """A file may date a game in another zone, or by the day that it was resumed."""
+    return any(abs(game.matchup.day - day) <= _DAY for day in (other.matchup.day, other.ended))
+
+
+def same_starters(game: FinishedGame, other: FinishedGame) -> bool:
+    """In one season."""
+    ours, theirs = ({each.matchup.away.starter, each.matchup.home.starter} for each in (game, other))
+    return ours == theirs and None not in ours and game.ended.year == other.ended.year
 
 
 def score_of(game: FinishedGame) -> _Score:

@@ -25,8 +25,7 @@ from strategy.evaluation.scoring import score
 from strategy.forecast import Layer
 from strategy.modelfile import thaw
 from trader.baseball.research import lines
-from trader.baseball.research.facts import facts
-from trader.baseball.research.history import GameStudy, History, too_few_games, tuning
+from trader.baseball.research.history import GameStudy, History, facts, too_few_games, tuning
 from trader.baseball.run_ladders import Ladder
 from trader.plugins.card import Card, Table, coefficient_table
 from trader.plugins.study import Trial

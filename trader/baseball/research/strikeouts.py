@@ -27,11 +27,9 @@ from strategy.evaluation.prediction import Prediction
 from strategy.evaluation.scoring import at_line, misses
 from strategy.modelfile import thaw
 from trader.baseball.model_states import EFFECTS, RATINGS
-from trader.baseball.research.facts import facts
-from trader.baseball.research.history import GameStudy, History
-from trader.baseball.research.strikeouts_card import describe
+from trader.baseball.research.history import GameStudy, History, facts
 from trader.baseball.strikeout_ladder import price
-from trader.plugins.card import Card
+from trader.plugins.card import Card, coefficient_table
 from trader.plugins.study import Trial
 from wire.errors import BadInput
 
@@ -59,7 +57,8 @@ class StrikeoutStudy(GameStudy):
             return list(map(compact, go_on(frozen, history.games, trial)))
         pace = frozen.model.pace
         del frozen  # The fits need its memory.
-        earliest = max(trial.first, _first_fit(history) + timedelta(trial.lag))
+        first_fit = _enough_games(history)[LEAST_GAMES - 1].ended + timedelta(1)
+        earliest = max(trial.first, first_fit + timedelta(trial.lag))
         days = [day for game in history.games if earliest <= (day := game.matchup.day) <= trial.last]
         if not days and earliest > trial.first:
             raise BadInput(_TOO_FEW)
@@ -70,7 +69,8 @@ class StrikeoutStudy(GameStudy):
             # An archive that begins in this season has no winter before it.
             games = games_before(history, min(known, date(year, 1, 1))) or games_before(history, known)
             season = replace(trial, first=first, last=min(trial.last, date(year, 12, 31)))
-            predictions += map(compact, go_on(_fit(games, history, pace), history.games, season))
+            walked = go_on(fit(games, Ratings(births=history.births), pace), history.games, season)
+            predictions += map(compact, walked)
         return predictions
 
     def fit(self, history: History) -> object:
@@ -80,14 +80,35 @@ class StrikeoutStudy(GameStudy):
         return self._files(history, nuts)
 
     def _files(self, history: History, solve: Callable[[Trials], Posterior]) -> object:
-        model, state, _ = _fit(games_before(history, date.max), history, Pace(), solve)
+        model, state, _ = fit(_enough_games(history), Ratings(births=history.births), Pace(), solve)
         model = msgspec.structs.replace(model, held_out=_held_out(history, model.last.year))
         # Five places are far finer than any effect is known, and halve the file.
         brief = msgspec.json.Decoder(float_hook=lambda text: round(float(text), 5))
         return {self.model_file: model, EFFECTS.file: brief.decode(msgspec.json.encode(state))}
 
     def card(self, models: Path) -> Card:
-        return describe(*thaw(self.model_file, StrikeoutModel, models))
+        model, checksum = thaw(self.model_file, StrikeoutModel, models)
+        margin = "one more point of edge than unders" if model.over_margin else "no more edge than unders"
+        return Card(
+            "Starter strikeouts",
+            f"{model.starts:,} starts from {model.first} to {model.last}, with the `{model.solver}` solver",
+            checksum,
+            coefficients=(
+                coefficient_table("Plate appearance", "Log-odds", model.slopes._asdict()),
+                coefficient_table("Effect", "Standard deviation", model.scales._asdict()),
+                coefficient_table("Correction for a start", "Log-odds", model.tilt._asdict()),
+                coefficient_table("Expected length", "Batters", model.length._asdict()),
+                f"Each strikeout so far above the number expected adds {model.form:.4f} to the log-odds of "
+                f"the next,\nand {model.reprieve:.4f} to the log-odds that he is taken out.",
+            ),
+            held_out=(
+                _scores(model.held_out) if model.held_out else "The archive had no season to hold out.",
+                f"Overs need {margin}.",
+            ),
+            limits="it knows only major-league plate appearances. It cannot see an announced pitch limit, an "
+            "injury,\na change in velocity or the minor leagues. "
+            "It has not been scored against market prices.",
+        )
 
 
 def games_before(history: History, day: date) -> list[FinishedGame]:
@@ -96,22 +117,10 @@ def games_before(history: History, day: date) -> list[FinishedGame]:
     return games if len(games) >= LEAST_GAMES else []
 
 
-def _first_fit(history: History) -> date:
-    """The first day that has enough games behind it."""
+def _enough_games(history: History) -> list[FinishedGame]:
     if not (games := games_before(history, date.max)):
         raise BadInput(_TOO_FEW)
-    return games[LEAST_GAMES - 1].ended + timedelta(1)
-
-
-def _fit(
-    games: Sequence[FinishedGame],
-    history: History,
-    pace: Pace,
-    solve: Callable[[Trials], Posterior] = laplace,
-) -> Fitted:
-    if not games:
-        raise BadInput(_TOO_FEW)
-    return fit(games, Ratings(births=history.births), pace, solve)
+    return games
 
 
 def go_on(fitted: Fitted, games: Sequence[FinishedGame], trial: Trial) -> Iterator[Prediction]:
@@ -157,7 +166,7 @@ def _held_out(history: History, year: int) -> HeldOut | None:
     season = Trial(date(year, 1, 1), date(year, 12, 31))
     if not (earlier := games_before(history, season.first)):
         return None
-    predictions = list(go_on(_fit(earlier, history, Pace()), history.games, season))
+    predictions = list(go_on(fit(earlier, Ratings(births=history.births), Pace()), history.games, season))
     if not predictions:
         return None
     missed = misses(predictions)
@@ -168,4 +177,15 @@ def _held_out(history: History, year: int) -> HeldOut | None:
         rmse=round(missed.rmse, 4),
         bias=round(missed.bias, 4),
         overs=tuple(round(over.forecast - over.observed, 4) for over in overs),
+    )
+
+
+def _scores(season: HeldOut) -> str:
+    overs = ", ".join(
+        f"{100 * error:+.1f} at {line}" for line, error in zip(LINES, season.overs, strict=True)
+    )
+    return (
+        f"Held out, all {season.starts:,} starts of {season.year} with posted line-ups: "
+        f"RMSE {season.rmse:.3f}, bias {season.bias:+.3f}.\n"
+        f"The chance of the over, less its frequency, in points: {overs}."
     )

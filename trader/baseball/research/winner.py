@@ -23,8 +23,7 @@ from strategy.evaluation.prediction import Key, Opinion, Prediction
 from strategy.forecast import Forecast, Layer
 from strategy.modelfile import thaw
 from trader.baseball.research import forecasts, lines
-from trader.baseball.research.facts import facts
-from trader.baseball.research.history import GameStudy, History, too_few_games, tuning
+from trader.baseball.research.history import GameStudy, History, facts, too_few_games, tuning
 from trader.plugins.card import Card, Table, coefficient_table
 from trader.plugins.study import Trial
 
@@ -44,10 +43,8 @@ class WinnerStudy(GameStudy):
 
     def walk(self, history: History, trial: Trial) -> Sequence[Prediction]:
         """Refits before each season. Past the frozen files' last day it goes on from them, like a tick."""
-        model, state = (
-            thaw("winner", WinnerModel, trial.models).model,
-            thaw("ratings", Ratings, trial.models).model,
-        )
+        model = thaw("winner", WinnerModel, trial.models).model
+        state = thaw("ratings", Ratings, trial.models).model
         lag = timedelta(trial.lag)
         refit = trial.first - lag <= max(state.through, model.last) or state.method != model.method
         if refit:
