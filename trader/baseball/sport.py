@@ -61,6 +61,7 @@ class Baseball:
         self._api = StatsApi(network, settings.mlb_base_url)
         self._states = States(database, settings.models)
         self._kalshi = KalshiClient(network, settings.kalshi_url)
+        self._corrections = Corrections(database, self._api)
         self._awaited: list[Claim] = []
         self.families: Sequence[Family] = [family(self._states) for family in load_families(self.name)]
         self.futures = next(family for family in self.families if isinstance(family, Futures))
@@ -76,10 +77,9 @@ class Baseball:
         )
 
     def advance(self, schedule: Schedule, until: datetime) -> Progress:
-        seasons = RetrosheetDownload(self._settings, self._network, self._database)
         if self._clock.now() < until and isinstance(schedule, _Schedule):
-            Corrections(self._database, self._api, seasons).follow(schedule.listing, schedule.first)
-        backlog = Backlog(self._database, self._clock, self._api, seasons, self._states.cutoff)
+            self._corrections.follow(schedule.listing, schedule.first)
+        backlog = self._backlog()
         first = eastern_day(self._clock.now()) - DAYS_BACK
         if self._clock.now() < until:
             backlog.take_seasons(until)
@@ -112,11 +112,12 @@ class Baseball:
     def _past_markets(self, since: datetime) -> list[Contract]:
         return contracts_closing_since(self._kalshi, kalshi_name(WINNER_SERIES), since)
 
-    def refresh(self) -> None:
+    def _backlog(self) -> Backlog:
         seasons = RetrosheetDownload(self._settings, self._network, self._database)
-        cutoff, today = self._states.cutoff, eastern_day(self._clock.now())
-        backlog = Backlog(self._database, self._clock, self._api, seasons, cutoff)
-        Corrections(self._database, self._api, seasons).recheck(backlog, cutoff, today)
+        return Backlog(self._database, self._clock, self._api, seasons, self._states.cutoff)
+
+    def refresh(self) -> None:
+        self._corrections.recheck(self._backlog(), self._states.cutoff, eastern_day(self._clock.now()))
         self.futures.refresh(self._api, self._clock.now())
 
 

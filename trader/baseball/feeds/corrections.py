@@ -12,9 +12,8 @@ from sports.baseball.records import FinishedGame, Fixture
 from sports.baseball.statsapi import StatsApi, TurnedAway
 from sports.baseball.statsapi_schedule import Listing
 from sports.game import GameStatus
-from trader.baseball.archive import GAMES, revise
+from trader.baseball.archive import GAMES, SEASONS, revise
 from trader.baseball.feeds.backlog import Backlog
-from trader.baseball.feeds.retrosheet_download import RetrosheetDownload
 from wire.errors import FeedError
 
 log = structlog.get_logger()
@@ -24,8 +23,8 @@ _MOST_WITHDRAWN = 3
 
 
 class Corrections:
-    def __init__(self, database: Database, api: StatsApi, seasons: RetrosheetDownload) -> None:
-        self._database, self._api, self._seasons = database, api, seasons
+    def __init__(self, database: Database, api: StatsApi) -> None:
+        self._database, self._api = database, api
 
     def follow(self, listing: Listing, first: date) -> Revision:
         """Take in a schedule that is whole from `first` to the end of that year, or to today."""
@@ -46,7 +45,7 @@ class Corrections:
         return Revision(corrected, withdrawn)
 
     def _held(self, first: date, last: date) -> list[FinishedGame]:
-        covered = self._seasons.archived().get(first.year, date.min)
+        covered = (SEASONS.get(self._database) or {}).get(first.year, date.min)
         games = GAMES.read(self._database, max(first, covered), last)
         return [game for game in games if game.matchup.day >= first and game.ended > covered]
 

@@ -45,7 +45,7 @@ def sync(
         backlog.list_days(today - DAYS_BACK)
         recent = api.schedule(today - DAYS_BACK, today, announced=False)
         backlog.note(recent.fixtures, today - DAYS_BACK, today - DAYS_BACK)
-        if any(revision := Corrections(database, api, seasons).recheck(backlog, cutoff, today)):
+        if any(revision := Corrections(database, api).recheck(backlog, cutoff, today)):
             report(f"MLB: checked again{revision}")
         _sync_games(backlog, date(first_year, 1, 1), report)
     except FeedError as error:
