@@ -123,10 +123,6 @@ def compare(pairs: Sequence[Pair]) -> Comparison:
     )
 
 
-def brier_differences(pairs: Iterable[Pair]) -> list[float]:
-    return mean_by_game((pair.game, pair.brier_difference) for pair in pairs)
-
-
 def mean_by_game(differences: Iterable[tuple[str, float]]) -> list[float]:
     """One for each game, in the order given, as the promotion test takes them."""
     games: dict[str, list[float]] = {}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from db.database import Database
 from strategy.evaluation.bootstrap import Interval, mean_interval
 from strategy.evaluation.promotion import CONFIDENCE, Look, judge, next_look
-from strategy.evaluation.scoring import brier_differences
+from strategy.evaluation.scoring import mean_by_game
 from strategy.rule.config import load_rule
 from trader.engine.session import USER_MODELS
 from trader.plugins.contracts import Sport, models_of
@@ -60,7 +60,8 @@ def imported(database: Database, family: str, trial: Trial, competition: str | N
         others = evaluate(database, family, trial, competition).others
     except BadInput as lack:
         return Standing(family, 0, f"no evidence. {lack}")
-    return _standing(family, brier_differences(others.get(CLOSE) or others.get(KALSHI, [])))
+    pairs = others.get(CLOSE) or others.get(KALSHI, [])
+    return _standing(family, mean_by_game((pair.game, pair.brier_difference) for pair in pairs))
 
 
 def _standing(family: str, record: Sequence[float]) -> Standing:

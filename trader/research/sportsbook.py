@@ -1,6 +1,6 @@
 """Imported sportsbook lines, as if Kalshi had offered them: one contract a game, with one quote."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime, time, timedelta
 from functools import cache
 from operator import attrgetter
@@ -9,7 +9,6 @@ from typing import NamedTuple
 from db.database import Database
 from markets.contract import Contract
 from markets.money import CASH_STEP, ONE, ZERO, Count, Price, probability
-from strategy.evaluation.prediction import Opinion, Prediction
 from trader.plugins.study import CLOSE, OPEN, Trial, find_study
 from trader.research.past_markets import Hindcasts, PastBet, PastMarkets, played_game
 from trader.research.quotes import Quote
@@ -38,16 +37,7 @@ def load_lines(
     for family in dict.fromkeys(families):
         study = find_study(family)
         hindcasts = Hindcasts(study, study.history(database, trial.last, competition), trial)
-        start = _start(trial.first)
-        predictions = hindcasts.walk(*hindcasts.view(trial.first, start, start - AHEAD[terms.line]))
-        rivals = study.rivals(database, predictions)
-        lines, closes = rivals.get(terms.line, {}), rivals.get(CLOSE, {})
-        listing = _Listing(past, family, hindcasts, terms)
-        offered = [
-            quote
-            for each in predictions
-            if each.key in lines and (quote := listing.add(each, lines[each.key], closes.get(each.key)))
-        ]
+        offered = list(_offer(database, past, family, hindcasts, terms))
         if not offered:
             raise BadInput(
                 f"The archive has no sportsbook lines at the {terms.line} for {family} from {trial.first} to "
@@ -57,28 +47,27 @@ def load_lines(
     return past, sorted(quotes, key=attrgetter("at"))
 
 
-class _Listing:
-    def __init__(self, past: PastMarkets, family: str, hindcasts: Hindcasts, terms: Terms) -> None:
-        self._past = past
-        self._family = family
-        self._hindcasts = hindcasts
-        self._terms = terms
-        self._neutral = hindcasts.study.neutral_games(hindcasts.history)
-
-    def add(self, prediction: Prediction, line: Opinion, close: Opinion | None) -> Quote | None:
-        study, terms = self._hindcasts.study, self._terms
-        offer = study.offer(prediction, line, line)
-        if offer is None:
-            return None
-        game = played_game(prediction, _start(prediction.day), self._neutral)
-        ticker = f"{self._family}-{game.id}".upper()
+def _offer(
+    database: Database, past: PastMarkets, family: str, hindcasts: Hindcasts, terms: Terms
+) -> Iterator[Quote]:
+    """Enter a contract in `past` for each game that has a line, and yield its quote."""
+    study, first, ahead = hindcasts.study, hindcasts.trial.first, AHEAD[terms.line]
+    predictions = hindcasts.walk(*hindcasts.view(first, _start(first), _start(first) - ahead))
+    rivals, neutral = study.rivals(database, predictions), study.neutral_games(hindcasts.history)
+    lines, closes = rivals.get(terms.line, {}), rivals.get(CLOSE, {})
+    for prediction in predictions:
+        line, close = lines.get(prediction.key), closes.get(prediction.key)
+        if line is None or (offer := study.offer(prediction, line, line)) is None:
+            continue
+        game = played_game(prediction, _start(prediction.day), neutral)
+        ticker = f"{family}-{game.id}".upper()
         paid = ONE if offer.won else ZERO
-        contract = Contract(ticker=ticker, event=game.id, series=self._family, settlement=paid)
-        self._past.enter(PastBet(self._family, game, offer.link.bet, self._hindcasts), contract, offer.link)
+        contract = Contract(ticker=ticker, event=game.id, series=family, settlement=paid)
+        past.enter(PastBet(family, game, offer.link.bet, hindcasts), contract, offer.link)
         if close is not None and (closing := study.offer(prediction, line, close)):
-            self._past.closes[ticker] = probability(closing.chance)
+            past.closes[ticker] = probability(closing.chance)
         bid, ask = _prices(probability(offer.chance), terms.spread)
-        return Quote(game.start - AHEAD[terms.line], ticker, bid, ask, terms.depth, terms.depth)
+        yield Quote(game.start - ahead, ticker, bid, ask, terms.depth, terms.depth)
 
 
 @cache

@@ -1,6 +1,6 @@
 """When to trade: how far the market later moves toward the model, by hours to the start."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import pairwise
@@ -33,18 +33,14 @@ class Pull(NamedTuple):
 
 def pulls(past: PastMarkets, quotes: Sequence[Quote], rule: RuleConfig) -> list[Pull]:
     """Least squares through the origin. In each band a game counts once, however often it was quoted."""
-    bands = defaultdict(list)
-    for hours, game, gap, move in _moves(past, quotes, rule):
-        for band in pairwise(HOURS):
-            if band[0] <= hours < band[1] and gap:
-                bands[band].append((game, gap, move))
-    found = []
-    for band in pairwise(HOURS):
-        games = [game for game, _, _ in bands[band]]
+    moves, found = list(_moves(past, quotes, rule)), []
+    for low, high in pairwise(HOURS):
+        band = [(game, gap, move) for hours, game, gap, move in moves if low <= hours < high and gap]
+        games = [game for game, _, _ in band]
         times = Counter(games)
-        products = [gap * move / times[game] for game, gap, move in bands[band]]
-        squares = [gap * gap / times[game] for game, gap, _ in bands[band]]
-        found.append(Pull(band, ratio_interval(products, squares, games)))
+        products = [gap * move / times[game] for game, gap, move in band]
+        squares = [gap * gap / times[game] for game, gap, _ in band]
+        found.append(Pull((low, high), ratio_interval(products, squares, games)))
     return found
 
 
