@@ -106,16 +106,53 @@ def test_game_that_a_publisher_gave_is_left_as_it_is(trader, database):
         game(0, number=1),
         game(0, number=2),
         game(-1),
+        game(1),
+        game(-21, suspended=20),
         game(-20, suspended=20),
         game(0, 5, 2, away="NYY", home="BOS"),
     ],
-    ids=["alike", "corrected", "numbered 1", "numbered 2", "dated by UTC", "resumed", "hosts swapped"],
+    ids=[
+        *("alike", "corrected", "numbered 1", "numbered 2", "dated by UTC", "played in Tokyo"),
+        *("resumed, by UTC", "resumed", "hosts swapped"),
+    ],
 )
 def test_game_that_a_publisher_gives_later_is_counted_once(trader, database, published):
     trader("data import games a.csv", a=HEADER + OPENER)
     assert ids(database) == ["NYA202604010"]
     store(database, [published])
     assert ids(database) == [published.id]
+
+
+@pytest.mark.parametrize("imported_first", [True, False])
+def test_score_repeated_on_two_nights_and_dated_by_utc_is_two_games(trader, database, imported_first):
+    rows = "2026-04-02,BOS,NYY,2,5,\n2026-04-03,BOS,NYY,2,5,\n"
+    store(database, [] if imported_first else [game(0), game(1)])
+    trader("data import games a.csv", a=HEADER + rows)
+    store(database, [game(0), game(1)])
+    assert ids(database) == ["NYA202604010", "NYA202604020"]
+
+
+@pytest.mark.parametrize(("starters", "games"), [("1,2", 1), ("1,3", 2), (",", 2)])
+def test_starters_and_score_give_away_a_game_under_its_postponed_date(trader, database, starters, games):
+    header = HEADER.replace("game_number", "away_starter,home_starter")
+    trader("data import games a.csv", a=f"{header}2026-04-01,BOS,NYY,2,5,{starters}\n")
+    store(database, [game(60)])
+    assert len(ids(database)) == games
+
+
+@pytest.mark.parametrize(("first", "second"), [("", ""), ("", "7"), ("7", ""), ("a", "7")])
+def test_game_with_the_starters_and_score_of_a_stored_one_is_refused(trader, database, first, second):
+    row = "game_id,date,away,home,away_runs,home_runs,away_starter,home_starter\n{},{},BOS,NYY,2,5,1,2\n"
+    trader("data import games a.csv", a=row.format(first, "2026-04-01"))
+    ran = trader("data import games a.csv", a=row.format(second, "2026-05-31"))
+    assert (ran.code, "remove-games" in ran.err, ids(database)) == (2, True, ["NYA202604010"])
+
+
+def test_game_with_no_id_moves_by_the_id_that_its_export_gave_it(trader, database):
+    trader("data import games a.csv", a=HEADER + "2026-04-01,BOS,NYY,2,5,1\n")
+    trader("data export out")
+    trader("data import games a.csv", a=Path("out/games.csv").read_text().replace("04-01", "04-20"))
+    assert ids(database) == ["NYA202604200"]
 
 
 def test_same_score_on_the_next_day_and_the_other_half_of_a_doubleheader_still_count(trader, database):
@@ -205,7 +242,7 @@ def test_export_reads_back_whole_and_a_bare_correction_loses_none_of_it(trader, 
 
 def test_export_keeps_to_its_dates_marks_imported_games_and_runs_no_formula(trader, database):
     store(database, [replace(game(day), matchup=replace(game(day).matchup, umpire="=1+1")) for day in (1, 2)])
-    trader("data import games a.csv", a=HEADER + OPENER)
+    trader("data import games a.csv", a=HEADER + "2026-04-01,BOS,NYY,1,0,\n")
     trader("data export out --to 2026-04-02")
     rows = csv.DictReader(Path("out/games.csv").read_text().splitlines())
     assert [(row["date"], row["umpire"], row["imported"]) for row in rows] == [
