@@ -82,7 +82,11 @@ def test_seasons_future_gets_no_real_money_before_its_family_has_listed_it(
     (ticker,) = list_event(sandbox, event, ["LAD"])
     table(f"{ticker},0.60,2026-09-01 12:00 ET")
     sandbox.tick()
-    assert len(sandbox.exchange.orders) == orders
+    held = sandbox.held("paper/mine")
+    assert bool(held) != schedule_is_down
+    for _ in range(3):  # By then the family has listed it.
+        sandbox.tick(minutes=1)
+    assert (len(sandbox.exchange.orders), sandbox.held("paper/mine")) == (orders, held)
 
 
 def test_seasons_future_trades_only_on_paper_while_no_season_is_simulated(direct_sandbox, table):

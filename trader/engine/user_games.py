@@ -59,10 +59,7 @@ class ShippedGames:
         if sport.name not in market.schedules.by_sport:
             return Skip(Reason.NO_SCHEDULE)
         if not _OF_A_GAME.match(code):
-            # A family lists its series a few at a time, and may yet find this to be one of its futures.
-            is_shipped = any(series in family.series for family in sport.families)
-            was_refused = contract.event in market.unlinked
-            return Skip(Reason.NO_LISTING) if is_shipped and not was_refused else Offer(contract)
+            return Offer(contract)
         if sport.families[0].name not in market.listed_families:
             return Skip(Reason.NO_LISTING)
         return self._unlinked.get(code) or Offer(contract)
