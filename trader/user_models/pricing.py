@@ -51,14 +51,11 @@ class ReadyModel:
     name: str
     fingerprint: str
     series: Sequence[str]
-    answer: Callable[[Sequence[Offer]], Mapping[str, Chance | Skip]]
+    chances: Callable[[Sequence[Offer]], Mapping[str, Chance | Skip]]
 
     @property
     def model(self) -> str:
         return f"{USERS}plugin/{self.fingerprint}"
-
-    def chances(self, offers: Sequence[Offer]) -> Mapping[str, Chance | Skip]:
-        return self.answer(offers)
 
 
 class Pricer(ABC):
