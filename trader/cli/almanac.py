@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from trader.cli.options import AsJson
+from trader.cli.output import print_json
 from wire.errors import BadInput
 
 if TYPE_CHECKING:
@@ -140,15 +141,12 @@ def _show(
     rows: Iterable[Sequence[object]],
     left: Collection[int] = (0,),
 ) -> None:
-    import msgspec
-
     from almanac import CREDIT
+    from trader.cli.tables import print_table
 
     if as_json:
-        typer.echo(msgspec.json.format(msgspec.json.encode(value)).decode())
+        print_json(value)
     else:
-        from trader.cli.tables import print_table
-
         print_table(title, headers, rows, left=left)
         typer.echo(CREDIT)
 

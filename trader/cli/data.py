@@ -65,8 +65,8 @@ def import_(
 
 @app.command()
 def remove_games(
-    first: Annotated[date, typer.Option("--from", parser=options.day, metavar="DATE", help="The first day.")],
-    last: Annotated[date, typer.Option("--to", parser=options.day, metavar="DATE", help="The last day.")],
+    first: Annotated[date, options.day_option("--from", "The first day.")],
+    last: Annotated[date, options.day_option("--to", "The last day.")],
     club: Annotated[str | None, typer.Option(help="Only this club's games.")] = None,
 ) -> None:
     """Remove games that `data import games` stored. Those from Retrosheet and MLB stay."""
@@ -95,13 +95,8 @@ def export(
     form: Annotated[
         Literal["csv", "parquet"], typer.Option("--format", help="Parquet needs the almanac extra.")
     ] = "csv",
-    first: Annotated[
-        date | None,
-        typer.Option("--from", parser=options.day, metavar="DATE", help="The first day of games."),
-    ] = None,
-    last: Annotated[
-        date | None, typer.Option("--to", parser=options.day, metavar="DATE", help="The last day of games.")
-    ] = None,
+    first: Annotated[date | None, options.day_option("--from", "The first day of games.")] = None,
+    last: Annotated[date | None, options.day_option("--to", "The last day of games.")] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace files of the same names.")] = False,
 ) -> None:
     """Write the archive's baseball games and plate appearances as tables."""

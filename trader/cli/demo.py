@@ -1,11 +1,11 @@
 """`trader demo`."""
 
-from typing import TYPE_CHECKING, Annotated
+from contextlib import closing
+from typing import Annotated
 
 import typer
 
-if TYPE_CHECKING:
-    from trader.settings import Settings
+from trader.cli.site import announce
 
 
 def demo(
@@ -14,18 +14,20 @@ def demo(
     ] = False,
 ) -> None:
     """Trade two weeks of a generated season, offline, in a database of its own."""
-    from contextlib import closing
-
     from rich.console import Console
     from rich.progress import track
 
     from db.database import Database
     from trader.cli.demo_views import print_orders, print_summary
+    from trader.engine.tick_report import REPORT
     from trader.logs import configure_logs
-    from trader.settings import load_settings
-    from trader.simulator.demo import CLUBS, DATABASE, DAYS, new_database, play
+    from trader.settings import Settings, load_settings
+    from trader.simulator.demo import CLUBS, DATABASE, DAYS, FOLDER, new_database, play
+    from trader.web import server
+    from trader.web.publish import INDEX, publish
+    from wire.clock import ManualClock, SystemClock
 
-    settings = load_settings() if serve else None
+    listening = load_settings() if serve else None
     configure_logs("error")
     with new_database() as path:
         typer.echo(
@@ -41,23 +43,8 @@ def demo(
             print_orders(database)
             print_summary(database, truth)
     typer.echo(f"Look further with: DATABASE_URL=sqlite:///{DATABASE.as_posix()} trader status")
-    _show(settings)
-
-
-def _show(listening: "Settings | None") -> None:
-    """Publish the pages, and serve them if there are settings for that. The clock stays at the last tick."""
-    from contextlib import closing
-
-    from db.database import Database
-    from trader.cli.site import announce
-    from trader.engine.tick_report import REPORT
-    from trader.settings import Settings
-    from trader.simulator.demo import DATABASE, FOLDER
-    from trader.web import server
-    from trader.web.publish import INDEX, publish
-    from wire.clock import ManualClock, SystemClock
-
     with closing(Database(f"sqlite:///{DATABASE}")) as database:
+        # The pages are shown as of the last tick, so the clock stays there.
         report = REPORT.get(database)
         clock = ManualClock(report.at) if report else SystemClock()
         publish(Settings(), database, clock, FOLDER / "site", replace=True)

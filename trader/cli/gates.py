@@ -3,8 +3,6 @@
 from datetime import date
 from typing import Annotated
 
-import typer
-
 from trader.cli import options
 from trader.cli.options import AsJson, Competition
 from trader.cli.output import deliver
@@ -12,12 +10,9 @@ from trader.cli.output import deliver
 
 def gates(
     first: Annotated[
-        date | None,
-        typer.Option(
-            "--from", parser=options.day, metavar="DATE", help="Of imported closes. Default: two years back."
-        ),
+        date | None, options.day_option("--from", "Of imported closes. Default: two years back.")
     ] = None,
-    last: Annotated[date | None, typer.Option("--to", parser=options.day, metavar="DATE")] = None,
+    last: Annotated[date | None, options.day_option("--to")] = None,
     competition: Competition = None,
     as_json: AsJson = False,
 ) -> None:

@@ -43,9 +43,7 @@ def new(
 def fit(
     family: Families = None,
     out: Annotated[Path, typer.Option(file_okay=False, help="The folder to write to.")] = Path("models"),
-    last: Annotated[
-        date | None, typer.Option("--to", parser=options.day, metavar="DATE", help="Use no later game.")
-    ] = None,
+    last: Annotated[date | None, options.day_option("--to", "Use no later game.")] = None,
     competition: options.Competition = None,
     nuts: Annotated[bool, typer.Option("--nuts", help="Sample with NUTS; needs the `nuts` extra.")] = False,
     overwrite: Annotated[
@@ -97,7 +95,8 @@ def card(
     from trader.settings import load_settings
 
     write = card_markdown if models else traded_card
-    cards = dict.fromkeys(write(name, models or load_settings().models) for name in _chosen(family))
+    folder = models or load_settings().models
+    cards = dict.fromkeys(write(name, folder) for name in _chosen(family))
     typer.echo("\n\n".join(cards))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from db.database import Database
 
 
-def day(text: str) -> date:
+def _day(text: str) -> date:
     try:
         parsed = date.fromisoformat(text)
     except ValueError:
@@ -23,6 +23,10 @@ def day(text: str) -> date:
     if not 1870 < parsed.year < 2200:
         raise typer.BadParameter(f"{text!r} is not in the age of league sport.")
     return parsed
+
+
+def day_option(flag: str, help: str | None = None) -> Any:
+    return typer.Option(flag, parser=_day, metavar="DATE", help=help)
 
 
 def writable(path: Path | None) -> Path | None:
@@ -42,8 +46,8 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON in place of tab
 Family = Annotated[
     str, typer.Argument(help=f"One of: {', '.join(family_names())}, or your own model.", show_default=False)
 ]
-First = Annotated[date, typer.Option("--from", parser=day, metavar="DATE", help="The first day of games.")]
-Last = Annotated[date, typer.Option("--to", parser=day, metavar="DATE", help="The last day of games.")]
+First = Annotated[date, day_option("--from", "The first day of games.")]
+Last = Annotated[date, day_option("--to", "The last day of games.")]
 LayerName = Annotated[
     Literal["confirmed", "early"], typer.Option(help="With the posted line-ups, or without.")
 ]

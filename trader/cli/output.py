@@ -1,9 +1,11 @@
-"""How a research command hands over its result: files first, and then tables or JSON."""
+"""How a command hands over its result: files first, and then tables or JSON."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any
+
+import typer
 
 from trader.cli.options import save
 
@@ -19,11 +21,15 @@ def deliver(
         if path:
             save(path, content(path))
     if as_json:
-        from trader.cli.views import print_json
-
         print_json(_named(figures))
     else:
         print_tables()
+
+
+def print_json(value: object) -> None:
+    import msgspec
+
+    typer.echo(msgspec.json.format(msgspec.json.encode(value)).decode())
 
 
 def _named(value: Any) -> Any:

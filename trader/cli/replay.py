@@ -4,16 +4,13 @@ from typing import Annotated, Literal
 
 import typer
 
-from trader.cli import past_prices, sweep
+from trader.cli import past_prices
 from trader.cli.options import AsJson, Competition, First, Last, LayerName, Out, Plot
+from trader.cli.output import deliver
 from trader.cli.past_prices import Depth, Families, Prices, QuoteFiles, Spread
 from wire.errors import BadInput
 
-app = typer.Typer()
-app.add_typer(sweep.app)
 
-
-@app.command()
 def replay(
     first: First,
     last: Last,
@@ -37,7 +34,6 @@ def replay(
     from strategy.forecast import Layer
     from strategy.rule.config import load_rule
     from trader.cli import records
-    from trader.cli.output import deliver
     from trader.plugins.study import Trial
     from trader.research import record, resting
     from trader.research import replay as replaying

@@ -6,13 +6,12 @@ from typing import Annotated
 
 import typer
 
-from trader.cli import gates, options, replay, timing
+from trader.cli import gates, options, replay, sweep, timing
 from trader.cli.options import AsJson, Competition, Family, First, Last, LayerName, Out, Plot
 from trader.cli.output import deliver
 from wire.errors import BadInput, Problem
 
 app = typer.Typer(help="Score models and replay the trading rule.", no_args_is_help=True)
-app.add_typer(replay.app)
 app.command()(timing.timing)
 app.command()(gates.gates)
 
@@ -147,3 +146,7 @@ def look_ahead(
     )
     if leaks:
         raise Problem(f"{leaks} forecasts of {family} depend on what happened after their games began.")
+
+
+app.command()(replay.replay)
+app.command()(sweep.sweep)

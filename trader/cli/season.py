@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from trader.cli.options import AsJson
+from trader.cli.options import AsJson, opened
+from trader.cli.output import print_json
 
 _ODDS = ("division", "wild_card", "playoffs", "pennant", "title")
 
@@ -23,18 +24,16 @@ def season(
     """Simulate the rest of a baseball season and its postseason 10,000 times."""
     from contextlib import closing
 
-    from db.database import Database
     from strategy.baseball.season.model import war_talents
     from strategy.baseball.season.simulation import RUNS, simulate
     from trader.baseball.projection import load_season, read_war
     from trader.cli.tables import print_table
-    from trader.cli.views import print_json
     from trader.settings import load_settings
     from wire.clock import SystemClock
     from wire.http import Network
 
     settings, given = load_settings(), read_war(war) if war else {}
-    with closing(Database(settings.database)) as database, closing(Network(SystemClock())) as network:
+    with opened(create=True) as database, closing(Network(SystemClock())) as network:
         start = load_season(settings, network, database, year, rated=not given)
     if given:
         start = start._replace(talents=war_talents({club: row.war for club, row in given.items()}))

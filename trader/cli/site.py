@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from trader.cli.options import AsJson, opened, opened_or_empty
+from trader.cli.output import print_json
 
 
 def serve() -> None:
@@ -55,7 +56,6 @@ def publish(
 def record(as_json: AsJson = False) -> None:
     """Show each portfolio's lifetime return and closing-line value, with 95% intervals."""
     from trader.cli.figures import print_performances
-    from trader.cli.views import print_json
     from trader.reporting.history import SettledHistory
     from trader.reporting.performance import performances
 
@@ -67,7 +67,6 @@ def record(as_json: AsJson = False) -> None:
 def parlays(as_json: AsJson = False) -> None:
     """Show what $1 on each same-day pair of settled strict bets would have returned. Places nothing."""
     from trader.cli.figures import print_parlays
-    from trader.cli.views import print_json
     from trader.reporting.history import SettledHistory
     from trader.reporting.parlays import parlays
 

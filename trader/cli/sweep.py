@@ -7,12 +7,10 @@ import typer
 
 from trader.cli import options, past_prices
 from trader.cli.options import AsJson, Competition, First, Last, LayerName, Out, Plot
+from trader.cli.output import deliver
 from trader.cli.past_prices import Depth, Families, Prices, QuoteFiles, Spread
 
-app = typer.Typer()
 
-
-@app.command()
 def sweep(
     vary: Annotated[
         list[str],
@@ -22,10 +20,8 @@ def sweep(
     last: Last,
     split: Annotated[
         date | None,
-        typer.Option(
-            parser=options.day,
-            metavar="DATE",
-            help="Choose before it and report from it. Default: the last two fifths of the seasons.",
+        options.day_option(
+            "--split", "Choose before it and report from it. Default: the last two fifths of the seasons."
         ),
     ] = None,
     prices: Prices = "open",
@@ -43,7 +39,6 @@ def sweep(
     """Replay every combination of settings, choose the best on earlier seasons, and report it on later."""
     from strategy.forecast import Layer
     from trader.cli import sweep_tables
-    from trader.cli.output import deliver
     from trader.plugins.study import Trial
     from trader.research import sweep as sweeping
     from trader.research.settings_grid import settings_of

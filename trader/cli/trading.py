@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from trader.cli.options import AsJson, opened_or_empty
+from trader.cli.output import print_json
 
 
 def tick() -> None:
@@ -24,7 +25,7 @@ def run() -> None:
 
 def slate(as_json: AsJson = False) -> None:
     """Show the games to come, with model, market, edge and verdict. Trades nothing."""
-    from trader.cli.views import print_json, print_slate
+    from trader.cli.views import print_slate
     from trader.engine.daemon import Daemon
     from trader.reporting.slate_rows import slate_rows
     from trader.settings import load_settings
@@ -47,7 +48,6 @@ def status(
 ) -> None:
     """Show each portfolio's cash and profit, and one's positions and orders."""
     from trader.cli.status_view import print_status
-    from trader.cli.views import print_json
     from trader.reporting.status import choose_portfolio, read_status, rule_change
     from trader.reporting.trading_state import TradingState
     from trader.risk.halts import ACTIVE

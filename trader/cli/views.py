@@ -1,9 +1,8 @@
-"""The slate and a check of the ledger, as JSON and as tables."""
+"""The slate and a check of the ledger, as tables."""
 
 from collections.abc import Collection
 from datetime import datetime
 
-import msgspec
 import typer
 
 from db.chain import Audit
@@ -12,10 +11,6 @@ from trader.cli.tables import print_table
 from trader.reporting.slate_rows import SlateRow
 from trader.reporting.status import in_order
 from wire.clock import EASTERN
-
-
-def print_json(value: object) -> None:
-    typer.echo(msgspec.json.format(msgspec.json.encode(value)).decode())
 
 
 def print_slate(rows: list[SlateRow]) -> None:
