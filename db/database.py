@@ -80,7 +80,8 @@ class Database:
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
         """Every read in it sees the database at one moment."""
-        with self._transaction(self._snapshot) as connection:
+        begin = "BEGIN" if self._sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ"
+        with self._transaction(begin) as connection:
             yield connection
 
     def stream(self, query: sa.Select[*Columns], key: sa.Column[int]) -> Iterator[Any]:
@@ -121,10 +122,6 @@ class Database:
             finally:
                 self._held.locked = None
                 self._held.advisory = None
-
-    @property
-    def _snapshot(self) -> str:
-        return "BEGIN" if self._sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ"
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[sa.Connection]:

@@ -79,15 +79,12 @@ class Ledger(Journal):
                 document.put(self.database, value)
         self._failed = False
         self._stored = dict(self.portfolios)
-        for pending in (
-            self._rows,
-            self._documents,
-            self._receipts,
-            self._filed,
-            self._changed,
-            self.entries,
-        ):
-            pending.clear()
+        self._rows.clear()
+        self._documents.clear()
+        self._receipts.clear()
+        self._filed.clear()
+        self._changed.clear()
+        self.entries.clear()
 
     def find(self, receipts: Collection[str]) -> dict[str, int]:
         found = super().find(receipts)
@@ -148,6 +145,13 @@ def read_entries(database: Database, *kinds: type[E], after: int = 0) -> Iterato
     query = sa.select(_LEDGER.c.seq, _LEDGER.c.body)
     query = query.where(_LEDGER.c.kind.in_([kind(each) for each in kinds]), _LEDGER.c.seq > after)
     return (cast(E, chain.decode(body)) for _, body in database.stream(query, _LEDGER.c.seq))
+
+
+def entries_about(database: Database, bet: str) -> list[Entry]:
+    """Every portfolio's, in order."""
+    query = sa.select(_LEDGER.c.body).where(_LEDGER.c.bet == bet).order_by(_LEDGER.c.seq)
+    with database.reading() as connection:
+        return [chain.decode(body) for body in connection.scalars(query)]
 
 
 def verify_stored(database: Database, witnesses: Mapping[int, str] | None = None) -> chain.Audit:

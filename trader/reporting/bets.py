@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from db import chain, schema
 from db.database import Database
+from db.ledger import entries_about
 from db.rows import decode_position
 from markets.contract import Side
 from markets.money import CASH_STEP, Count, Dollars, Price, Probability
@@ -21,6 +22,7 @@ from trader.reporting.rows import first_filled, mean_probability
 from wire.batches import batches
 
 _LEDGER, _POSITIONS = schema.ledger, schema.positions
+_BODIES = sa.select(_POSITIONS.c.id, _POSITIONS.c.portfolio, _POSITIONS.c.body)
 _BATCH = 1000
 
 
@@ -135,14 +137,13 @@ def later_bet(database: Database, number: int, places: int, **wanted: str | None
 def positions_by_id(database: Database, ids: Sequence[int]) -> Iterator[tuple[str, Position]]:
     """In the order given, each with its portfolio's key."""
     for batch in batches(ids, _BATCH):
-        query = sa.select(_POSITIONS.c.id, _POSITIONS.c.portfolio, _POSITIONS.c.body)
         with database.reading() as connection:
-            found = {row.id: row for row in connection.execute(query.where(_POSITIONS.c.id.in_(batch)))}
+            found = {row.id: row for row in connection.execute(_BODIES.where(_POSITIONS.c.id.in_(batch)))}
         yield from ((found[n].portfolio, decode_position(found[n].body)) for n in batch if n in found)
 
 
 def every_position(database: Database, *conditions: sa.ColumnElement[bool]) -> Iterator[tuple[str, Position]]:
-    query = sa.select(_POSITIONS.c.id, _POSITIONS.c.portfolio, _POSITIONS.c.body).where(*conditions)
+    query = _BODIES.where(*conditions)
     return ((key, decode_position(body)) for _, key, body in database.stream(query, _POSITIONS.c.id))
 
 
@@ -151,15 +152,12 @@ def bet_with_entries(database: Database, number: int) -> tuple[BetRow, list[Entr
     found = list(positions_by_id(database, [number]))
     if not found:
         return None
-    about = _LEDGER.c.bet == found[0][1].bet
-    with database.reading() as connection:
-        bodies = connection.scalars(sa.select(_LEDGER.c.body).where(about).order_by(_LEDGER.c.seq))
-        about_it: list[Entry] = [
-            entry
-            for entry in map(chain.decode, bodies)
-            if isinstance(entry, entries.ForecastEntry | entries.Grade)
-            or (isinstance(entry, entries.PositionEntry) and entry.position == number)
-        ]
+    about_it: list[Entry] = [
+        entry
+        for entry in entries_about(database, found[0][1].bet)
+        if isinstance(entry, entries.ForecastEntry | entries.Grade)
+        or (isinstance(entry, entries.PositionEntry) and entry.position == number)
+    ]
     return as_bets(database, found)[0], about_it
 
 

@@ -1,12 +1,11 @@
 """Open positions at the present bid. What they would gain there is never added to realised profit."""
 
-from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 
 from msgspec import Struct
 
 from markets.contract import Side
-from markets.money import ZERO, Count, Dollars, Price, dollars
+from markets.money import Count, Dollars, Price, dollars
 from strategy.accounting.position import Position
 from trader.engine.bids import Bids
 
@@ -67,17 +66,3 @@ def held_position(position: Position, bids: Bids | None) -> HeldPosition:
         bid_at=bids.at if bids else None,
         unrealised=None if bid is None else position.count * bid - position.cost,
     )
-
-
-def total_unrealised(positions: Sequence[HeldPosition]) -> Dollars | None:
-    """Of those that have a bid. None if some are held and none has."""
-    gains = [held.unrealised for held in positions if held.unrealised is not None]
-    return sum(gains, ZERO) if gains or not positions else None
-
-
-def unrealised_in_words(positions: Sequence[HeldPosition]) -> str:
-    total = total_unrealised(positions)
-    if total is None:
-        return "unknown (no bid)"
-    without = sum(held.unrealised is None for held in positions)
-    return dollars(total, signed=True) + (f" (leaving out {without} with no bid)" if without else "")

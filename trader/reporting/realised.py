@@ -4,16 +4,13 @@ from datetime import datetime
 from decimal import Decimal
 from enum import StrEnum
 
-import sqlalchemy as sa
 from msgspec import Struct
 
-from db import chain, schema
 from db.database import Database
+from db.ledger import entries_about
 from markets.money import CASH_STEP, Count, Dollars
 from strategy.accounting.entries import Exit, WriteOff
 from strategy.accounting.position import Position, PositionStatus
-
-_LEDGER = schema.ledger
 
 
 class ClosedBy(StrEnum):
@@ -93,7 +90,5 @@ def _share(amount: Decimal, count: Count, position: Position) -> Dollars:
 
 
 def _early_ends(database: Database, position: Position) -> list[Exit | WriteOff]:
-    query = sa.select(_LEDGER.c.body).where(_LEDGER.c.bet == position.bet).order_by(_LEDGER.c.seq)
-    with database.reading() as connection:
-        found = list(map(chain.decode, connection.scalars(query)))
+    found = entries_about(database, position.bet)
     return [each for each in found if isinstance(each, Exit | WriteOff) and each.position == position.id]

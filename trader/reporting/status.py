@@ -8,14 +8,14 @@ from msgspec import Struct
 from db.database import Database
 from db.ledger import head, load_portfolios, read_entries
 from markets.contract import Side
-from markets.money import Count, Dollars, Price
+from markets.money import ZERO, Count, Dollars, Price, dollars
 from markets.orders import OrderState
 from strategy.accounting.entries import Adoption, BlockSource, Mode
 from strategy.accounting.portfolio import Portfolio
 from strategy.accounting.targets import Scope
 from strategy.rule.limits import Exposure
 from trader.engine.bids import BIDS, Bids
-from trader.reporting.open_positions import HeldPosition, held_position, total_unrealised, unrealised_in_words
+from trader.reporting.open_positions import HeldPosition, held_position
 from trader.reporting.trading_state import TradingState
 from trader.risk.blocks import blocks_in_force, describe
 from wire.errors import BadInput
@@ -50,7 +50,7 @@ class PortfolioStatus(Struct):
     positions: list[HeldPosition]
     open_orders: list[OpenOrder]
     unrealised: Dollars | None
-    """Of the positions that have a bid. It is in neither `profit` nor `equity`."""
+    """Of the positions with a bid, or None if some are held and none has one. Not in `profit` or `equity`."""
 
     @property
     def key(self) -> str:
@@ -58,7 +58,11 @@ class PortfolioStatus(Struct):
 
     @property
     def unrealised_words(self) -> str:
-        return unrealised_in_words(self.positions)
+        if self.unrealised is None:
+            return "unknown (no bid)"
+        without = sum(held.unrealised is None for held in self.positions)
+        left_out = f" (leaving out {without} with no bid)" if without else ""
+        return dollars(self.unrealised, signed=True) + left_out
 
 
 class BlockStatus(Struct):
@@ -133,6 +137,7 @@ def in_order(portfolios: Iterable[Portfolio]) -> list[Portfolio]:
 
 def portfolio_status(portfolio: Portfolio, bids: Mapping[str, Bids]) -> PortfolioStatus:
     positions = [held_position(held, bids.get(held.ticker)) for held in portfolio.open if held.count]
+    gains = [held.unrealised for held in positions if held.unrealised is not None]
     orders = [
         OpenOrder(
             id=order.id,
@@ -160,5 +165,5 @@ def portfolio_status(portfolio: Portfolio, bids: Mapping[str, Bids]) -> Portfoli
         portfolio.profit,
         positions,
         orders,
-        total_unrealised(positions),
+        sum(gains, ZERO) if gains or not positions else None,
     )
