@@ -71,7 +71,3 @@ def per_game(measure: Measure, together: bool) -> str:
 
 def years(first: int, last: int) -> str:
     return str(first) if first == last else f"{first}\N{EN DASH}{last}"
-
-
-def listed(names: list[str]) -> str:
-    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))

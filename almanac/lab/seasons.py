@@ -4,12 +4,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
 from almanac.lab.contrast import Contrast, Strata
+from almanac.lab.family import chart
 from almanac.lab.games import Games
 from almanac.lab.grouping import Floats, Mask, Rows, encode, means, ratio, totals
-from almanac.lab.measures import WINS
+from almanac.lab.measures import MEASURES, WINS
+from almanac.lab.report import Chart
 
 _LEAST_GAMES = 20
 _NEIGHBOURS = 12
@@ -57,8 +58,9 @@ def club_residuals(games: Games) -> Panel:
     return panel._replace(luck=panel.luck * np.maximum(1, dependence))
 
 
-def season_rows(games: Games, franchise: str, first: int, last: int) -> Rows:
-    return games.where(pl.col("year").is_between(first, last), franchise=franchise)
+def season_chart(panel: Panel, subject: int, column: int) -> Chart:
+    caption = f"The franchise's {MEASURES[column].noun} a game, above or below what was expected"
+    return chart(caption, panel.years, panel.mean[subject, :, column])
 
 
 def season_topic(franchise: str, column: int) -> tuple[str, bool]:

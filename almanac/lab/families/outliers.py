@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 from sklearn.ensemble import IsolationForest
 
-from almanac.lab.family import Candidate, Family, Tests, chart
+from almanac.lab.family import Candidate, Family, Tests
 from almanac.lab.games import Games
 from almanac.lab.inference import mean_interval, two_sided
-from almanac.lab.measures import MEASURES, amount, did, listed
-from almanac.lab.seasons import club_residuals, rarity, season_rows, season_topic
+from almanac.lab.measures import MEASURES, amount, did
+from almanac.lab.seasons import club_residuals, rarity, season_chart, season_topic
+from almanac.words import listed
 
 _ODDEST = 0.015
 _NOTABLE = 2.0
@@ -33,7 +34,7 @@ def scan(games: Games, rng: np.random.Generator) -> Iterator[Tests]:
         franchise, season = panel.subjects[subject[test]], int(panel.years[year[test]])
         column, effect = columns[test], float(effects[test])
         measure = MEASURES[column]
-        rows = season_rows(games, franchise, season, season)
+        rows = games.where(franchise=franchise, year=season)
         name = f"{season} {games.name(rows)}"
         others = [
             did(other, z)
@@ -54,11 +55,7 @@ def scan(games: Games, rng: np.random.Generator) -> Iterator[Tests]:
             effect=effect,
             unit=f"{measure.noun} a game",
             interval=mean_interval(values - np.nanmean(values) + effect, float(errors[test])),
-            chart=chart(
-                f"The franchise's {measure.noun} a game, above or below what was expected",
-                panel.years,
-                panel.mean[subject[test], :, column],
-            ),
+            chart=season_chart(panel, subject[test], column),
             examples=lambda: games.examples(rows, games.observed[rows, column], effect, measure.noun),
             topic=season_topic(franchise, column),
         )

@@ -15,8 +15,9 @@ from almanac.lab.family import Candidate, Family, Tests, chart
 from almanac.lab.games import Games
 from almanac.lab.grouping import Floats, Mask, Rows, encode, ratio
 from almanac.lab.inference import ratio_interval, two_sided
-from almanac.lab.measures import listed, years
+from almanac.lab.measures import years
 from almanac.lab.report import Example
+from almanac.words import listed
 
 _LEAST_SEASONS = 3
 _LEAST_DATES = 3

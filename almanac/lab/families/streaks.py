@@ -66,10 +66,8 @@ def _momentum(games: Games) -> Iterator[Tests]:
 
 
 def _words(games: Games, key: dict[str, Any], rows: Rows) -> Words:
-    setting, against = (
-        "when they opened a series after a win",
-        "in other openers, for clubs of their strength",
-    )
+    setting = "when they opened a series after a win"
+    against = "in other openers, for clubs of their strength"
     if "franchise" in key:
         return Words(f"The {games.name(rows)}", setting, against, games.clubs(rows))
     return Words("Clubs", setting, against, [])

@@ -13,7 +13,7 @@ from almanac.lab.contrast import DECADE, Contrast, Strata
 from almanac.lab.family import Family, Tests
 from almanac.lab.games import Games, home_rows
 from almanac.lab.grouping import Rows
-from almanac.lab.measures import listed
+from almanac.words import listed
 
 _NAMES = {"franchise": "club", "night": "day or night", "home": "home or road"}
 _ONLY: dict[tuple[str, ...], pl.Expr] = {

@@ -5,12 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from almanac.lab.family import Candidate, Family, Tests, chart
+from almanac.lab.family import Candidate, Family, Tests
 from almanac.lab.games import Games
 from almanac.lab.grouping import Floats, Rows
 from almanac.lab.inference import change_interval, two_sided
 from almanac.lab.measures import MEASURES, WINS, amount, did
-from almanac.lab.seasons import Panel, club_residuals, rarity, season_rows, season_topic
+from almanac.lab.seasons import Panel, club_residuals, rarity, season_chart, season_topic
 
 _RARE = 3.0
 """Standard deviations of the era's winters. Every club changes a little, and that is no news."""
@@ -37,7 +37,7 @@ def _describe(games: Games, panel: Panel, column: int, places: Rows, rare: Float
     measure, franchise, season = MEASURES[column], panel.subjects[subject], int(panel.years[year + 1])
     levels = panel.mean[subject, year : year + 2, column]
     effect = float(levels[1] - levels[0])
-    before, after = (season_rows(games, franchise, each, each) for each in (season - 1, season))
+    before, after = (games.where(franchise=franchise, year=each) for each in (season - 1, season))
     old, new = games.residual[before, column], games.residual[after, column]
     records = f"from {games.record(before)} to {games.record(after)}"
     name = f"{season} {games.name(after)}"
@@ -63,11 +63,7 @@ def _describe(games: Games, panel: Panel, column: int, places: Rows, rare: Float
             new - np.nanmean(new) + effect,
             float(np.sqrt(panel.luck[subject, year : year + 2, column].sum())),
         ),
-        chart=chart(
-            f"The franchise's {measure.noun} a game, above or below what was expected",
-            panel.years,
-            panel.mean[subject, :, column],
-        ),
+        chart=season_chart(panel, subject, column),
         examples=lambda: games.examples(after, games.observed[after, column], effect, measure.noun),
         topic=season_topic(franchise, column),
     )
