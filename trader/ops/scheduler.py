@@ -157,10 +157,8 @@ def every(seconds: float, job: Callable[[], None]) -> Iterator[None]:
     from apscheduler.executors.pool import ThreadPoolExecutor
     from apscheduler.schedulers.background import BackgroundScheduler
 
-    scheduler, now = (
-        BackgroundScheduler(timezone=UTC, executors={"default": ThreadPoolExecutor(1)}),
-        datetime.now(UTC),
-    )
+    scheduler = BackgroundScheduler(timezone=UTC, executors={"default": ThreadPoolExecutor(1)})
+    now = datetime.now(UTC)
     scheduler.add_job(
         job,
         "interval",

@@ -76,9 +76,8 @@ class SiteProcess:
             problem = BadInput if self._process.returncode == 2 else Problem
             raise problem(reply or "The site could not be started; see the log")
         self.address = reply
-        self._settings["port"] = urlsplit(
-            reply
-        ).port  # With PORT=0, a restart keeps the port that was chosen.
+        # With PORT=0, a restart keeps the port that was chosen.
+        self._settings["port"] = urlsplit(reply).port
 
 
 def site_settings(settings: Settings) -> dict[str, object]:

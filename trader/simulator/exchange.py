@@ -105,10 +105,8 @@ class Exchange(ExchangeState):
                 status, body = 201 if request.method == "POST" else 200, self._route(request, now)
             except ApiError as refusal:
                 error = {"code": refusal.code, "message": refusal.code.replace("_", " ")}
-                status, body = (
-                    refusal.status,
-                    {"error": error | ({"details": refusal.details} if refusal.details else {})},
-                )
+                details = {"details": refusal.details} if refusal.details else {}
+                status, body = refusal.status, {"error": error | details}
             except msgspec.DecodeError as error:
                 status, body = 400, {"code": "bad_request", "message": "bad request", "details": str(error)}
             except ValueError as error:

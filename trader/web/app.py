@@ -155,10 +155,8 @@ class _Handlers:
             case Refusal():
                 refusal = error
             case HTTPException(status_code=405):
-                refusal, headers = (
-                    Refusal(405, "Nothing here can be changed."),
-                    headers | {"Allow": "GET, HEAD"},
-                )
+                refusal = Refusal(405, "Nothing here can be changed.")
+                headers = _HEADERS | {"Allow": "GET, HEAD"}
             case HTTPException():
                 refusal = Refusal(error.status_code, _NOTHING)
             case DatabaseTrouble():

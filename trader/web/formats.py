@@ -12,6 +12,7 @@ from markets.money import dollars
 from markets.skips import Reason
 from strategy.accounting.entries import Block, Entry, Mode, Unblock, kind
 from strategy.evaluation.scoring import brier
+from trader.findings import counted
 from trader.reporting.rows import Estimate
 from wire.clock import EASTERN, eastern_day
 
@@ -99,11 +100,10 @@ def subject(entry: Entry) -> str:
     if isinstance(entry, (Block, Unblock)):
         return f"{entry.target.scope} · {entry.target.name}"
     has = asdict(entry).get
-    about = (
-        (has("title"), named(has("bet", "")))
-        if has("title")
-        else (has("ticker") or has("bet") or has("family"),)
-    )
+    if has("title"):
+        about = [has("title"), named(has("bet", ""))]
+    else:
+        about = [has("ticker") or has("bet") or has("family")]
     return " · ".join(filter(None, (has("portfolio"), *about, has("reason"))))
 
 
@@ -132,19 +132,15 @@ def _minus(text: str) -> str:
 
 FILTERS: dict[str, Callable[..., Any]] = {
     each.__name__: each
-    for each in (money, percent, points, cents, plain, figure, span, tone, day, clock, exact, words, kind)
+    for each in (
+        *(money, fee, percent, points, cents, plain, figure, span, tone, brier),
+        *(day, clock, exact, words, kind, policy, named, subject, sentence, counted),
+    )
 } | {
-    "policy": policy,
-    "fee": fee,
-    "brier": brier,
     "decimal": Decimal,
     "when": lambda moment: f"{day(moment)}, {clock(moment)}",
-    "named": named,
-    "subject": subject,
     "as_entry": chain.decode,
     "as_text": lambda line: bytes(line).decode(),
-    "sentence": sentence,
     "heading": lambda name: _HEADINGS.get(name) or sentence(name),
-    "counted": lambda count, noun: f"{count:,} {noun}{'s' * (count != 1)}",
     "grouped": "{:,}".format,
 }

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import SupportsFloat
 
 from prometheus_client import Metric, generate_latest
 from prometheus_client.core import GaugeMetricFamily
@@ -38,22 +39,17 @@ class _Metrics(Collector):
         for reason, count in report.public_skips.items() if report else ():
             skips.add_metric([reason.value], count)
         yield skips
-        portfolios = [
-            portfolio_status(portfolio, {}) for portfolio in load_portfolios(self.database).values()
+        portfolios = [portfolio_status(each, {}) for each in load_portfolios(self.database).values()]
+        gauges: list[tuple[str, str, list[SupportsFloat]]] = [
+            ("equity_dollars", "Cash, and positions at cost.", [each.equity for each in portfolios]),
+            ("profit_dollars", "Realised, after fees.", [each.profit for each in portfolios]),
+            ("open_positions", "Positions held.", [len(each.positions) for each in portfolios]),
+            ("open_orders", "Orders that may still fill.", [len(each.open_orders) for each in portfolios]),
         ]
-        for name, meaning, values in (
-            ("equity_dollars", "Cash, and positions at cost.", [float(each.equity) for each in portfolios]),
-            ("profit_dollars", "Realised, after fees.", [float(each.profit) for each in portfolios]),
-            ("open_positions", "Positions held.", [float(len(each.positions)) for each in portfolios]),
-            (
-                "open_orders",
-                "Orders that may still fill.",
-                [float(len(each.open_orders)) for each in portfolios],
-            ),
-        ):
+        for name, meaning, values in gauges:
             family = GaugeMetricFamily(f"stakebook_{name}", meaning, labels=["portfolio", "mode"])
             for each, amount in zip(portfolios, values, strict=True):
-                family.add_metric([each.name, each.mode.value], amount)
+                family.add_metric([each.name, each.mode.value], float(amount))
             yield family
 
 

@@ -11,7 +11,7 @@ from strategy.accounting.position import PositionStatus
 Asked = TypeVar("Asked", bound=msgspec.Struct)
 
 _Number = Annotated[int, msgspec.Meta(ge=1, le=10**12)]
-_Name = Annotated[str, msgspec.Meta(pattern=r"\A[^\x00-\x1f]{1,80}\Z")]
+Name = Annotated[str, msgspec.Meta(pattern=r"\A[^\x00-\x1f]{1,80}\Z")]
 _TRACKING = ("utm_", "fbclid", "gclid", "ref")
 """Other sites add these to a link that is shared."""
 
@@ -25,10 +25,10 @@ class Refusal(Exception):
 
 
 class Query(msgspec.Struct, frozen=True):
-    portfolio: _Name | None = None
-    family: _Name | None = None
+    portfolio: Name | None = None
+    family: Name | None = None
     status: PositionStatus | None = None
-    game: _Name | None = None
+    game: Name | None = None
     number: _Number | None = None
     before: _Number | None = None
     seq: _Number | None = None

@@ -13,7 +13,7 @@ from markets.kalshi.client import PRIVATE
 from trader.findings import Finding, Health
 from trader.logs import redact
 from trader.settings import Settings
-from wire.http import Heard, Params
+from wire.http import Heard
 
 OWN_KEY = "this-key"
 """Stands for the id of the key that made the capture."""
@@ -70,9 +70,8 @@ class Recorder:
 
     def _reply(self, heard: Heard) -> Reply:
         private = heard.path.startswith(PRIVATE)
-        reply = Reply(
-            heard.service, heard.path, self._query(heard.params, private=private), heard.status, heard.date
-        )
+        query = {name: self._hidden(each, name) if private else each for name, each in heard.params.items()}
+        reply = Reply(heard.service, heard.path, query, heard.status, heard.date)
         text = heard.body.decode(errors="replace")
         if self._key_id:
             text = text.replace(self._key_id.get_secret_value().strip(), OWN_KEY)
@@ -89,9 +88,6 @@ class Recorder:
                 del lines[FIRST_LINES:-LAST_LINES]
                 reply.text = _mask_figures("".join(lines)) if refused or private else "".join(lines)
         return reply
-
-    def _query(self, params: Params, *, private: bool) -> dict[str, object]:
-        return {name: self._hidden(value, name) if private else value for name, value in params.items()}
 
     def _hidden(self, value: object, field: str = "") -> object:
         """The same shape. Amounts are 0, times are now, and equal ids or tickers get equal stand-ins."""

@@ -45,7 +45,11 @@ class Feeds:
             else:
                 yield Finding("contracts", Health.OFF, "They need Kalshi and the schedule.").about(sport.name)
         yield timed.attempt("books", self._books)
-        yield _only_shown(timed.attempt("Polymarket", self._polymarket))
+        other = timed.attempt("Polymarket", self._polymarket)
+        if other.health is Health.FAILED:
+            words = f"{other.words} Its prices are only shown, never traded on."
+            other = Finding(other.check, Health.WARNING, words)
+        yield other
 
     def _exchange(self) -> Outcome:
         if not self._daemon.venue.trading_shards():
@@ -182,12 +186,4 @@ def _reasons(skips: Mapping[str, Skip]) -> str:
     counts = Counter(skip.reason for skip in skips.values()).most_common()
     return "; ".join(
         f"{count} because {reason.words} ({examples[reason][:160]!r})" for reason, count in counts
-    )
-
-
-def _only_shown(finding: Finding) -> Finding:
-    if finding.health is not Health.FAILED:
-        return finding
-    return Finding(
-        finding.check, Health.WARNING, f"{finding.words} Its prices are only shown, never traded on."
     )

@@ -34,10 +34,9 @@ def front(scene: Scene, query: Query) -> View:
     classics = [game for game in scene.edition.classics if scene.era.first <= game.year <= scene.era.last]
     scores = history.scorigami(scene.era.of(scene.edition.regular))
     found = history.oddities(scene.edition, scene.games)
+    lead = classics[scene.today.toordinal() % len(classics)] if classics else None
     return {
-        "lead": replay(scene.edition, classics[scene.today.toordinal() % len(classics)])
-        if classics
-        else None,
+        "lead": lead and replay(scene.edition, lead),
         "classics": classics,
         "scores": len(scores),
         "commonest": max(scores, key=lambda score: score.count, default=None),
