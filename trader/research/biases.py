@@ -62,8 +62,6 @@ def offered(study: AnyStudy, asked: Iterable[str]) -> list[str]:
 
 def break_down(study: AnyStudy, predictions: Sequence[Prediction], by: str) -> Breakdown:
     """A game is in both of its clubs' groups, so the correction is one that holds under any dependence."""
-    from statsmodels.stats.multitest import multipletests  # It is slow to load, and only --by needs it.
-
     members = defaultdict(list)
     for prediction in predictions:
         values = _values(study, prediction)
@@ -71,14 +69,18 @@ def break_down(study: AnyStudy, predictions: Sequence[Prediction], by: str) -> B
         for group, side in _groups(prediction, by):
             miss = _miss(prediction, side, values)
             members[group].append(_mirrored(miss, most) if side == "away" and study.opposed else miss)
-    tested = [bias for group, misses in members.items() if (bias := _test(group, misses))]
-    if tested:
-        rates = multipletests([bias.p for bias in tested], method="fdr_by")[1]
-        tested = [bias._replace(q=float(rate)) for bias, rate in zip(tested, rates, strict=True)]
-    tested.sort(key=lambda bias: (bias.p, bias.group))
+    tested = _with_rates(bias for group, misses in members.items() if (bias := _test(group, misses)))
     found = [bias.group for bias in tested if bias.q <= FALSE_DISCOVERIES]
     own_side = study.opposed and any(side for _, side in _groups(predictions[0], by))
     return Breakdown(by, _measure(study, own_side=own_side), tested, found, len(members) - len(tested))
+
+
+def _with_rates(biases: Iterable[Bias]) -> list[Bias]:
+    """In order of p, with Benjamini and Yekutieli's q. Loading statsmodels for it would take 100 MB."""
+    ranked = list(enumerate(sorted(biases, key=lambda bias: (bias.p, bias.group)), 1))
+    scale = len(ranked) * sum(1 / rank for rank, _ in ranked)
+    rates = [bias.p * scale / rank for rank, bias in ranked]
+    return [bias._replace(q=min(1.0, *rates[rank - 1 :])) for rank, bias in ranked]
 
 
 def _groups(prediction: Prediction, by: str) -> Iterator[tuple[str, str]]:

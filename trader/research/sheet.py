@@ -1,7 +1,8 @@
 """Predictions as CSV: written by `walk-forward --out`, and read back as a candidate by `compare`."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections import ChainMap
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any
@@ -23,21 +24,13 @@ _ROUNDING = 0.005
 
 def to_csv(found: Evaluation) -> bytes:
     """The study's own columns come first. A price's columns are there if any game has that price."""
-    study = found.study
-    parts: list[Sequence[Mapping[str, object]]] = [
-        [_described(study, prediction) for prediction in found.predictions],
-        *(
-            [_opinion(study, name, opinions.get(prediction.key)) for prediction in found.predictions]
-            for name, opinions in found.rivals.items()
-        ),
-        [_kalshi(prediction, found.mids.get(prediction.key, {})) for prediction in found.predictions],
-        [
-            {f"term_{name}": round(float(term), 6) for name, term in p.terms.items()}
-            for p in found.predictions
-        ],
-    ]
-    columns = list(dict.fromkeys(column for part in parts for cells in part for column in cells))
-    rows = ({name: cell for cells in row for name, cell in cells.items()} for row in zip(*parts, strict=True))
+    part_of: dict[str, int] = {}
+    for prediction in found.predictions:
+        for part, cells in enumerate(_parts(found, prediction)):
+            part_of |= dict.fromkeys(cells, part)
+    columns = sorted(part_of, key=part_of.__getitem__)
+    # Each row is made again here, since twelve seasons of them would not fit beside the archive.
+    rows = (ChainMap(*_parts(found, prediction)) for prediction in found.predictions)
     return as_csv(columns, (map(row.get, columns) for row in rows))
 
 
@@ -64,6 +57,14 @@ def from_csv(study: AnyStudy, path: Path, predictions: Sequence[Prediction]) -> 
     rows = distinct(rows_of([path], layout), lambda row: _name(getattr(row, name) for name in naming))
     named = ((p.key, _name(_cell(study, p, column) for column in naming)) for p in predictions)
     return {key: rows[name].pmf for key, name in named if name in rows}
+
+
+def _parts(found: Evaluation, prediction: Prediction) -> Iterator[dict[str, object]]:
+    yield _described(found.study, prediction)
+    for rival, opinions in found.rivals.items():
+        yield _opinion(found.study, rival, opinions.get(prediction.key))
+    yield _kalshi(prediction, found.mids.get(prediction.key, {}))
+    yield {f"term_{name}": round(float(term), 6) for name, term in prediction.terms.items()}
 
 
 def _described(study: AnyStudy, prediction: Prediction) -> dict[str, object]:

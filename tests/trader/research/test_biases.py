@@ -5,6 +5,7 @@ from datetime import date, timedelta
 from types import SimpleNamespace
 
 import pytest
+from statsmodels.stats.multitest import multipletests
 
 from strategy.evaluation.prediction import Prediction
 from trader.plugins.study import find_study
@@ -119,3 +120,11 @@ def test_handicap_says_that_its_count_is_a_shifted_margin_and_mirrors_it_for_the
     found = break_down(find_study("handicap"), wins, "club")
     assert found.measure == "the goal margin plus 15, from its own side"
     assert {bias.group: bias.observed for bias in found.groups} == {"Fulham": 17, "Leeds": 13}
+
+
+def test_rates_are_those_of_statsmodels():
+    predictions = league(3, 4000, bias=lambda away, home: 0.2 * (home in CLUBS[:4]))
+    groups = break_down(WINNER, predictions, "starter").groups
+    expected = multipletests([bias.p for bias in groups], method="fdr_by")[1]
+    assert [bias.q for bias in groups] == pytest.approx(expected)
+    assert min(expected) < 0.5
