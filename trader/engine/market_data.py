@@ -50,15 +50,17 @@ class Schedules:
     def complete(self) -> bool:
         return len(self.by_sport) == len(self.sports)
 
+    @cached_property
+    def games(self) -> Sequence[Contest]:
+        return [*(game for schedule in self.by_sport.values() for game in schedule.games), *self.listed]
+
     @property
     def to_come(self) -> list[Contest]:
-        games = (game for schedule in self.by_sport.values() for game in schedule.games)
-        return [game for game in (*games, *self.listed) if game.status is GameStatus.SCHEDULED]
+        return [game for game in self.games if game.status is GameStatus.SCHEDULED]
 
     def has_games_on(self, day: date) -> bool:
         """One that is still under way counts, whatever its date."""
-        games = (game for schedule in self.by_sport.values() for game in schedule.games)
-        return any(game.day == day or game.status is GameStatus.STARTED for game in games)
+        return any(game.day == day or game.status is GameStatus.STARTED for game in self.games)
 
     def sports_down(self, failed: Iterable[str]) -> list[str]:
         """Whose steps these are, if each is one sport's own and some other sport has games to trade."""
