@@ -28,6 +28,7 @@ _IMPORTS = {
 }
 _SEASON = "--from 2025-01-01 --to 2025-12-31"
 _SEASONS = "--from 2014-01-01 --to 2025-12-31"
+_BREAKDOWNS = "--by park --by month --by club --by starter"
 _GRID = (
     "--vary min_edge=0.01,0.02,0.03,0.04,0.05,0.06,0.07,0.08,0.09,0.1 "
     "--vary kelly_fraction=0.05,0.1,0.15,0.2,0.25,0.3,0.35,0.4,0.45,0.5"
@@ -36,9 +37,8 @@ _RESEARCH = (
     f"research walk-forward winner {_SEASON} --out winner.csv",
     f"research walk-forward total {_SEASON}",
     f"research walk-forward strikeouts {_SEASON}",
-    f"research walk-forward total {_SEASONS}",
-    f"research walk-forward strikeouts {_SEASONS}",
-    f"research walk-forward winner {_SEASONS} --by park --by month --by club --by starter",
+    f"research walk-forward total {_SEASONS} {_BREAKDOWNS} --out total.csv",
+    f"research walk-forward strikeouts {_SEASONS} {_BREAKDOWNS} --out strikeouts.csv",
     f"research compare winner {_SEASON} --forecasts winner.csv",
     "research look-ahead winner --from 2012-01-01 --to 2012-12-31",
     f"research replay {_SEASON}",
