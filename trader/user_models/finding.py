@@ -9,7 +9,7 @@ from pathlib import Path
 
 from trader.api import Game
 from trader.user_models.messages import Chances, Declared, Plugin, Reading
-from trader.user_models.running import ModelFailed, Runner, title
+from trader.user_models.running import ModelFailed, Runner
 from wire.errors import BadInput, Problem
 from wire.paths import user_path
 
@@ -64,14 +64,6 @@ def plugins(setting: str) -> list[Plugin | Problem]:
         except BadInput as problem:
             found.append(problem)
     return list(dict.fromkeys([*found, *_installed()]))
-
-
-def declared_in(runner: Runner) -> list[Declared]:
-    if models := runner.models():
-        return models
-    raise ModelFailed(
-        f"The plug-in {title(runner.plugin)} has no model. Subclass `trader.api.Model`, and set its `name`."
-    )
 
 
 def find(name: str, setting: str) -> Declared | None:

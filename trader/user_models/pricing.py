@@ -8,42 +8,16 @@ from functools import partial
 
 import msgspec
 
-from db.database import Database
 from markets.skips import Skip
 from sports.game import Contest
 from strategy.accounting.entries import USERS
 from strategy.forecast import Forecast
 from strategy.modelfile import model_name
 from trader.plugins.user_models import Chance, Offer
-from trader.settings import Settings
+from trader.user_models.context import Context
 from trader.user_models.finding import Loaded, load
 from trader.user_models.messages import Declared, Reading, Stamp
-from trader.user_models.recent import Recent
 from trader.user_models.running import ModelFailed
-from wire.errors import OutOfTime
-from wire.http import Network
-
-SHARE_OF_DEADLINE = 1 / 8
-"""For one run of a model."""
-
-
-@dataclass(frozen=True)
-class Context:
-    settings: Settings
-    network: Network
-    database: Database
-    remember: bool
-    """Whether answers are kept for the next ticks."""
-
-    @property
-    def recent(self) -> Recent:
-        return Recent(self.database, self.network.clock, self.remember)
-
-    def seconds(self) -> float:
-        """For the next run. However many models hang, some of the tick's time is left."""
-        if (left := self.network.seconds_left()) <= 0:
-            raise OutOfTime("Ran out of time before running the plug-ins")
-        return min(SHARE_OF_DEADLINE * self.settings.trader_deadline, left / 3)
 
 
 @dataclass(frozen=True)
@@ -94,7 +68,7 @@ class ShippedSportPricer(Pricer):
         name, context = declared.name, self._context
         if declared.sport not in context.settings.trader_sports:
             raise ModelFailed(f"The model {name} is of {declared.sport}, which TRADER_SPORTS leaves out.")
-        files = context.recent.answer(declared.plugin, f"ready/{name}", _Files, partial(self._load, declared))
+        files = context.answer(declared.plugin, f"ready/{name}", _Files, partial(self._load, declared))
         model = Loaded(declared, (), files.read, model_name(files.fingerprint, self.shipped))
         return ReadyModel(name, model.fingerprint, self.series, partial(self._chances, model))
 

@@ -8,10 +8,11 @@ from db.database import Database
 from markets.skips import Skip
 from trader.plugins.user_models import Chance, Offer, UserModel
 from trader.settings import Settings
-from trader.user_models.finding import declared_in, plugins
-from trader.user_models.messages import Declared, Plugin
-from trader.user_models.pricing import Context, Pricer, digest
-from trader.user_models.running import ModelFailed, Runner
+from trader.user_models.context import Context
+from trader.user_models.finding import plugins
+from trader.user_models.messages import Declared, Plugin, Stamp
+from trader.user_models.pricing import Pricer, digest
+from trader.user_models.running import ModelFailed, Runner, title
 from trader.user_models.sport_parts import pricer_class
 from wire.errors import BadInput, Problem
 from wire.http import Network
@@ -48,7 +49,11 @@ class Plugins:
         models: list[UserModel] = []
         for plugin in plugins(context.settings.trader_plugins):
             try:
-                models += [self._load(declared, context) for declared in _declared(plugin, context)]
+                if isinstance(plugin, Problem):
+                    raise plugin
+                run = partial(_declared, plugin, context.seconds())
+                found = context.answer(plugin, f"in/{digest(plugin)}", list[Declared], run)
+                models += [self._load(declared, context) for declared in found]
             except (BadInput, ModelFailed) as problem:
                 models.append(_Broken(self.name, problem))
         return models
@@ -61,10 +66,10 @@ class Plugins:
             return _Broken(declared.name, problem)
 
 
-def _declared(plugin: Plugin | Problem, context: Context) -> list[Declared]:
-    if isinstance(plugin, Problem):
-        raise plugin
-    runner, question = Runner(plugin, context.seconds()), f"in/{digest(plugin)}"
-    return context.recent.answer(
-        plugin, question, list[Declared], lambda: (declared_in(runner), runner.read.stamps)
+def _declared(plugin: Plugin, seconds: float) -> tuple[list[Declared], dict[str, Stamp]]:
+    runner = Runner(plugin, seconds)
+    if models := runner.models():
+        return models, runner.read.stamps
+    raise ModelFailed(
+        f"The plug-in {title(plugin)} has no model. Subclass `trader.api.Model`, and set its `name`."
     )

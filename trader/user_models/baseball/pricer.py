@@ -38,7 +38,7 @@ class BaseballPricer(ShippedSportPricer):
         inputs = digest([model.fingerprint, [(game.matchup, chance) for game, chance in shipped]])
         run = partial(self._home_chances, model, shipped)
         plugin, question = model.declared.plugin, f"winners/{model.declared.name}"
-        home = self._context.recent.answer(plugin, question, dict[str, float], run, inputs)
+        home = self._context.answer(plugin, question, dict[str, float], run, inputs)
         return {
             game.id: {game.home: home[game.id], game.away: 1 - home[game.id]}
             for game, _ in shipped

@@ -63,7 +63,7 @@ class FootballPricer(ShippedSportPricer):
     def _of_pool(self, model: Loaded, pool: str, asked: Mapping[Fixture, Game]) -> dict[str, Chances]:
         """By game id, under the schedule's names for the sides."""
         steps = list(asked.values())
-        answers = self._context.recent.answer(
+        answers = self._context.answer(
             model.declared.plugin,
             f"matches/{pool}/{model.declared.name}",
             list[Chances | None],

@@ -30,7 +30,7 @@ class _Answer(msgspec.Struct):
 class OwnSportPricer(Pricer):
     def ready(self, declared: Declared) -> ReadyModel:
         question, run = f"own-sport/{declared.name}", partial(self._run, declared)
-        answer = self._context.recent.answer(declared.plugin, question, _Answer, run)
+        answer = self._context.answer(declared.plugin, question, _Answer, run)
         said = {key: _chance(*each) for key, each in answer.chances.items()}
         return ReadyModel(declared.name, answer.fingerprint, [declared.series], lambda offers: said)
 

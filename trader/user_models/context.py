@@ -1,4 +1,4 @@
-"""What a model last answered. It is reused while nothing has changed, so that most ticks start no process."""
+"""How models are run in a tick. An answer is reused while nothing changes, so most ticks start no process."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,13 +9,18 @@ import msgspec
 
 from db.database import Database
 from db.state import Document
+from trader.settings import Settings
 from trader.user_models.file_watch import stamp
 from trader.user_models.messages import Plugin, Stamp
 from trader.user_models.running import ModelHung
-from wire.clock import Clock, is_recent
+from wire.clock import is_recent
+from wire.errors import OutOfTime
+from wire.http import Network
 
 T = TypeVar("T")
 
+SHARE_OF_DEADLINE = 1 / 8
+"""For one run of a model."""
 REUSED_FOR = timedelta(minutes=5)
 """A model may also read what we cannot watch, such as the network."""
 
@@ -30,10 +35,18 @@ class _Run(msgspec.Struct):
 
 
 @dataclass(frozen=True)
-class Recent:
+class Context:
+    settings: Settings
+    network: Network
     database: Database
-    clock: Clock
     remember: bool
+    """Whether answers are kept for the next ticks."""
+
+    def seconds(self) -> float:
+        """For the next run. However many models hang, some of the tick's time is left."""
+        if (left := self.network.seconds_left()) <= 0:
+            raise OutOfTime("Ran out of time before running the plug-ins")
+        return min(SHARE_OF_DEADLINE * self.settings.trader_deadline, left / 3)
 
     def answer(
         self,
@@ -44,7 +57,7 @@ class Recent:
         inputs: str = "",
     ) -> T:
         """`run` gives an answer and the files that it read. Other `inputs` call for a new answer."""
-        stored, now = Document(f"plugins/{question}", _Run), self.clock.now()
+        stored, now = Document(f"plugins/{question}", _Run), self.network.clock.now()
         inputs = f"{plugin.place} {inputs}"
         last = stored.get(self.database)
         if not (last and last.inputs == inputs and is_recent(last.at, now, REUSED_FOR) and _unchanged(last)):
