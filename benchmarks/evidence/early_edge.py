@@ -23,8 +23,8 @@ from strategy.rule.config import load_rule
 from strategy.rule.opportunity import make_opportunity
 from strategy.rule.signal import Signal, find_signal
 from trader.plugins.study import OPEN, Trial
-from trader.research.past_markets import load_past_markets
-from trader.research.quotes import ASSUMED_SIZE
+from trader.research.past_markets import PastMarkets, load_past_markets
+from trader.research.quotes import ASSUMED_SIZE, Quote
 from trader.research.record import HOURS
 from trader.research.replay import replay
 from trader.research.sportsbook import Terms, load_lines
@@ -48,22 +48,30 @@ def say(title: str, positions: Sequence[Position], *, by_size: bool = False) -> 
         )
 
 
-def steps(database: Database) -> None:
+def trade_openers(database: Database) -> tuple[PastMarkets, list[Quote], dict[str, list[Position]]]:
+    """The positions are by portfolio. `shadow` takes every signal that has `strict`'s least edge."""
     past, quotes = load_lines(database, ["winner"], SEASONS, None, Terms(OPEN, CENT, ASSUMED_SIZE))
     rule = load_rule("portfolios.shadow.min_edge = 0.05")
-    done = replay(past, quotes, rule, ["shadow", "strict"], Decimal(100))
-    every = done.settled["shadow"]
-    history = past.bets[quotes[0].ticker].hindcasts.history
+    return past, quotes, replay(past, quotes, rule, ["shadow", "strict"], Decimal(100)).settled
+
+
+def regular_season(past: PastMarkets, positions: Sequence[Position]) -> list[Position]:
+    history = past.bets[positions[0].ticker].hindcasts.history
     postseason = {game.id for game in history.games if game.matchup.postseason}  # type: ignore[attr-defined]
-    regular = [p for p in every if p.game not in postseason]
-    say("Every signal of the regular season", regular)
+    return [p for p in positions if p.game not in postseason]
+
+
+def steps(database: Database) -> None:
+    past, quotes, settled = trade_openers(database)
+    every = settled["shadow"]
+    say("Every signal of the regular season", regular_season(past, every))
     say("With the postseason", every)
     say("Less neutral ground", [p for p in every if not past.bets[p.ticker].game.neutral_ground])
-    say("With Kelly sizes and caps", done.settled["strict"])
-    say("Weighed by contracts", done.settled["strict"], by_size=True)
+    say("With Kelly sizes and caps", settled["strict"])
+    say("Weighed by contracts", settled["strict"], by_size=True)
     opened = {quote.ticker: (quote.bid + quote.ask) / 2 for quote in quotes if quote.bid and quote.ask}
     moves = {ticker: abs(close - opened[ticker]) for ticker, close in past.closes.items()}
-    say("Without wild moves", [p for p in done.settled["strict"] if moves.get(p.ticker, 0) < WILD_MOVE])
+    say("Without wild moves", [p for p in settled["strict"] if moves.get(p.ticker, 0) < WILD_MOVE])
 
 
 def capacity(database: Database) -> None:

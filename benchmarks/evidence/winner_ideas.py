@@ -6,7 +6,8 @@ It scores no season later than those that the constants were chosen on.
 """
 
 import shutil
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from datetime import date
 from pathlib import Path
 from statistics import fmean
@@ -66,10 +67,17 @@ def without_early(method: Method) -> dict[str, Method]:
     }
 
 
-def errors(history: History, model: WinnerModel, layer: Layer) -> list[float]:
+@contextmanager
+def model_folder(model: WinnerModel) -> Iterator[Path]:
+    """The shipped files, with this winner model among them."""
     with TemporaryDirectory() as scratch:
         folder = Path(shutil.copytree(FROZEN, Path(scratch) / "models"))
         (folder / "winner.json").write_bytes(freeze(model))
+        yield folder
+
+
+def errors(history: History, model: WinnerModel, layer: Layer) -> list[float]:
+    with model_folder(model) as folder:
         predictions = STUDY.walk(history, Trial(FIRST, LAST, layer, models=folder))
     return [(1 - prediction.pmf[prediction.actual]) ** 2 for prediction in predictions]
 
