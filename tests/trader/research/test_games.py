@@ -106,13 +106,12 @@ def test_game_that_a_publisher_gave_is_left_as_it_is(trader, database):
         game(0, number=1),
         game(0, number=2),
         game(-1),
-        game(1),
         game(-21, suspended=20),
         game(-20, suspended=20),
         game(0, 5, 2, away="NYY", home="BOS"),
     ],
     ids=[
-        *("alike", "corrected", "numbered 1", "numbered 2", "dated by UTC", "played in Tokyo"),
+        *("alike", "corrected", "numbered 1", "numbered 2", "dated by UTC"),
         *("resumed, by UTC", "resumed", "hosts swapped"),
     ],
 )
@@ -136,8 +135,19 @@ def test_score_repeated_on_two_nights_and_dated_by_utc_is_two_games(trader, data
 def test_starters_and_score_give_away_a_game_under_its_postponed_date(trader, database, starters, games):
     header = HEADER.replace("game_number", "away_starter,home_starter")
     trader("data import games a.csv", a=f"{header}2026-04-01,BOS,NYY,2,5,{starters}\n")
-    store(database, [game(60)])
-    assert len(ids(database)) == games
+    store(database, [game(0, away="CHC", home="STL"), game(60)])
+    assert len(ids(database)) == 1 + games
+
+
+@pytest.mark.parametrize("later", [1, 60])
+@pytest.mark.parametrize(("day_is_published", "games"), [(True, 1), (False, 2)])
+def test_rematch_is_a_game_of_its_own_unless_the_publisher_has_its_day_without_it(
+    trader, database, later, day_is_published, games
+):
+    header = HEADER.replace("game_number", "away_starter,home_starter")
+    trader("data import games a.csv", a=f"{header}2026-04-01,BOS,NYY,2,5,1,2\n")
+    store(database, [game(0, away="CHC", home="STL")] * day_is_published + [game(later)])
+    assert sum(name.startswith("NYA") for name in ids(database)) == games
 
 
 @pytest.mark.parametrize(("first", "second"), [("", ""), ("", "7"), ("7", ""), ("a", "7")])
@@ -242,7 +252,7 @@ def test_export_reads_back_whole_and_a_bare_correction_loses_none_of_it(trader, 
 
 def test_export_keeps_to_its_dates_marks_imported_games_and_runs_no_formula(trader, database):
     store(database, [replace(game(day), matchup=replace(game(day).matchup, umpire="=1+1")) for day in (1, 2)])
-    trader("data import games a.csv", a=HEADER + "2026-04-01,BOS,NYY,1,0,\n")
+    trader("data import games a.csv", a=HEADER + OPENER)
     trader("data export out --to 2026-04-02")
     rows = csv.DictReader(Path("out/games.csv").read_text().splitlines())
     assert [(row["date"], row["umpire"], row["imported"]) for row in rows] == [

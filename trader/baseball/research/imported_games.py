@@ -69,12 +69,21 @@ def _unpublished(database: Database, games: Sequence[FinishedGame]) -> list[Fini
     days = [game.matchup.day for game in games]
     published = GAMES.read(database, min(days) - _DAY, max(days) + LONGEST_SUSPENSION)
     taken = set(map(slot_of, published))
+    published_days = {game.matchup.day for game in published}
+
+    def looks_like(game: FinishedGame, given: FinishedGame) -> bool:
+        """Clubs repeat scores, even with the same starters. So a far date must be one that is published."""
+        day = game.matchup.day
+        if day in published_days:
+            return is_near(game, given) or same_starters(game, given)
+        return is_near(game, given) and day >= given.matchup.day
+
     unclaimed: dict[_Score, list[FinishedGame]] = defaultdict(list)
     for game in games:
         unclaimed[score_of(game)].append(game)
     for given in published:
         ours = unclaimed[score_of(given)]
-        if alike := [game for game in ours if is_near(game, given) or same_starters(game, given)]:
+        if alike := [game for game in ours if looks_like(game, given)]:
             first = min(alike, key=lambda game: (game.matchup.day, slot_of(game) != slot_of(given)))
             ours.remove(first)
             taken.add(slot_of(first))
