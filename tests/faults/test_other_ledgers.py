@@ -161,7 +161,7 @@ def hide_orders(sandbox, admitted, minutes):
     sandbox.clock.sleep(minutes * 60)
 
 
-@pytest.mark.parametrize("restored", [False, True], ids=["new", "restored"])
+@pytest.mark.parametrize("restored", [False, pytest.param(True, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("replies_lost", [False, True])
 @pytest.mark.parametrize(("admitted", "minutes"), [(False, 30), (True, 4)])
 def test_ledgers_that_cannot_see_each_other_share_the_caps(

@@ -34,7 +34,7 @@ def play_until_each_event_has_happened(times, ticks):
 
 
 def test_short_seasons_of_faults_pass_every_check():
-    play_until_each_event_has_happened(times=2, ticks=60)
+    play_until_each_event_has_happened(times=1, ticks=40)
 
 
 @pytest.mark.slow

@@ -10,6 +10,8 @@ from almanac.lab.scan import scan
 from tests.almanac.lab.league import PARKS, league
 from wire.errors import BadInput, Problem
 
+pytestmark = pytest.mark.slow
+
 WITHIN_SEASONS = {
     "subgroups",
     "head_to_head",
@@ -59,7 +61,6 @@ def test_planted_effect_is_found_once_at_its_size_with_its_echoes_merged():
     assert len(article.examples) == 5
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.plant.__name__)
 def test_each_kind_of_large_planted_effect_is_found(kind):
     [found] = power(league(), PARKS, 1, len, [kind._replace(sizes=(1.25 * kind.sizes[-1],))])

@@ -42,6 +42,8 @@ from trader.simulator.server import Router, Server
 from trader.web.slate import races
 from wire.errors import BadInput
 
+pytestmark = pytest.mark.slow
+
 STUDY = find_study("futures")
 
 
@@ -232,7 +234,6 @@ def test_card_gives_each_stored_score_or_says_that_there_is_none(tmp_path):
     assert "no held-out score" in card_markdown("futures", tmp_path)
 
 
-@pytest.mark.slow
 def test_fit_without_the_later_seasons_gives_the_shipped_scores_of_the_earlier(database, shared):
     fill_baseball(database, shared, range(2010, 2015))
     fitted = STUDY.fit(STUDY.history(database, date(2014, 12, 31), None))["futures"]

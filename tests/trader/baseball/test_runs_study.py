@@ -24,6 +24,8 @@ from trader.research.lookahead import probe
 from wire.clock import ManualClock
 from wire.errors import BadInput
 
+pytestmark = pytest.mark.slow
+
 TOTAL = find_study("total")
 SPREAD = find_study("spread")
 YEAR = 2004
@@ -131,7 +133,6 @@ def test_archive_of_one_season_can_be_walked_and_traded_on_but_not_fitted():
         TOTAL.sample(short)
 
 
-@pytest.mark.slow
 def test_fit_on_retrosheet_remakes_the_shipped_files(database, shared):
     fill_baseball(database, shared, range(2010, 2026))
     for name, fitted in TOTAL.fit(TOTAL.history(database, date.max, None)).items():

@@ -28,6 +28,8 @@ from trader.research.cards import card_markdown
 from trader.research.lookahead import probe
 from wire.errors import BadInput
 
+pytestmark = pytest.mark.slow
+
 STUDY = find_study("strikeouts")
 YEAR = 2004
 SPRING = Trial(date(YEAR, 1, 1), date(YEAR, 2, 28))

@@ -21,6 +21,8 @@ from trader.research.lookahead import probe
 from trader.research.sheet import from_csv
 from wire.errors import BadInput
 
+pytestmark = pytest.mark.slow
+
 STUDY = find_study("winner")
 YEAR = 2004
 SPRING = Trial(date(YEAR, 1, 1), date(YEAR, 2, 28))
@@ -140,7 +142,6 @@ def test_history_has_a_game_suspended_past_its_last_day_and_a_tie_is_not_predict
     assert [each.game for each in STUDY.walk(history, SPRING)] == [suspended.id]
 
 
-@pytest.mark.slow
 def test_fit_on_retrosheet_remakes_the_shipped_files(database, shared):
     fill_baseball(database, shared, range(2010, 2026))
     for name, fitted in STUDY.fit(STUDY.history(database, date.max, None)).items():

@@ -31,6 +31,8 @@ from trader.ops.doctor.own_models import own_models
 from trader.plugins.study import Trial, find_study
 from trader.user_models.football import pricer
 
+pytestmark = pytest.mark.slow
+
 FIRST = date(2031, 3, 29)
 SPAN = "--from 2031-01-01 --to 2031-12-31"
 BOLD = "return {game.home: 0.6, 'TIE': 0.25, game.away: 0.15}"
@@ -322,7 +324,6 @@ def test_replay_bets_on_the_models_chances(trader, league, forecast, bets):
     assert json.loads(said)["portfolios"][0]["bets"] == bets
 
 
-@pytest.mark.slow
 def test_first_months_of_real_internationals_which_cannot_be_fitted_are_left_out(
     trader, shared, database, monkeypatch
 ):
@@ -338,7 +339,6 @@ def test_first_months_of_real_internationals_which_cannot_be_fitted_are_left_out
     assert "2014-07-01" < told("Friendly")[0][0]["day"] < "2015"
 
 
-@pytest.mark.slow
 def test_new_model_is_compared_on_a_real_season_and_has_no_look_ahead(
     trader, shared, database, tmp_path, monkeypatch
 ):
