@@ -215,6 +215,30 @@ def test_orders_that_never_arrived_hold_up_others_for_an_hour_at_most(sandbox):
     assert len(sandbox.exchange.orders) == 2
 
 
+def test_one_lost_request_holds_up_no_other_order(sandbox):
+    sandbox.restart(trader_protocol="kelly_fraction = 0.3")
+    sandbox.kalshi.inject(faults.lost_request, *CREATE)
+    for _ in range(3):
+        sandbox.game(0.645)
+    assert sandbox.tick().placed["live"] == 2
+
+
+def test_accepted_order_that_stays_unlisted_shows_that_earlier_absent_ones_may_be_hidden(sandbox):
+    hide_orders(sandbox, False, 300)
+    sandbox.kalshi.inject(faults.status(504, after_work=True), *CREATE, times=4)
+    for _ in range(9):
+        sandbox.game()
+    for _ in range(4):
+        sandbox.tick(minutes=61)
+    assert len(sandbox.exchange.orders) == 5
+
+
+def test_records_that_lag_by_under_a_second_cost_no_order(sandbox):
+    sandbox.lag_records(0.4 / 60)
+    bet_a_days_cap(sandbox)
+    assert 24 < staked(sandbox) <= 25
+
+
 def test_cron_job_of_every_quarter_hour_trades_though_the_records_lag(sandbox):
     sandbox.lag_records(8)
     game = sandbox.game()

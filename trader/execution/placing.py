@@ -13,13 +13,15 @@ from strategy.rule.signal import Signal
 from trader.execution.account import Account
 from trader.execution.executor import CLIENT_PREFIX, Executor
 from trader.execution.reconcile import reconcile
-from trader.risk.pre_trade import Approved, check_order, lacks_only_a_reading
+from trader.risk.pre_trade import Approved, check_order, lacks_only_a_listing, lacks_only_a_reading
 from trader.risk.privacy import public_refusal
 from trader.risk.proposal import AccountView, Conditions, Proposal
 from wire.errors import FeedError, OutOfTime
 
 DOUBTS_IN_A_TICK = 3
 """After this many orders with an unknown outcome, the exchange is sent no more in this tick."""
+LISTING_SECONDS = 2
+"""Long enough for healthy records to list an order. Kalshi's have been seen a third of a second behind."""
 
 
 class Placer:
@@ -34,14 +36,13 @@ class Placer:
         self._doubts = 0
         self._answering = True
         self._filled = False
+        self._just_accepted = False
 
     def place(self, signal: Signal) -> Plan | Reason:
         """Place the signal's order and give its size, or say why not."""
         order = self._propose(signal, None)
         if self._account and lacks_only_a_reading(order):
-            self._view = self._view or self._read(self._account)
-            # Time has passed: the window and the day's cap are judged at the moment that the intent records.
-            order = self._propose(signal, self._view)
+            order = self._propose_after_reading(signal, self._account)
         verdict = check_order(order)
         if isinstance(verdict, Approved):
             self._view = None  # Read again for the next, so that a second deployment is seen within the tick.
@@ -62,6 +63,16 @@ class Placer:
                 reconcile(self._executor)
             except (FeedError, OutOfTime) as problem:
                 self._executor.problems.append(("reconcile", problem))
+
+    def _propose_after_reading(self, signal: Signal, account: Account) -> Proposal:
+        """Time passes, and the window and the day's cap are judged at the moment that the intent records."""
+        self._view = self._view or self._read(account)
+        order = self._propose(signal, self._view)
+        if self._just_accepted and lacks_only_a_listing(order):
+            self._just_accepted, self._view = False, None
+            self._executor.clock.sleep(LISTING_SECONDS)
+            return self._propose_after_reading(signal, account)
+        return order
 
     def _propose(self, signal: Signal, view: AccountView | None) -> Proposal:
         executor = self._executor
@@ -137,6 +148,7 @@ class Placer:
             return Reason.UNKNOWN_ORDER
         executor.journal.file(f"order:{report.id}", order.id)
         executor.adopt(position, order, report)
+        self._just_accepted = True
         self._filled |= report.filled > ZERO
         return None
 

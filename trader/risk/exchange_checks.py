@@ -99,9 +99,10 @@ def within_open_cap(order: Proposal, account: AccountView) -> Reason | None:
     return None if _fits(order, still_open, order.rule.open_cap) else Reason.OPEN_CAP
 
 
-def leaves_room_for_a_lost_ledger(order: Proposal, account: AccountView) -> Reason | None:
+def leaves_room_for_a_lost_ledger(order: Proposal) -> Reason | None:
     """Records that lack our latest orders would lack another ledger's too, so each takes half of the room."""
-    if not account.unlisted:
+    account = order.account
+    if not account or not account.unlisted:
         return None
     this_order = Stake(
         ticker=order.ticker,

@@ -52,7 +52,7 @@ CHECKS: tuple[Check, ...] = (
     if_real(exchange.within_day_cap),
     if_real(exchange.within_date_cap),
     if_real(exchange.within_open_cap),
-    if_real(exchange.leaves_room_for_a_lost_ledger),
+    exchange.leaves_room_for_a_lost_ledger,
 )
 
 # The operator's games are not among these: counts differ for a moment after any part fill, and that
@@ -89,4 +89,13 @@ def check_resting(bet: Candidate) -> Reason | None:
 
 def lacks_only_a_reading(order: Proposal) -> bool:
     """Whether reading the exchange could let the order go. If not, the requests are spared."""
-    return order.real and next((c for c in CHECKS if c(order)), None) is exchange.account_was_just_read
+    return order.real and _first_to_fail(order) is exchange.account_was_just_read
+
+
+def lacks_only_a_listing(order: Proposal) -> bool:
+    """Whether the order could go once the exchange lists our latest."""
+    return _first_to_fail(order) is exchange.leaves_room_for_a_lost_ledger
+
+
+def _first_to_fail(order: Proposal) -> Check | None:
+    return next((check for check in CHECKS if check(order)), None)

@@ -88,17 +88,24 @@ def own_stakes(
 
 
 def unlisted_stakes(portfolio: Portfolio, listed: Collection[int], now: datetime) -> list[Stake]:
-    """Our orders since the last that the exchange lists. They show how far its records may be behind."""
+    """Our orders since the last that the exchange lists, if they suggest that its records are behind."""
     last_listed = max(listed, default=0)
-    return [
-        intended_stake(position, order)
+    unlisted = [
+        (position, order)
         for position in portfolio.positions.values()
         for order in position.orders
-        if order.id > last_listed
-        and at_stake(order)
-        # An absent order may never have arrived, so it is weaker evidence than one that was accepted.
-        and now - order.at < (LONG_LAG if order.state is OrderState.ABSENT else UNADMITTED_LAG)
+        if order.id > last_listed and at_stake(order) and now - order.at < UNADMITTED_LAG
     ]
+    if _may_never_have_arrived([order for _, order in unlisted], now):
+        return []
+    return [intended_stake(position, order) for position, order in unlisted]
+
+
+def _may_never_have_arrived(orders: Sequence[Order], now: datetime) -> bool:
+    """One lost request is ordinary. After more, only a further order can show that the records move."""
+    if len(orders) == 1:
+        return orders[0].state in UNRESOLVED
+    return all(order.state is OrderState.ABSENT and now - order.at >= LONG_LAG for order in orders)
 
 
 def unexplained_stakes(
