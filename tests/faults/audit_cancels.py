@@ -7,7 +7,8 @@ from strategy.accounting import entries
 from wire.clock import EASTERN
 
 MOMENT = timedelta(seconds=30)
-IN_FLIGHT = timedelta(minutes=5)
+IN_FLIGHT = timedelta(seconds=45)
+PAUSE_AFTER = timedelta(minutes=5)
 
 
 def check_cancels(sandbox, ledger):
@@ -35,14 +36,14 @@ def check_cancels(sandbox, ledger):
 
 
 def _has_another_cause(sandbox, order, at, noticed):
-    ours = any(at - IN_FLIGHT <= asked <= at + MOMENT for asked in sandbox.cancels_sent[order.client_id])
     # A process that dies just before its cancel leaves cannot tell that from dying just after.
-    ours = ours or any(abs(crash - at) <= MOMENT for crash in sandbox.crashed_at)
+    maybe_sent = sandbox.cancels_sent[order.client_id] + sandbox.crashed_at
+    ours = any(at - IN_FLIGHT <= asked <= at + MOMENT for asked in maybe_sent)
     local = at.astimezone(EASTERN)
     maintenance = (local.weekday(), local.hour) == (3, 3) and local.minute <= 5
     arrived = next(each.created for each in sandbox.exchange.orders if each.client_id == order.client_id)
     at_either_end = at - arrived <= MOMENT or order.expires - at <= MOMENT
-    return ours or maintenance or at_either_end or _paused(sandbox, at, noticed + IN_FLIGHT)
+    return ours or maintenance or at_either_end or _paused(sandbox, at, noticed + PAUSE_AFTER)
 
 
 def _paused(sandbox, first, last):

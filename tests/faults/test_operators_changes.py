@@ -90,6 +90,8 @@ def test_order_of_ours_that_was_raised_by_hand_is_cancelled_and_its_game_left_al
     report = sandbox.tick()
     assert (len(sandbox.exchange.orders), resting(sandbox)) == (1, [])
     assert game.home in report.warnings[0] and "outside Stakebook" in report.warnings[0]
+    sandbox.tick()
+    assert sandbox.entries(entries.Cancellation, mode="live") and not sandbox.entries(entries.Block)
 
 
 def test_order_in_doubt_is_cancelled_by_a_halt_though_positions_cannot_be_read(sandbox):

@@ -85,16 +85,29 @@ def test_cancel_that_beats_our_own_while_records_lag_is_still_the_operators(dire
     assert not placed_again(sandbox, game)
 
 
-def test_cancel_long_after_one_of_ours_was_lost_on_the_way_is_the_operators(direct_sandbox):
+@pytest.mark.parametrize(("seconds", "is_ours"), [(40, True), (50, False), (360, False)])
+def test_cancel_after_one_of_ours_got_no_answer_is_ours_only_if_it_is_soon(direct_sandbox, seconds, is_ours):
     sandbox = direct_sandbox
     game, order = rest(sandbox)
     sandbox.kalshi.inject(faults.lost_request, *CANCEL)
     sandbox.believe(game, 0.5)
     sandbox.tick()
     sandbox.believe(game, 0.57)
-    sandbox.tick(minutes=6)
+    sandbox.clock.sleep(seconds)
     sandbox.exchange.cancel(order.id)
-    assert not placed_again(sandbox, game)
+    assert placed_again(sandbox, game) is is_ours
+
+
+def test_cancel_a_minute_after_the_process_died_with_ours_unsent_is_the_operators():
+    with AuditedSandbox(over_http=False, bankroll=100) as sandbox:
+        game, order = rest(sandbox)
+        sandbox.believe(game, 0.5)
+        sandbox.dies_at = lambda point: point == "before DELETE"
+        assert sandbox.tick() is None
+        sandbox.believe(game, 0.57)
+        sandbox.clock.sleep(60)
+        sandbox.exchange.cancel(order.id)
+        assert not placed_again(sandbox, game)
 
 
 def test_cancel_some_minutes_before_a_pause_is_the_operators(direct_sandbox):

@@ -137,7 +137,8 @@ class AlertRules:
                 "order cancelled by hand",
                 Tone.WARNING,
                 f"Our order on {entry.target.name} was cancelled outside Stakebook, so that bet will not be "
-                "placed again. A pause at Kalshi between two ticks looks the same. To allow it, run "
+                "placed again. A pause at Kalshi between two ticks looks the same, as does a cancel of ours "
+                "that Kalshi acts on late. To allow it, run "
                 f"`trader unblock {tickers[0]}`.",
                 mode=entry.mode,
             )

@@ -220,9 +220,6 @@ class Session:
                 )
                 if account.strange:
                     self.halts.halt(HaltReason.STRANGE_ORDER, orders=account.strange)
-                unwanted = self.ledger.find([f"order:{order.id}" for order in account.reading.unwanted])
-                for order_id in unwanted.values():
-                    self.cancels.asking(order_id, self.writer.clock.now())
                 account.cancel_unwanted()
             if account is None:
                 with suppress(FeedError, OutOfTime, BadInput):  # The failure above has said why.

@@ -88,6 +88,9 @@ class Account:
             order for order in self.foreign if order.remaining and order.client_id not in self.strange
         ]
         for order in self.reading.unwanted + accepted:
+            if self.executor.watch:
+                for ours in self.executor.journal.find([f"order:{order.id}"]).values():
+                    self.executor.watch.asking(ours, self.executor.clock.now())
             try:
                 self.executor.broker.cancel(order.id, order.ticker)
             except Problem as problem:

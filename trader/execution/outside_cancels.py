@@ -20,6 +20,8 @@ from wire.clock import EASTERN
 
 CLOCKS_DIFFER = timedelta(seconds=30)
 """Kalshi refuses a request whose time is further out than this."""
+IN_FLIGHT = CLOCKS_DIFFER + timedelta(seconds=15)
+"""How long after we send a cancel it may still end an order: Kalshi must accept its time, and then act."""
 AT_ONCE = timedelta(seconds=2)
 """Between two of the exchange's own times."""
 _THURSDAY = 3
@@ -81,7 +83,7 @@ class CancelWatch:
         if report.updated is None:
             ours = bool(asked)
         else:
-            ours = any(-CLOCKS_DIFFER <= report.updated - at <= READ_LAG for at in asked)
+            ours = any(-CLOCKS_DIFFER <= report.updated - at <= IN_FLIGHT for at in asked)
         if ours or _never_rested(order, report) or _met_own_order(report, statement):
             return
         if not _has_expired(order, report, statement, now):
