@@ -73,6 +73,9 @@ class AuditedFootballSandbox(AuditedSandbox):
         today = self.clock.now().date()
         for days, (home, away) in enumerate(permutations(CLUBS, 2), 10):
             self.feeds.publish("E0", today - timedelta(days), home, away, (1, 1), ODDS)
+        # Neither is traded here, but the daily refresh fails without them.
+        self.feeds.publish("SP1", today - timedelta(10), "Getafe", "Sevilla", (1, 1), ODDS)
+        self.feeds.publish_international(today - timedelta(10), "Peru", "Chile", (1, 1))
 
     def game(self, hours, fees):
         home, away = next(self._pairs)

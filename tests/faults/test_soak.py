@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from markets.orders import OrderState
 from strategy.accounting.position import Order
 from tests.databases import sqlite_databases
-from tests.faults import crash_points, faulty_season, soak
+from tests.faults import crash_points, faulty_season, football, soak
 from trader.execution import reconcile
 from trader.execution.executor import Executor
 from trader.execution.outside_cancels import CancelWatch
@@ -52,6 +52,11 @@ def test_season_of_faults_passes_every_check_on_postgres(postgres_url):
 def test_football_season_of_faults_passes_every_check(tmp_path):
     figures = soak.football_season(1, 200, tmp_path)
     assert all(figures[event] for event in ("orders", "fills", "unknown outcomes", "settlements")), figures
+
+
+def test_football_season_has_feeds_that_fail_only_when_told_to():
+    with football.AuditedFootballSandbox(over_http=False) as sandbox:
+        assert sandbox.tick().failures == []
 
 
 def test_scripted_day_without_a_crash_has_the_trades_that_it_tells_of():
