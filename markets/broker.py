@@ -112,7 +112,7 @@ class Statement(Struct, frozen=True, kw_only=True):
 
 
 class Rejected(Problem):
-    """The exchange's definite no to an order."""
+    """The exchange's definite no to an order or a cancel."""
 
     def __init__(self, message: str, code: str, *, general: bool = False) -> None:
         super().__init__(message)
@@ -127,7 +127,10 @@ class Broker(Protocol):
         """Send the order, once. After any exception but `Rejected`, its outcome is unknown."""
 
     def cancel(self, order_id: str, ticker: str) -> Count | None:
-        """The count that was taken off the book, or None if the order was not found there."""
+        """The count that was taken off the book, or None if the order was not found there.
+
+        After any exception but `Rejected`, its outcome is unknown.
+        """
 
     def statement(self, since: datetime) -> Statement:
         """Every resting order, and every order and fill since `since`, whoever placed them."""

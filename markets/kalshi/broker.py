@@ -76,9 +76,13 @@ class KalshiBroker:
             return self.client.write(
                 replies.Cancelled, "DELETE", path, {"market_ticker": ticker}, None
             ).reduced_by
+        except OutOfTime as error:
+            raise Rejected(str(error), error.code) from None
         except Refusal as refusal:
             if refusal.status == 404:
                 return None
+            if refusal.status in DEFINITE:
+                raise Rejected(str(refusal), refusal.code) from None
             raise
 
     def statement(self, since: datetime) -> Statement:

@@ -98,6 +98,19 @@ def test_cancel_after_one_of_ours_got_no_answer_is_ours_only_if_it_is_soon(direc
     assert placed_again(sandbox, game) is is_ours
 
 
+@pytest.mark.parametrize(("status", "is_ours"), [(429, False), (503, True)])
+def test_cancel_just_after_ours_failed_is_the_operators_if_ours_was_refused(direct_sandbox, status, is_ours):
+    sandbox = direct_sandbox
+    game, order = rest(sandbox)
+    sandbox.kalshi.inject(faults.status(status), *CANCEL)
+    sandbox.believe(game, 0.5)
+    assert [failure.step for failure in sandbox.tick().failures] == ["cancel"]
+    sandbox.believe(game, 0.57)
+    sandbox.clock.sleep(20)
+    sandbox.exchange.cancel(order.id)
+    assert placed_again(sandbox, game) is is_ours
+
+
 def test_cancel_a_minute_after_the_process_died_with_ours_unsent_is_the_operators():
     with AuditedSandbox(over_http=False, bankroll=100) as sandbox:
         game, order = rest(sandbox)

@@ -23,7 +23,6 @@ from trader.risk.proposal import AccountView
 from trader.risk.read_lag import LONG_LAG, LOOK_BACK, READ_LAG, UNADMITTED_LAG
 from trader.risk.stakes import own_stakes, unexplained_stakes, unlisted_stakes
 from wire.clock import eastern_day
-from wire.errors import Problem
 
 
 @dataclass(frozen=True)
@@ -88,13 +87,9 @@ class Account:
             order for order in self.foreign if order.remaining and order.client_id not in self.strange
         ]
         for order in self.reading.unwanted + accepted:
-            if self.executor.watch:
-                for ours in self.executor.journal.find([f"order:{order.id}"]).values():
-                    self.executor.watch.asking(ours, self.executor.clock.now())
-            try:
-                self.executor.broker.cancel(order.id, order.ticker)
-            except Problem as problem:
-                self.executor.problems.append(("cancel", problem))
+            receipt = f"order:{order.id}"
+            number = self.executor.journal.find([receipt]).get(receipt)
+            self.executor.send_cancel(order.id, order.ticker, number)
 
     def payouts(self, positions: Sequence[Position]) -> Mapping[str, Payout]:
         """What the account was paid since these positions began. May raise `FeedError`."""

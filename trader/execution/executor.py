@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from markets.broker import Broker, OrderReport
+from markets.broker import Broker, OrderReport, Rejected
 from markets.money import ZERO, Count, Dollars
 from markets.orders import OrderState
 from markets.paper import PaperBroker
@@ -120,6 +120,21 @@ class Executor:
             state = OrderState.EXPIRED
         dead_on_arrival = order.state is OrderState.INTENDED and dead == order.count
         self.move(position, order, state, filled=report.filled, dead=dead, refused=dead_on_arrival)
+
+    def send_cancel(self, exchange_id: str, ticker: str, order: int | None) -> Count | None:
+        """The count that is known to have left the book. `order` is its number, if it is in this ledger."""
+        if self.watch and order:
+            self.watch.asking(order, self.clock.now())
+        try:
+            removed = self.broker.cancel(exchange_id, ticker)
+        except Problem as problem:
+            self.problems.append(("cancel", problem))
+            if not isinstance(problem, Rejected):
+                return None
+            removed = None
+        if self.watch and order and not removed:
+            self.watch.missed(order)
+        return removed
 
     def draft(self, kind: type[E], position: Position, fields: dict[str, Any]) -> E:
         """An entry about a position, not yet recorded."""

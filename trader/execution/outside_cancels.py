@@ -69,7 +69,7 @@ class CancelWatch:
         self._ledger.commit()
 
     def missed(self, order: int) -> None:
-        """The exchange says that our latest cancel removed nothing."""
+        """Our latest cancel is known to have removed nothing."""
         self._watch(order).asked.pop()
 
     def note(

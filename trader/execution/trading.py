@@ -15,7 +15,6 @@ from trader.execution.placing import Placer
 from trader.risk.pre_trade import check_resting
 from trader.risk.privacy import public_reason
 from trader.risk.proposal import Candidate, Conditions
-from wire.errors import Problem
 
 Why = Callable[[Position, Order], Reason | None]
 """Why a resting order must go."""
@@ -109,16 +108,7 @@ def cancel(executor: Executor, why: Why) -> None:
             continue
         executor.tried_cancelling.add(order.id)
         receipt = next(each for each in executor.journal.receipts(order.id) if each.startswith("order:"))
-        if executor.watch:
-            executor.watch.asking(order.id, executor.clock.now())
-        try:
-            removed = executor.broker.cancel(receipt.removeprefix("order:"), position.ticker)
-        except Problem as problem:
-            executor.problems.append(("cancel", problem))
-            continue
-        if removed:  # A cancel that removed nothing found the order ended, perhaps by the operator.
+        if removed := executor.send_cancel(receipt.removeprefix("order:"), position.ticker, order.id):
             executor.move(
                 position, order, OrderState.CANCELLED, dead=removed, reason=public_reason(reason).value
             )
-        elif executor.watch:
-            executor.watch.missed(order.id)
