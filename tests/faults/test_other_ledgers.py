@@ -156,6 +156,25 @@ def test_restored_ledger_waits_for_the_records_to_reach_its_return(sandbox, lag,
     assert (list(halts(sandbox)), len(sandbox.exchange.orders)) == (["strange_order"], 2)
 
 
+def test_ledger_resumed_during_a_short_lag_waits_to_see_the_lost_ones_last_order(sandbox):
+    sandbox.game()
+    sandbox.tick()
+    sandbox.lag_records(3)
+    sandbox.clock.sleep(600)
+    hidden = sandbox.game()
+    sandbox.tick()
+    lose_database(sandbox)
+    sandbox.tick(minutes=0.5)
+    sandbox.daemon.resume()
+    sandbox.tick(minutes=0.5)
+    assert [order.ticker for order in sandbox.exchange.orders].count(hidden.home) == 1
+
+    sandbox.tick(minutes=5)
+    sandbox.daemon.resume()
+    sandbox.game(hours=30)
+    assert sandbox.tick(minutes=4).placed["live"] == 1
+
+
 def hide_orders(sandbox, admitted, minutes):
     sandbox.lag_records(minutes, admitted=admitted)
     sandbox.clock.sleep(minutes * 60)

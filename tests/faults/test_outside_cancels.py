@@ -111,13 +111,18 @@ def test_cancel_just_after_ours_failed_is_the_operators_if_ours_was_refused(dire
     assert placed_again(sandbox, game) is is_ours
 
 
+def die_while_cancelling(sandbox, at):
+    game, order = rest(sandbox)
+    sandbox.believe(game, 0.5)
+    sandbox.dies_at = lambda point: point == at
+    assert sandbox.tick() is None
+    sandbox.believe(game, 0.57)
+    return game, order
+
+
 def test_cancel_a_minute_after_the_process_died_with_ours_unsent_is_the_operators():
     with AuditedSandbox(over_http=False, bankroll=100) as sandbox:
-        game, order = rest(sandbox)
-        sandbox.believe(game, 0.5)
-        sandbox.dies_at = lambda point: point == "before DELETE"
-        assert sandbox.tick() is None
-        sandbox.believe(game, 0.57)
+        game, order = die_while_cancelling(sandbox, "before DELETE")
         sandbox.clock.sleep(60)
         sandbox.exchange.cancel(order.id)
         assert not placed_again(sandbox, game)
@@ -162,11 +167,7 @@ def test_own_cancel_whose_reply_was_lost_is_placed_again(direct_sandbox):
 
 def test_own_cancel_after_which_the_process_died_is_placed_again():
     with AuditedSandbox(over_http=False, bankroll=100) as sandbox:
-        game, _ = rest(sandbox)
-        sandbox.believe(game, 0.5)
-        sandbox.dies_at = lambda point: point == "after DELETE"
-        assert sandbox.tick() is None
-        sandbox.believe(game, 0.57)
+        game, _ = die_while_cancelling(sandbox, "after DELETE")
         assert placed_again(sandbox, game)
 
 

@@ -70,7 +70,7 @@ class Account:
             has_strange_order=bool(strange_orders(self.ledger, foreign, {})),
             has_unreadable_order=bool(unreadable_orders(statement)),
             as_of=statement.as_of,
-            watched_from=private.watched_from,
+            must_reach=max(private.watched_from - READ_LAG, private.strange_at),
             free_cash={shard: cash - self._spoken_for(shard) for shard, cash in balances.items()},
             committed=executor.exposure.committed,
             rounding=private.rounding,
@@ -147,8 +147,10 @@ def reconcile_account(
     if as_of - (private.read_to or EVER) > LONG_LAG:
         private.watched_from = now
     private.read_to = as_of
-    ledger.keep(PRIVATE, private)
     strange = strange_orders(ledger, foreign, unreadable_orders(reading.statement))
+    if strange:
+        private.strange_at = now
+    ledger.keep(PRIVATE, private)
     games = operators_games(executor, reading, private, as_of)
     return Account(executor, ledger, private, reading, as_of, foreign, strange, games)
 

@@ -26,6 +26,8 @@ class Private(Struct):
     differing_since: dict[str, datetime] = {}
     watched_from: datetime = EVER
     """The first reading, or the first after a break, in which another ledger may have traded."""
+    strange_at: datetime = EVER
+    """The latest reading with another ledger's order that the operator had not accepted."""
     inherited: Inherited = field(default_factory=Inherited)
     unseen: UnseenOrders = field(default_factory=UnseenOrders)
     ownership: Ownership = field(default_factory=Ownership)

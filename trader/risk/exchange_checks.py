@@ -13,7 +13,6 @@ from markets.money import ZERO
 from markets.skips import Reason
 from strategy.accounting.bet_names import question
 from trader.risk.proposal import AccountView, Proposal
-from trader.risk.read_lag import READ_LAG
 from trader.risk.stakes import Stake
 from wire.clock import eastern_day
 
@@ -38,7 +37,7 @@ def shard_has_cash(order: Proposal, account: AccountView) -> Reason | None:
 
 def records_have_caught_up(order: Proposal, account: AccountView) -> Reason | None:
     """A new or restored ledger cannot know what was placed before it, until the records reach that time."""
-    return None if account.as_of >= account.watched_from - READ_LAG else Reason.UNRECONCILED
+    return None if account.as_of >= account.must_reach else Reason.UNRECONCILED
 
 
 def no_other_ledger_is_trading(order: Proposal, account: AccountView) -> Reason | None:

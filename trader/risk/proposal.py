@@ -58,8 +58,8 @@ class AccountView(Struct, frozen=True, kw_only=True):
     has_unreadable_order: bool
     """Any Stakebook ledger's. Its stake is not among `stakes`."""
     as_of: datetime
-    watched_from: datetime
-    """Since when this ledger has read the account without a break."""
+    must_reach: datetime
+    """Records that end before this may lack the orders of another ledger."""
     free_cash: Mapping[int, Dollars]
     """By shard, less what anyone's unfinished orders hold."""
     committed: Committed
