@@ -165,6 +165,25 @@ def test_own_cancel_whose_reply_was_lost_is_placed_again(direct_sandbox):
     assert placed_again(direct_sandbox, game)
 
 
+@pytest.mark.parametrize("fault", [faults.lost_request, faults.lost_reply])
+def test_order_with_no_update_time_is_not_ended_by_a_cancel_that_it_outlived(direct_sandbox, fault):
+    def drop_times(page):
+        for order in page["orders"]:
+            del order["last_update_time"]
+
+    sandbox = direct_sandbox
+    sandbox.kalshi.inject(faults.rewrite(drop_times), "GET", "/portfolio/orders", times=None)
+    game, order = rest(sandbox)
+    sandbox.kalshi.inject(fault, *CANCEL)
+    sandbox.believe(game, 0.5)
+    sandbox.tick()
+    sandbox.believe(game, 0.57)
+    if fault is faults.lost_request:
+        sandbox.tick(minutes=10)
+        sandbox.exchange.cancel(order.id)
+    assert placed_again(sandbox, game) is (fault is faults.lost_reply)
+
+
 def test_own_cancel_after_which_the_process_died_is_placed_again():
     with AuditedSandbox(over_http=False, bankroll=100) as sandbox:
         game, _ = die_while_cancelling(sandbox, "after DELETE")

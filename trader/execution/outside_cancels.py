@@ -76,6 +76,10 @@ class CancelWatch:
         self, position: Position, order: Order, report: OrderReport, statement: Statement, now: datetime
     ) -> None:
         """Look at a report, before the ledger takes its word. One that was cut down ends short too."""
+        if report.updated is None and report.state is OrderState.RESTING and order.id in self._state.watched:
+            # Its end will have no time either, so the cancels that it has outlived must be forgotten now.
+            watched = self._watch(order.id)
+            watched.asked = [at for at in watched.asked if statement.as_of - at <= IN_FLIGHT]
         ended_short = report.state is not OrderState.RESTING and report.filled < order.count
         if not ended_short or order.state in (OrderState.CANCELLED, OrderState.EXPIRED, OrderState.FILLED):
             return
