@@ -162,8 +162,9 @@ def test_game_listed_twice_under_one_day_is_to_come_only_if_both_rows_say_so(san
 
 def test_account_records_that_are_hours_behind_are_named(sandbox):
     sandbox.exchange.read_lag = timedelta(hours=3)
-    (warning,) = sandbox.tick().warnings
-    assert "over an hour behind" in warning
+    behind, waiting = sandbox.tick().warnings
+    assert "over an hour behind" in behind
+    assert "No real order is placed" in waiting
 
 
 def test_order_that_outlives_a_confirmed_cancel_is_cancelled_again(sandbox):

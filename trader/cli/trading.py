@@ -92,12 +92,15 @@ def halt() -> None:
 def resume() -> None:
     """Clear every halt, accepting what it found."""
     from trader.engine.daemon import Daemon
-    from trader.risk.halts import WORDS
+    from trader.risk.halts import ACTIVE, WORDS
     from trader.settings import load_settings
 
     with closing(Daemon(load_settings())) as daemon:
         cleared = daemon.resume()
+        raised = ACTIVE.get(daemon.database) or []
     for halt in cleared:
         typer.echo(f"Cleared halt {halt.id}: {WORDS[halt.reason]}.")
+    for halt in raised:
+        typer.echo(f"Trading is halted again. {halt.explain()}")
     if not cleared:
         typer.echo("Trading was not halted.")

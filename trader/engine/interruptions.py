@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from db.database import Database
 from trader.engine.tick_report import REPORT
-from trader.execution.account_state import PRIVATE, Private
+from trader.execution.account_state import NEXT_READING, PRIVATE, Private
 
 LONGEST_PAUSE = timedelta(minutes=16)
 """Between one process's tick and another's. A cron job that runs every quarter of an hour is within it."""
@@ -19,5 +19,5 @@ def note_interruption(database: Database, own_last_tick: datetime | None, now: d
     if last and (last.at == own_last_tick or abs(now - last.at) <= LONGEST_PAUSE):
         return
     private = PRIVATE.get(database) or Private()
-    private.watched_from = now
+    private.watched_from = NEXT_READING
     PRIVATE.put(database, private)

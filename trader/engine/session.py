@@ -22,7 +22,7 @@ from strategy.rule.entry_writer import EntryWriter
 from strategy.rule.opportunity import Opportunity
 from trader.engine.failures import Failures
 from trader.execution.account import Account, reconcile_account
-from trader.execution.account_state import PRIVATE, Private
+from trader.execution.account_state import NEXT_READING, PRIVATE, Private
 from trader.execution.executor import Executor
 from trader.execution.outside_cancels import CancelWatch
 from trader.execution.position_breaks import accept_breaks, differing, track_breaks
@@ -193,6 +193,8 @@ class Session:
         self._private.unseen.prove(resumed.at)
         if halt.reason is HaltReason.BRAKE:
             self._private.inherited.loss = ZERO
+        if halt.orders:
+            self._private.resumed_at = NEXT_READING
         for client_id in halt.orders:
             self.ledger.file(f"accepted:{client_id}", resumed.seq)
         accept_breaks(self.real, self._private, halt.differences)

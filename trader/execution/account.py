@@ -12,7 +12,7 @@ from markets.orders import OrderState
 from strategy.accounting.position import Position
 from strategy.rule.limits import UNRESOLVED, Committed, GameDays
 from strategy.rule.opportunity import Opportunity
-from trader.execution.account_state import EVER, PRIVATE, Private
+from trader.execution.account_state import PRIVATE, Private
 from trader.execution.executor import Executor
 from trader.execution.manual_trades import book_manual_fills, operators_games
 from trader.execution.other_ledgers import by_ledger, strange_orders, unreadable_orders
@@ -70,7 +70,7 @@ class Account:
             has_strange_order=bool(strange_orders(self.ledger, foreign, {})),
             has_unreadable_order=bool(unreadable_orders(statement)),
             as_of=statement.as_of,
-            must_reach=max(private.watched_from - READ_LAG, private.strange_at),
+            must_reach=private.must_reach,
             free_cash={shard: cash - self._spoken_for(shard) for shard, cash in balances.items()},
             committed=executor.exposure.committed,
             rounding=private.rounding,
@@ -144,13 +144,14 @@ def reconcile_account(
             f"Kalshi has never shown {len(private.unseen.unproven)} of our orders, or any later one, so they "
             "still count toward open_cap. If its app does not have them, halt and resume to free it."
         )
-    if as_of - (private.read_to or EVER) > LONG_LAG:
-        private.watched_from = now
-    private.read_to = as_of
-    strange = strange_orders(ledger, foreign, unreadable_orders(reading.statement))
-    if strange:
-        private.strange_at = now
+    private.note_reading(as_of, now)
+    if reading.statement.as_of < min(private.must_reach, now - READ_LAG):
+        executor.warnings.append(
+            "No real order is placed until Kalshi's records of the account catch up, since they may "
+            "still lack another ledger's orders."
+        )
     ledger.keep(PRIVATE, private)
+    strange = strange_orders(ledger, foreign, unreadable_orders(reading.statement))
     games = operators_games(executor, reading, private, as_of)
     return Account(executor, ledger, private, reading, as_of, foreign, strange, games)
 

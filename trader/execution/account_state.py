@@ -9,10 +9,12 @@ from markets.money import Count
 from trader.execution.payouts import Ownership
 from trader.risk.inherited import Inherited
 from trader.risk.privacy import CashRounding
-from trader.risk.read_lag import UNADMITTED_LAG
+from trader.risk.read_lag import LONG_LAG, READ_LAG, UNADMITTED_LAG
 from trader.risk.unseen import UnseenOrders
 
 EVER = datetime(2000, 1, 1, tzinfo=UTC)
+NEXT_READING = datetime(9000, 1, 1, tzinfo=UTC)
+"""Stands for the time of the next reading. That time is right, since Kalshi refuses a wrong clock."""
 
 
 class Private(Struct):
@@ -26,8 +28,8 @@ class Private(Struct):
     differing_since: dict[str, datetime] = {}
     watched_from: datetime = EVER
     """The first reading, or the first after a break, in which another ledger may have traded."""
-    strange_at: datetime = EVER
-    """The latest reading with another ledger's order that the operator had not accepted."""
+    resumed_at: datetime = EVER
+    """The first reading after a resume from another ledger's orders. It may have traded until then."""
     inherited: Inherited = field(default_factory=Inherited)
     unseen: UnseenOrders = field(default_factory=UnseenOrders)
     ownership: Ownership = field(default_factory=Ownership)
@@ -40,6 +42,17 @@ class Private(Struct):
             return EVER
         resting = [order.created for order in self.inherited.unsettled.values() if order.remaining]
         return min([self.read_to - UNADMITTED_LAG, *resting, *self.unseen.days_placed])
+
+    @property
+    def must_reach(self) -> datetime:
+        """Records that end before this may lack the orders of another ledger."""
+        return max(self.watched_from - READ_LAG, self.resumed_at)
+
+    def note_reading(self, as_of: datetime, now: datetime) -> None:
+        records_jumped = as_of - (self.read_to or EVER) > LONG_LAG
+        self.watched_from = now if records_jumped else min(self.watched_from, now)
+        self.resumed_at = min(self.resumed_at, now)
+        self.read_to = as_of
 
 
 PRIVATE = Document("account", Private)

@@ -38,7 +38,7 @@ class UnseenOrders(Struct):
             self.unproven.pop(order_id, None)
         times = [order.created for order in shown if order.created <= now]
         if self.proven_to:
-            times.append(self.proven_to)
+            times.append(min(self.proven_to, now))  # A resume may have been given by a wrong clock.
         if times:
             self.prove(max(times))
 
