@@ -165,23 +165,42 @@ def test_own_cancel_whose_reply_was_lost_is_placed_again(direct_sandbox):
     assert placed_again(direct_sandbox, game)
 
 
-@pytest.mark.parametrize("fault", [faults.lost_request, faults.lost_reply])
-def test_order_with_no_update_time_is_not_ended_by_a_cancel_that_it_outlived(direct_sandbox, fault):
-    def drop_times(page):
+def drop_update_times(sandbox, *statuses):
+    def drop(page):
         for order in page["orders"]:
-            del order["last_update_time"]
+            if order["status"] in statuses:
+                del order["last_update_time"]
 
-    sandbox = direct_sandbox
-    sandbox.kalshi.inject(faults.rewrite(drop_times), "GET", "/portfolio/orders", times=None)
-    game, order = rest(sandbox)
+    sandbox.kalshi.inject(faults.rewrite(drop), "GET", "/portfolio/orders", times=None)
+
+
+def cancel_unanswered(sandbox, game, fault):
     sandbox.kalshi.inject(fault, *CANCEL)
     sandbox.believe(game, 0.5)
     sandbox.tick()
     sandbox.believe(game, 0.57)
-    if fault is faults.lost_request:
-        sandbox.tick(minutes=10)
-        sandbox.exchange.cancel(order.id)
-    assert placed_again(sandbox, game) is (fault is faults.lost_reply)
+
+
+@pytest.mark.parametrize("timeless", [["canceled"], ["canceled", "resting"]])
+def test_end_with_no_time_is_not_put_down_to_a_cancel_that_the_order_outlived(direct_sandbox, timeless):
+    drop_update_times(direct_sandbox, *timeless)
+    game, order = rest(direct_sandbox)
+    cancel_unanswered(direct_sandbox, game, faults.lost_request)
+    direct_sandbox.tick(minutes=10)
+    direct_sandbox.exchange.cancel(order.id)
+    assert not placed_again(direct_sandbox, game)
+
+
+@pytest.mark.parametrize(("timeless", "denied_lag"), [("canceled", 0), ("resting", 2)])
+def test_own_unanswered_cancel_is_known_though_a_time_is_missing(direct_sandbox, timeless, denied_lag):
+    drop_update_times(direct_sandbox, timeless)
+    game, _ = rest(direct_sandbox)
+    direct_sandbox.tick(minutes=5)
+    direct_sandbox.lag_records(denied_lag, admitted=False)
+    cancel_unanswered(direct_sandbox, game, faults.lost_reply)
+    direct_sandbox.tick()
+    direct_sandbox.tick(minutes=3)
+    assert placed_again(direct_sandbox, game)
 
 
 def test_own_cancel_after_which_the_process_died_is_placed_again():

@@ -33,9 +33,9 @@ def halt_for_another_ledger(sandbox):
 
 
 @contextmanager
-def clock_out_by(sandbox, days):
+def clock_out_by(sandbox, **error):
     right = sandbox.clock
-    sandbox.clock = ManualClock(right.now() + timedelta(days=days))
+    sandbox.clock = ManualClock(right.now() + timedelta(**error))
     sandbox.restart()
     yield
     sandbox.clock = right
@@ -50,7 +50,7 @@ def test_bet_that_the_other_ledger_made_just_before_the_resume_is_not_bought_aga
     sandbox.clock.sleep(600)
     game = other_ledger_buys(sandbox, sandbox.game())
     sandbox.clock.sleep(120)
-    with clock_out_by(sandbox, days_out):
+    with clock_out_by(sandbox, days=days_out):
         sandbox.daemon.resume()
     sandbox.tick(minutes=3)
     assert sandbox.exchange.positions[game.home] == 5
@@ -90,6 +90,27 @@ def test_long_wait_for_the_records_is_explained_while_it_lasts(sandbox):
     assert (report.placed["live"], list(report.warnings)) == (1, [])
 
 
+def test_wait_is_not_mentioned_when_no_real_order_would_be_placed_anyway(sandbox):
+    sandbox.game()
+    sandbox.tick()
+    sandbox.lag_records(8)
+    sandbox.restart(trader_live=False)
+    assert not sandbox.tick(minutes=30).warnings
+    sandbox.restart(trader_live=True, trader_halt=True)
+    assert not sandbox.tick(minutes=30).warnings
+
+
+def test_wait_allows_for_a_clock_that_is_as_slow_as_kalshi_accepts(sandbox):
+    halt_for_another_ledger(sandbox)
+    sandbox.lag_records(2)
+    sandbox.tick(minutes=5)
+    game = other_ledger_buys(sandbox, sandbox.game())
+    with clock_out_by(sandbox, seconds=-9):
+        sandbox.daemon.resume()
+    sandbox.tick(minutes=115 / 60)
+    assert sandbox.exchange.positions[game.home] == 5
+
+
 def test_resume_that_finds_a_later_order_names_the_new_halt():
     with Sandbox() as sandbox:
         halt_for_another_ledger(sandbox)
@@ -103,7 +124,7 @@ def test_resume_that_finds_a_later_order_names_the_new_halt():
 @pytest.mark.parametrize("command", ["resume", "block"])
 def test_command_given_by_a_clock_far_ahead_does_not_stop_later_ticks(sandbox, command):
     sandbox.tick()
-    with clock_out_by(sandbox, 365):
+    with clock_out_by(sandbox, days=365):
         getattr(sandbox.daemon, command)()
     sandbox.game()
     assert sandbox.tick().placed["live"] == 1
@@ -112,7 +133,7 @@ def test_command_given_by_a_clock_far_ahead_does_not_stop_later_ticks(sandbox, c
 def test_resume_by_a_clock_far_ahead_does_not_clear_orders_that_go_unseen_later(sandbox):
     sandbox.tick()
     sandbox.daemon.halt()
-    with clock_out_by(sandbox, 365):
+    with clock_out_by(sandbox, days=365):
         sandbox.daemon.resume()
     sandbox.lag_records(30, admitted=False)
     sandbox.game()

@@ -223,6 +223,11 @@ class Session:
                 if account.strange:
                     self.halts.halt(HaltReason.STRANGE_ORDER, orders=account.strange)
                 account.cancel_unwanted()
+                if account.is_held_up_by_lag and self.settings.trader_live and not self.halts.stop_money():
+                    self.real.warnings.append(
+                        "No real order is placed until Kalshi's records of the account catch up, since they "
+                        "may still lack another ledger's orders."
+                    )
             if account is None:
                 with suppress(FeedError, OutOfTime, BadInput):  # The failure above has said why.
                     find_resting(self.real)

@@ -41,6 +41,12 @@ class Account:
     """Those of them that the operator has not accepted: their tickers, by client id."""
     operators_games: Collection[str]
 
+    @property
+    def is_held_up_by_lag(self) -> bool:
+        """Whether orders must wait for the records, and for more than an ordinary delay."""
+        usual = self.executor.clock.now() - READ_LAG
+        return self.reading.statement.as_of < min(self.private.must_reach, usual)
+
     def is_operators(self, ticker: str) -> bool:
         return game_code(ticker) in self.operators_games
 
@@ -145,11 +151,6 @@ def reconcile_account(
             "still count toward open_cap. If its app does not have them, halt and resume to free it."
         )
     private.note_reading(as_of, now)
-    if reading.statement.as_of < min(private.must_reach, now - READ_LAG):
-        executor.warnings.append(
-            "No real order is placed until Kalshi's records of the account catch up, since they may "
-            "still lack another ledger's orders."
-        )
     ledger.keep(PRIVATE, private)
     strange = strange_orders(ledger, foreign, unreadable_orders(reading.statement))
     games = operators_games(executor, reading, private, as_of)

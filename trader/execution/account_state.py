@@ -9,12 +9,12 @@ from markets.money import Count
 from trader.execution.payouts import Ownership
 from trader.risk.inherited import Inherited
 from trader.risk.privacy import CashRounding
-from trader.risk.read_lag import LONG_LAG, READ_LAG, UNADMITTED_LAG
+from trader.risk.read_lag import CLOCKS_DIFFER, LONG_LAG, READ_LAG, UNADMITTED_LAG
 from trader.risk.unseen import UnseenOrders
 
 EVER = datetime(2000, 1, 1, tzinfo=UTC)
 NEXT_READING = datetime(9000, 1, 1, tzinfo=UTC)
-"""Stands for the time of the next reading. That time is right, since Kalshi refuses a wrong clock."""
+"""Stands for the time of the next reading. Kalshi refuses that if our clock is far out."""
 
 
 class Private(Struct):
@@ -46,7 +46,7 @@ class Private(Struct):
     @property
     def must_reach(self) -> datetime:
         """Records that end before this may lack the orders of another ledger."""
-        return max(self.watched_from - READ_LAG, self.resumed_at)
+        return max(self.watched_from - READ_LAG, self.resumed_at + CLOCKS_DIFFER)
 
     def note_reading(self, as_of: datetime, now: datetime) -> None:
         records_jumped = as_of - (self.read_to or EVER) > LONG_LAG

@@ -15,11 +15,9 @@ from markets.broker import OrderReport, Statement, Venue
 from markets.money import ONE
 from markets.orders import OrderState
 from strategy.accounting.position import Order, Position
-from trader.risk.read_lag import READ_LAG
+from trader.risk.read_lag import CLOCKS_DIFFER, READ_LAG
 from wire.clock import EASTERN
 
-CLOCKS_DIFFER = timedelta(seconds=30)
-"""Kalshi refuses a request whose time is further out than this."""
 IN_FLIGHT = CLOCKS_DIFFER + timedelta(seconds=15)
 """How long after we send a cancel it may still end an order: Kalshi must accept its time, and then act."""
 AT_ONCE = timedelta(seconds=2)
@@ -32,10 +30,17 @@ _MAINTENANCE = time(3), time(5)
 class _Watched(Struct):
     asked: list[datetime] = []
     """When we sent cancels that may have taken it off the book."""
+    resting_at: datetime | None = None
+    """How far the records reached when they last showed it resting after one of those."""
     interrupted: bool = False
     """Its market was seen not to be trading, which no order of ours outlasts."""
     trading_at: datetime | None = None
     """When its market was last known to be trading."""
+
+    def we_cancelled(self, ended: datetime | None) -> bool:
+        if ended is None:
+            return any((self.resting_at or at) - at <= IN_FLIGHT for at in self.asked)
+        return any(-CLOCKS_DIFFER <= ended - at <= IN_FLIGHT for at in self.asked)
 
 
 class _Ended(Struct, frozen=True):
@@ -76,18 +81,12 @@ class CancelWatch:
         self, position: Position, order: Order, report: OrderReport, statement: Statement, now: datetime
     ) -> None:
         """Look at a report, before the ledger takes its word. One that was cut down ends short too."""
-        if report.updated is None and report.state is OrderState.RESTING and order.id in self._state.watched:
-            # Its end will have no time either, so the cancels that it has outlived must be forgotten now.
-            watched = self._watch(order.id)
-            watched.asked = [at for at in watched.asked if statement.as_of - at <= IN_FLIGHT]
+        if report.state is OrderState.RESTING and self._state.watched.get(order.id, _Watched()).asked:
+            self._watch(order.id).resting_at = statement.as_of
         ended_short = report.state is not OrderState.RESTING and report.filled < order.count
         if not ended_short or order.state in (OrderState.CANCELLED, OrderState.EXPIRED, OrderState.FILLED):
             return
-        asked = self._watch(order.id).asked
-        if report.updated is None:
-            ours = bool(asked)
-        else:
-            ours = any(-CLOCKS_DIFFER <= report.updated - at <= IN_FLIGHT for at in asked)
+        ours = self._watch(order.id).we_cancelled(report.updated)
         if ours or _never_rested(order, report) or _met_own_order(report, statement):
             return
         if not _has_expired(order, report, statement, now):

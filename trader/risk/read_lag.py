@@ -2,6 +2,8 @@
 
 from datetime import timedelta
 
+CLOCKS_DIFFER = timedelta(seconds=30)
+"""Kalshi refuses a request whose time is further out than this."""
 READ_LAG = timedelta(minutes=5)
 """How far past an event the exchange's records must be before their silence about it means anything."""
 LONG_LAG = timedelta(hours=1)
