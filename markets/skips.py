@@ -92,6 +92,7 @@ class Reason(StrEnum):
     )
     PROMOTED = "promoted", "this family may trade real money, so another portfolio has it"
     UNRECONCILED = "unreconciled", "our records could not be checked against the exchange's"
+    TRIAL_ORDER = "trial_order", "the exchange's records do not yet show a trial order of one contract"
     EXCHANGE_TROUBLE = "exchange_trouble", "the exchange failed or refused an earlier order in this tick"
     OUT_OF_TIME = "out_of_time", "the tick ran out of time or was told to stop"
     SOLD_BY_HAND = "sold_by_hand", "the operator has sold this position"

@@ -187,8 +187,10 @@ def plan_order(
     config: PortfolioConfig,
     rule: RuleConfig,
     now: datetime,
+    *,
+    is_trial: bool = False,
 ) -> Plan:
-    """`positions` are those that the portfolio has on the signal's bet."""
+    """`positions` are those that the portfolio has on the signal's bet. A trial order is for one contract."""
     opportunity = signal.opportunity
     orders = [order for position in positions for order in position.orders]
     bankroll = exposure.portfolio.bankroll(eastern_day(now))
@@ -222,6 +224,8 @@ def plan_order(
     levels = [level for level in signal.levels if level[0] <= limit]
     price, count = walk(levels, lambda price: min(wanted, rooms[tightest] // reserved(price)))
     bound = tightest if count < wanted else None
+    if is_trial and count > ONE:
+        price, count, bound = signal.price, ONE, Reason.TRIAL_ORDER
     if price > signal.price:
         shown = sum(size for ask, size in levels if ask <= price) // ONE
         return Plan(price, min(count, shown), target, bankroll, bound, Placement.SWEEP)

@@ -214,6 +214,8 @@ def _check_sizes(sandbox, equities):
             gain for booked, day, gain in gains if booked <= sent.at and day < today
         )
         count, spent = sent.count, dict.fromkeys(CAPS, sent.count * cost)
+        excused = _hidden_from_a_trial_order(sandbox, index, arrived)
+        sandbox.figures["trial orders beside hidden ones"] += bool(excused)
         for earlier in sandbox.sent[:index]:
             same = {
                 "game": earlier.game == sent.game,
@@ -221,7 +223,7 @@ def _check_sizes(sandbox, equities):
                 "date": earlier.day == sent.day,
                 "open": earlier.ticker not in by_hand and _is_open(sandbox, earlier.ticker, sent.at),
             }
-            if earlier.client_id not in arrived or not any(same.values()):
+            if earlier.client_id not in arrived or earlier.client_id in excused or not any(same.values()):
                 continue
             standing, dollars = _standing(sandbox, arrived[earlier.client_id], sent.at)
             spent = {cap: amount + dollars * same[cap] for cap, amount in spent.items()}
@@ -237,6 +239,17 @@ def _check_sizes(sandbox, equities):
         for cap, share in CAPS.items():
             if spent[cap] > share * bankroll + ROUNDING:
                 sandbox.find(f"{cap} cap passed", f"${spent[cap]:.4f} of ${share * bankroll:.4f} with {sent}")
+
+
+def _hidden_from_a_trial_order(sandbox, index, arrived):
+    """A lost ledger's unlisted orders. One contract, and no more, may be ordered in ignorance of them."""
+    sent = sandbox.sent[index]
+    hidden = {
+        earlier.client_id
+        for earlier in sandbox.sent[:index]
+        if earlier.client_id in arrived and arrived[earlier.client_id].report.created > sent.records_reach
+    }
+    return hidden if sent.count == 1 and hidden.isdisjoint(sandbox.ours) else set()
 
 
 def _is_open(sandbox, ticker, at):

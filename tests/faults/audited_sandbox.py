@@ -56,6 +56,8 @@ class Sent:
     outcome: object
     post_only: bool
     starters: tuple
+    records_reach: datetime
+    """In truth, whatever the exchange said."""
 
 
 class AuditedSandbox(Sandbox):
@@ -286,6 +288,7 @@ class AuditedSandbox(Sandbox):
             else (body["ticker"], buys_yes),
             post_only=body["post_only"],
             starters=self.starters(listed.game),
+            records_reach=self.clock.now() - self.exchange.read_lag,
         )
         self.sent.append(sent)
         self.chance_when_sent[sent.client_id] = self.chance(sent)

@@ -376,7 +376,7 @@ def test_lost_ledgers_orders_count_with_the_fees_that_they_paid(sandbox):
     start_afresh(sandbox)
     sandbox.game(0.645)
     sandbox.tick()
-    assert len(sandbox.exchange.orders) == 4
+    assert len({order.ticker for order in sandbox.exchange.orders}) == 4
     assert 25 - D("0.5175") < sum(fill.count * fill.price + fill.fee for fill in sandbox.exchange.fills) <= 25
 
 

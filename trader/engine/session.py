@@ -195,6 +195,7 @@ class Session:
             self._private.inherited.loss = ZERO
         if halt.orders:
             self._private.resumed_at = NEXT_READING
+            self._private.trial.resume = resumed.seq
         for client_id in halt.orders:
             self.ledger.file(f"accepted:{client_id}", resumed.seq)
         accept_breaks(self.real, self._private, halt.differences)
@@ -223,11 +224,8 @@ class Session:
                 if account.strange:
                     self.halts.halt(HaltReason.STRANGE_ORDER, orders=account.strange)
                 account.cancel_unwanted()
-                if account.is_held_up_by_lag and self.settings.trader_live and not self.halts.stop_money():
-                    self.real.warnings.append(
-                        "No real order is placed until Kalshi's records of the account catch up, since they "
-                        "may still lack another ledger's orders."
-                    )
+                if self.settings.trader_live and not self.halts.stop_money():
+                    account.warn_of_lag()
             if account is None:
                 with suppress(FeedError, OutOfTime, BadInput):  # The failure above has said why.
                     find_resting(self.real)

@@ -41,11 +41,19 @@ class Account:
     """Those of them that the operator has not accepted: their tickers, by client id."""
     operators_games: Collection[str]
 
-    @property
-    def is_held_up_by_lag(self) -> bool:
-        """Whether orders must wait for the records, and for more than an ordinary delay."""
-        usual = self.executor.clock.now() - READ_LAG
-        return self.reading.statement.as_of < min(self.private.must_reach, usual)
+    def warn_of_lag(self) -> None:
+        """If orders must wait for the records, and for more than an ordinary delay."""
+        now = self.executor.clock.now()
+        if self.reading.statement.as_of < min(self.private.must_reach, now - READ_LAG):
+            self.executor.warnings.append(
+                "No real order is placed until Kalshi's records of the account catch up, since they "
+                "may still lack another ledger's orders."
+            )
+        elif self.private.trial.is_overdue(self.executor.portfolio, now):
+            self.executor.warnings.append(
+                "Kalshi's records do not show the trial order of one contract that followed the resume, so "
+                "they may lack another ledger's orders too. No larger order is placed until they show one."
+            )
 
     def is_operators(self, ticker: str) -> bool:
         return game_code(ticker) in self.operators_games
@@ -69,6 +77,7 @@ class Account:
         holdings = statement.holdings or {}
         stakes = [*(own_stakes(executor.portfolio, ours, holdings, now) | private.unseen.stakes()).values()]
         stakes += [*unexplained_stakes(stakes, holdings, private.manual, now)]
+        private.trial.note(ours)
         self.ledger.keep(PRIVATE, private)  # The rounding remembers the first shortage of cash.
         return AccountView(
             stakes=stakes + private.inherited.stakes(foreign, holdings, now),
@@ -77,6 +86,8 @@ class Account:
             has_unreadable_order=bool(unreadable_orders(statement)),
             as_of=statement.as_of,
             must_reach=private.must_reach,
+            is_on_trial=private.trial.is_on,
+            awaits_trial_order=private.trial.is_waiting(executor.portfolio, now),
             free_cash={shard: cash - self._spoken_for(shard) for shard, cash in balances.items()},
             committed=executor.exposure.committed,
             rounding=private.rounding,
@@ -150,6 +161,7 @@ def reconcile_account(
             f"Kalshi has never shown {len(private.unseen.unproven)} of our orders, or any later one, so they "
             "still count toward open_cap. If its app does not have them, halt and resume to free it."
         )
+    private.trial.note(listed)
     private.note_reading(as_of, now)
     ledger.keep(PRIVATE, private)
     strange = strange_orders(ledger, foreign, unreadable_orders(reading.statement))

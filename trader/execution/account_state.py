@@ -10,6 +10,7 @@ from trader.execution.payouts import Ownership
 from trader.risk.inherited import Inherited
 from trader.risk.privacy import CashRounding
 from trader.risk.read_lag import CLOCKS_DIFFER, LONG_LAG, READ_LAG, UNADMITTED_LAG
+from trader.risk.trial_order import Trial
 from trader.risk.unseen import UnseenOrders
 
 EVER = datetime(2000, 1, 1, tzinfo=UTC)
@@ -30,6 +31,7 @@ class Private(Struct):
     """The first reading, or the first after a break, in which another ledger may have traded."""
     resumed_at: datetime = EVER
     """The first reading after a resume from another ledger's orders. It may have traded until then."""
+    trial: Trial = field(default_factory=Trial)
     inherited: Inherited = field(default_factory=Inherited)
     unseen: UnseenOrders = field(default_factory=UnseenOrders)
     ownership: Ownership = field(default_factory=Ownership)

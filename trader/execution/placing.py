@@ -79,12 +79,14 @@ class Placer:
         exposure = executor.exposure
         now = executor.clock.now()
         positions = exposure.on_bet(signal.opportunity)
+        is_trial = view is not None and view.is_on_trial
+        plan = plan_order(signal, positions, exposure, executor.config, executor.rule, now, is_trial=is_trial)
         return Proposal(
             opportunity=signal.opportunity,
             config=executor.config,
             conditions=self._conditions,
             signal=signal,
-            plan=plan_order(signal, positions, exposure, executor.config, executor.rule, now),
+            plan=plan,
             positions=positions,
             rule=executor.rule,
             now=now,

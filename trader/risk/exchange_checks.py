@@ -9,7 +9,7 @@ from decimal import Decimal
 from msgspec.structs import replace
 
 from markets.kalshi.tickers import event_code, game_day
-from markets.money import ZERO
+from markets.money import ONE, ZERO
 from markets.skips import Reason
 from strategy.accounting.bet_names import question
 from trader.risk.proposal import AccountView, Proposal
@@ -113,6 +113,14 @@ def leaves_room_for_a_lost_ledger(order: Proposal) -> Reason | None:
     doubled = replace(account, stakes=[*account.stakes, *account.unlisted, this_order])
     is_over = any(check(order, doubled) for check in (within_day_cap, within_date_cap, within_open_cap))
     return Reason.UNRECONCILED if is_over else None
+
+
+def trial_order_is_listed(order: Proposal) -> Reason | None:
+    """Until then, only the trial order itself may go."""
+    account = order.account
+    if not account or not account.is_on_trial:
+        return None
+    return Reason.TRIAL_ORDER if account.awaits_trial_order or order.plan.count > ONE else None
 
 
 def _on_bet(order: Proposal, account: AccountView) -> list[Stake]:

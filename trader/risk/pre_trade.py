@@ -52,6 +52,7 @@ CHECKS: tuple[Check, ...] = (
     if_real(exchange.within_day_cap),
     if_real(exchange.within_date_cap),
     if_real(exchange.within_open_cap),
+    exchange.trial_order_is_listed,
     exchange.leaves_room_for_a_lost_ledger,
 )
 
@@ -94,7 +95,7 @@ def lacks_only_a_reading(order: Proposal) -> bool:
 
 def lacks_only_a_listing(order: Proposal) -> bool:
     """Whether the order could go once the exchange lists our latest."""
-    return _first_to_fail(order) is exchange.leaves_room_for_a_lost_ledger
+    return _first_to_fail(order) in (exchange.trial_order_is_listed, exchange.leaves_room_for_a_lost_ledger)
 
 
 def _first_to_fail(order: Proposal) -> Check | None:

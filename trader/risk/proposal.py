@@ -60,6 +60,9 @@ class AccountView(Struct, frozen=True, kw_only=True):
     as_of: datetime
     must_reach: datetime
     """Records that end before this may lack the orders of another ledger."""
+    is_on_trial: bool
+    """The records have listed no order of ours since a resume from another ledger's orders."""
+    awaits_trial_order: bool
     free_cash: Mapping[int, Dollars]
     """By shard, less what anyone's unfinished orders hold."""
     committed: Committed
