@@ -42,6 +42,11 @@ class Signal(Struct, frozen=True, gc=False):
         """Of one contract, with the fee that it is judged on."""
         return _cost(self.route, price, self.post_only)
 
+    def after_trial(self) -> "Signal":
+        """For the rest of the bet, once a trial order has taken one contract at the best price."""
+        (price, size), *deeper = self.levels
+        return replace(self, levels=((price, max(ZERO, size - ONE)), *deeper))
+
     def after_sweep(self, target: Count) -> "Signal":
         """For what a sweep left of its `target`, which waits at the best ask that was found."""
         return replace(self, levels=self.levels[:1], most=target)

@@ -208,13 +208,14 @@ def _check_sizes(sandbox, equities):
     arrived = {order.report.client_id: order for order in sandbox.exchange.account.current.orders.values()}
     by_hand = {order.ticker for order in sandbox.exchange.orders if not order.client_id.startswith(OURS)}
     gains = list(_gains(sandbox, equities))
+    resumes = [resume.at for resume in read_entries(sandbox.observer, entries.Resume) if resume.orders]
     for index, sent in list(enumerate(sandbox.sent))[sandbox.first_of_this_ledger :]:
         today, cost = eastern_day(sent.at), sandbox.cost(sent.ticker, sent.price)
         bankroll = sandbox.bankroll + sum(
             gain for booked, day, gain in gains if booked <= sent.at and day < today
         )
         count, spent = sent.count, dict.fromkeys(CAPS, sent.count * cost)
-        excused = _hidden_from_a_trial_order(sandbox, index, arrived)
+        excused = _hidden_from_a_trial_order(sandbox, sent, arrived, resumes)
         sandbox.figures["trial orders beside hidden ones"] += bool(excused)
         for earlier in sandbox.sent[:index]:
             same = {
@@ -241,15 +242,17 @@ def _check_sizes(sandbox, equities):
                 sandbox.find(f"{cap} cap passed", f"${spent[cap]:.4f} of ${share * bankroll:.4f} with {sent}")
 
 
-def _hidden_from_a_trial_order(sandbox, index, arrived):
-    """A lost ledger's unlisted orders. One contract, and no more, may be ordered in ignorance of them."""
-    sent = sandbox.sent[index]
-    hidden = {
-        earlier.client_id
-        for earlier in sandbox.sent[:index]
-        if earlier.client_id in arrived and arrived[earlier.client_id].report.created > sent.records_reach
-    }
-    return hidden if sent.count == 1 and hidden.isdisjoint(sandbox.ours) else set()
+def _hidden_from_a_trial_order(sandbox, sent, arrived, resumes):
+    """A lost ledger's unlisted orders, if this is one contract and no order since a resume is listed."""
+    resumed = max((at for at in resumes if at <= sent.at), default=None)
+    if sent.count != 1 or resumed is None:
+        return set()
+    created = {client_id: order.report.created for client_id, order in arrived.items()}
+    hidden = {client_id for client_id, at in created.items() if at > sent.records_reach}
+    listed = (created.keys() - hidden) & sandbox.ours
+    since = {each.client_id for each in sandbox.sent if resumed <= each.at < sent.at}
+    lost = {each.client_id for each in sandbox.sent[: sandbox.first_of_this_ledger]}
+    return set() if listed & since else hidden & lost
 
 
 def _is_open(sandbox, ticker, at):

@@ -5,11 +5,14 @@ from decimal import Decimal as D
 import pytest
 
 from markets.book import Book
+from markets.contract import Side
 from markets.skips import Reason
 from strategy.accounting import entries
-from tests.faults.audited_sandbox import MAKER
+from tests.faults.audit import audit_ledger
+from tests.faults.audited_sandbox import MAKER, AuditedSandbox
 from tests.sandbox import CREATE
 from tests.trader.simulator import faults
+from tests.trader.web.visitor import Visitor
 from trader.risk.halts import ACTIVE
 
 
@@ -64,21 +67,53 @@ def test_rest_of_the_bet_follows_in_the_same_tick_if_the_records_are_prompt(sand
     sandbox.verify()
 
 
-def test_trial_order_pays_the_best_ask_where_the_bet_would_sweep(sandbox):
+@pytest.mark.parametrize("best_size", [1, 3, 10])
+def test_trial_order_pays_the_best_ask_and_the_rest_sweeps_what_it_left(sandbox, best_size):
     resume_on_a_new_database(sandbox)
     game = sandbox.game(0.645)
+    no_bids = [(D("0.50"), D(best_size)), (D("0.49"), D(50))]
     sandbox.exchange.set_book(game.away, Book.of([], []))
-    sandbox.exchange.set_book(
-        game.home, Book.of([(D("0.49"), D(50))], [(D("0.50"), D(3)), (D("0.49"), D(50))])
-    )
+    sandbox.exchange.set_book(game.home, Book.of([(D("0.49"), D(50))], no_bids))
     sandbox.tick()
-    trial, rest, *_ = sandbox.entries(entries.Intent, mode="live")
-    assert [(each.price, each.placement) for each in (trial, rest)] == [
-        (D("0.50"), "take"),
-        (D("0.51"), "sweep"),
-    ]
-    assert sandbox.exchange.positions[game.home] == rest.target
+    sent = [(each.count, each.price, each.placement) for each in sandbox.entries(entries.Intent, mode="live")]
+    assert sent == [(1, D("0.50"), "take"), (10, D("0.51"), "sweep")]
+    assert sandbox.exchange.positions[game.home] == 11
     sandbox.verify()
+
+
+def test_order_of_another_ledger_that_was_seen_while_placing_halts_though_later_reads_lack_it(sandbox):
+    resume_on_a_new_database(sandbox)
+    game = sandbox.game()
+
+    def the_other_orders_too(app, request):
+        sandbox.exchange.place(game.home, Side.YES, D("0.10"), 5, "stakebook-other")
+        return app(request)
+
+    def forget_it(page):
+        page["orders"] = [order for order in page["orders"] if order["client_order_id"] != "stakebook-other"]
+
+    sandbox.kalshi.inject(the_other_orders_too, *CREATE)
+    sandbox.tick()
+    sandbox.kalshi.inject(faults.rewrite(forget_it), "GET", "/portfolio/orders", times=None)
+    sandbox.restart()
+    sandbox.tick()
+    (halt,) = ACTIVE.get(sandbox.daemon.database)
+    assert (halt.orders, ordered(sandbox)) == ({"stakebook-other": game.home}, [(1, "trial_order")])
+
+    sandbox.kalshi.heal()
+    sandbox.daemon.resume()
+    sandbox.tick()
+    assert ordered(sandbox)[1:] == [(1, "trial_order"), (3, None)]
+
+
+def test_bets_page_says_why_its_first_order_was_for_one_contract(sandbox):
+    resume_on_a_new_database(sandbox)
+    sandbox.game()
+    sandbox.tick()
+    trial, _ = sandbox.entries(entries.Intent, mode="live")
+    with Visitor(sandbox) as visitor:
+        page = visitor.read(f"/bets/{trial.position}")
+    assert (page.count("cut to one contract, as a trial"), page.count("trimmed")) == (1, 0)
 
 
 def test_wait_for_the_trial_order_is_explained_while_it_lasts(sandbox):
@@ -118,3 +153,33 @@ def test_resume_from_any_other_halt_needs_no_trial(sandbox):
     sandbox.game()
     sandbox.tick()
     assert ordered(sandbox) == [(5, None), (5, None)]
+
+
+def test_warning_ends_when_a_lost_trial_order_holds_up_nothing_more(sandbox):
+    resume_on_a_new_database(sandbox)
+    sandbox.kalshi.inject(faults.lost_request, *CREATE)
+    sandbox.game()
+    sandbox.tick()
+    assert any("trial order" in warning for warning in sandbox.tick(minutes=30).warnings)
+    assert not any("trial order" in warning for warning in sandbox.tick(minutes=31).warnings)
+
+
+@pytest.mark.parametrize("resumed", [True, False])
+def test_audit_excuses_one_contract_only_after_a_resume(resumed):
+    with AuditedSandbox(over_http=False) as sandbox:
+        if resumed:
+            sandbox.game(hours=150)
+            sandbox.tick()
+        sandbox.clock.sleep(3600)
+        sandbox.lag_records(30, admitted=False)
+        sandbox.misled = True
+        sandbox.game(0.62)
+        sandbox.tick()
+        sandbox.lose_database("sqlite:///fresh.db")
+        sandbox.restart(trader_protocol="max_bet = 0.6")
+        sandbox.tick()
+        sandbox.daemon.resume()
+        sandbox.tick()
+        audit_ledger(sandbox)
+        assert [sent.count for sent in sandbox.sent[sandbox.first_of_this_ledger :]] == [1]
+        assert any("target passed" in finding for finding in sandbox.findings) != resumed

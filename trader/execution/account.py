@@ -77,12 +77,13 @@ class Account:
         holdings = statement.holdings or {}
         stakes = [*(own_stakes(executor.portfolio, ours, holdings, now) | private.unseen.stakes()).values()]
         stakes += [*unexplained_stakes(stakes, holdings, private.manual, now)]
+        private.strange |= strange_orders(self.ledger, foreign, {})
         private.trial.note(ours)
-        self.ledger.keep(PRIVATE, private)  # The rounding remembers the first shortage of cash.
+        self.ledger.keep(PRIVATE, private)  # The rounding, too, remembers the first shortage of cash.
         return AccountView(
             stakes=stakes + private.inherited.stakes(foreign, holdings, now),
             unlisted=unlisted_stakes(executor.portfolio, ours, now),
-            has_strange_order=bool(strange_orders(self.ledger, foreign, {})),
+            has_strange_order=bool(private.strange),
             has_unreadable_order=bool(unreadable_orders(statement)),
             as_of=statement.as_of,
             must_reach=private.must_reach,
@@ -164,8 +165,9 @@ def reconcile_account(
     private.trial.note(listed)
     private.note_reading(as_of, now)
     ledger.keep(PRIVATE, private)
-    strange = strange_orders(ledger, foreign, unreadable_orders(reading.statement))
     games = operators_games(executor, reading, private, as_of)
+    strange = private.strange | strange_orders(ledger, foreign, unreadable_orders(reading.statement))
+    private.strange = {}
     return Account(executor, ledger, private, reading, as_of, foreign, strange, games)
 
 

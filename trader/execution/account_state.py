@@ -31,6 +31,8 @@ class Private(Struct):
     """The first reading, or the first after a break, in which another ledger may have traded."""
     resumed_at: datetime = EVER
     """The first reading after a resume from another ledger's orders. It may have traded until then."""
+    strange: dict[str, str] = {}
+    """Another ledger's orders, seen while placing. The next tick halts on them, whatever it reads."""
     trial: Trial = field(default_factory=Trial)
     inherited: Inherited = field(default_factory=Inherited)
     unseen: UnseenOrders = field(default_factory=UnseenOrders)

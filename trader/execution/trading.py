@@ -90,7 +90,7 @@ def _place(executor: Executor, placer: Placer, signal: Signal) -> Reason | None:
     if isinstance(placed, Reason):
         return placed
     if placed.bound is Reason.TRIAL_ORDER:
-        _place(executor, placer, signal)  # The rest of the bet, if the records list the trial at once.
+        _place(executor, placer, signal.after_trial())  # It goes if the records list the trial at once.
     elif placed.placement is Placement.SWEEP:
         cancel(executor, _left_by_a_sweep)
         placer.place(signal.after_sweep(placed.target))

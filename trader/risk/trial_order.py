@@ -31,19 +31,20 @@ class Trial(Struct):
             self.resume = None
 
     def is_waiting(self, portfolio: Portfolio, now: datetime) -> bool:
-        """Another may go after an hour if the last was perhaps lost, and after a day if it was accepted."""
-        return any(
-            now - order.at < (LONG_LAG if order.state in UNRESOLVED else UNADMITTED_LAG)
-            for order in self._unlisted(portfolio)
-        )
+        return bool(self._awaited(portfolio, now))
 
     def is_overdue(self, portfolio: Portfolio, now: datetime) -> bool:
-        return any(now - order.at > READ_LAG for order in self._unlisted(portfolio))
+        return any(now - order.at > READ_LAG for order in self._awaited(portfolio, now))
 
-    def _unlisted(self, portfolio: Portfolio) -> list[Order]:
+    def _awaited(self, portfolio: Portfolio, now: datetime) -> list[Order]:
+        """A trial order is given up on after an hour if it was perhaps lost, and after a day if accepted."""
         if self.resume is None:
             return []
-        orders = (order for position in portfolio.positions.values() for order in position.orders)
         return [
-            order for order in orders if order.id > self.resume and order.state is not OrderState.REJECTED
+            order
+            for position in portfolio.positions.values()
+            for order in position.orders
+            if order.id > self.resume
+            and order.state is not OrderState.REJECTED
+            and now - order.at < (LONG_LAG if order.state in UNRESOLVED else UNADMITTED_LAG)
         ]
