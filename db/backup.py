@@ -6,7 +6,7 @@ columns, so a later schema that only adds tables and nullable columns reads it a
 
 import gzip
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -91,7 +91,9 @@ def back_up(database: Database, out: BinaryIO) -> Contents:
     return Contents(count, audit.seq, audit.hash)
 
 
-def restore(database: Database, source: BinaryIO) -> Contents:
+def restore(
+    database: Database, source: BinaryIO, before_commit: Callable[[Database], None] = lambda _: None
+) -> Contents:
     """All of it or nothing. Data that was synced or imported here stays, unless the backup has its key."""
     with database.lock(), database.writing() as connection, _unpacked(source) as lines:
         _check_header(next(lines, b""))
@@ -106,6 +108,7 @@ def restore(database: Database, source: BinaryIO) -> Contents:
         audit = verify_stored(database)
         if audit.hash != end.head:
             raise _damaged("its ledger does not end at the head that it names")
+        before_commit(database)
     return Contents(count, audit.seq, audit.hash)
 
 

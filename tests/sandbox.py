@@ -13,6 +13,7 @@ from markets.fees import FeeTerms
 from strategy.forecast import Forecast
 from tests.trader.simulator.faults import Faulty
 from trader.engine.daemon import Daemon
+from trader.execution.account_state import PRIVATE, Private
 from trader.settings import Settings
 from trader.simulator import mlb
 from trader.simulator.addresses import addresses
@@ -68,6 +69,9 @@ class Opinionated:
 
 
 class Sandbox(ExitStack):
+    is_past_trial = True
+    """Whether the first ledger starts as one whose trial order has been listed. No later ledger does."""
+
     def __init__(self, database_url=None, clock=None, *, over_http=True, seed=0):
         super().__init__()
         self.clock = clock or ManualClock(NOON)
@@ -100,6 +104,9 @@ class Sandbox(ExitStack):
         if self._daemon is None:
             self._daemon = Daemon(Settings(**self.settings), self.clock, self.transport)
             self.give_opinions(self._daemon.sports[0])
+            if self.is_past_trial and not PRIVATE.get(self._daemon.database):
+                PRIVATE.put(self._daemon.database, Private())
+            self.is_past_trial = False
         return self._daemon
 
     def give_opinions(self, sport):

@@ -61,6 +61,7 @@ class Sent:
 
 
 class AuditedSandbox(Sandbox):
+    is_past_trial = False
     promotes_totals = True
     shard = SHARD
 

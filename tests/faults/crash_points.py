@@ -42,7 +42,7 @@ def replay(database_url, fatal=None):
         return next(numbers) == fatal
 
     with AuditedSandbox(database_url, over_http=False) as sandbox:
-        sandbox.dies_at = dies_at
+        sandbox.is_past_trial, sandbox.dies_at = True, dies_at
         for _ in _trade_the_day(sandbox):
             if sandbox.tick(minutes=6) is None:
                 sandbox.tick(seconds=1)

@@ -70,6 +70,7 @@ def test_failing_database_stops_orders_and_loses_no_fill(
 ):
     monkeypatch.setattr("db.database._TIMEOUT", 0.2 if "sqlite" in database_url else 1)
     with AuditedSandbox(database_url, over_http=False) as sandbox:
+        sandbox.is_past_trial = True
         sandbox.game(size=3)
         sandbox.tick()
         sandbox.exchange.fill(sandbox.exchange.orders[0].id)

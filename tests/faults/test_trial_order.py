@@ -1,8 +1,11 @@
-"""The order of one contract that follows a resume from another ledger's orders."""
+"""The order of one contract that goes first whenever another ledger may have traded unseen."""
 
+import sqlite3
+from contextlib import closing
 from decimal import Decimal as D
 
 import pytest
+from typer.testing import CliRunner
 
 from markets.book import Book
 from markets.contract import Side
@@ -13,6 +16,7 @@ from tests.faults.audited_sandbox import MAKER, AuditedSandbox
 from tests.sandbox import CREATE
 from tests.trader.simulator import faults
 from tests.trader.web.visitor import Visitor
+from trader.cli.main import app
 from trader.risk.halts import ACTIVE
 
 
@@ -53,6 +57,75 @@ def test_lost_ledgers_bets_are_not_bought_again_while_kalshi_denies_its_lag(sand
     assert [halt.reason for halt in ACTIVE.get(sandbox.daemon.database)] == ["strange_order"]
 
 
+@pytest.mark.parametrize("replies_lost", [False, True])
+@pytest.mark.parametrize(("admitted", "minutes"), [(False, 30), (True, 4)])
+def test_new_ledgers_buy_one_contract_each_while_the_accounts_first_orders_are_hidden(
+    direct_sandbox, admitted, minutes, replies_lost
+):
+    """As with a cron container that has no volume."""
+    sandbox = direct_sandbox
+    sandbox.is_past_trial = False
+    sandbox.lag_records(minutes, admitted=admitted)
+    if replies_lost:
+        sandbox.kalshi.inject(faults.status(504, after_work=True), *CREATE, times=None)
+    for _ in range(4):
+        sandbox.game(0.645)
+    for run in range(4):
+        sandbox.restart(database_url=f"sqlite:///{run}.db")
+        sandbox.tick(minutes=minutes / 2.5)
+    assert [order.filled for order in sandbox.exchange.orders] == [1, 1, 1]
+    assert [halt.reason for halt in ACTIVE.get(sandbox.daemon.database)] == ["strange_order"]
+
+
+def test_first_bet_of_a_ledger_that_began_as_a_dry_run_ends_the_size_of_its_twins(direct_sandbox):
+    sandbox = direct_sandbox
+    sandbox.is_past_trial = False
+    sandbox.restart(trader_live=False)
+    sandbox.tick()
+    sandbox.restart(trader_live=True)
+    game = sandbox.game()
+    sandbox.tick()
+    assert ordered(sandbox) == [(1, "trial_order"), (4, None)]
+    assert sandbox.held() == sandbox.held("paper/strict") == {game.home: 5}
+    sandbox.assert_agrees_with_exchange()
+
+
+def copy_the_file():
+    with closing(sqlite3.connect("stakebook.db")) as old, closing(sqlite3.connect("fresh.db")) as copy:
+        old.backup(copy)
+
+
+def back_up_and_restore():
+    for command, database in (("backup", "stakebook"), ("restore", "fresh")):
+        environment = {"DATABASE_URL": f"sqlite:///{database}.db"}
+        assert CliRunner().invoke(app, ["ledger", command, "saved"], env=environment).exit_code == 0
+
+
+@pytest.mark.parametrize(("restore", "minutes"), [(copy_the_file, 17), (back_up_and_restore, 1)])
+def test_restored_ledger_does_not_buy_a_hidden_bet_again(sandbox, restore, minutes):
+    sandbox.tick()
+    restore()
+    sandbox.lag_records(30, admitted=False)
+    game = sandbox.game()
+    sandbox.tick()
+    sandbox.restart(database_url="sqlite:///fresh.db")
+    sandbox.tick(minutes=minutes)
+    for _ in range(4):
+        sandbox.tick(minutes=10)
+    assert [order.filled for order in sandbox.exchange.orders if order.ticker == game.home] == [5, 1]
+    assert ACTIVE.get(sandbox.daemon.database)[0].reason == "strange_order"
+
+
+@pytest.mark.parametrize(("lag_seconds", "ticks"), [(0.4, 1), (20, 2)])
+def test_hourly_cron_job_fills_its_bet(sandbox, lag_seconds, ticks):
+    sandbox.lag_records(lag_seconds / 60)
+    game = sandbox.game()
+    for _ in range(ticks):
+        sandbox.restart()
+        sandbox.tick(hours=1)
+    assert sandbox.exchange.positions[game.home] == 5
+
+
 def test_rest_of_the_bet_follows_in_the_same_tick_if_the_records_are_prompt(sandbox):
     resume_on_a_new_database(sandbox)
     sandbox.lag_records(0.4 / 60)
@@ -85,9 +158,9 @@ def test_order_of_another_ledger_that_was_seen_while_placing_halts_though_later_
     resume_on_a_new_database(sandbox)
     game = sandbox.game()
 
-    def the_other_orders_too(app, request):
+    def the_other_orders_too(kalshi, request):
         sandbox.exchange.place(game.home, Side.YES, D("0.10"), 5, "stakebook-other")
-        return app(request)
+        return kalshi(request)
 
     def forget_it(page):
         page["orders"] = [order for order in page["orders"] if order["client_order_id"] != "stakebook-other"]
@@ -167,6 +240,7 @@ def test_warning_ends_when_a_lost_trial_order_holds_up_nothing_more(sandbox):
 @pytest.mark.parametrize("resumed", [True, False])
 def test_audit_excuses_one_contract_only_after_a_resume(resumed):
     with AuditedSandbox(over_http=False) as sandbox:
+        sandbox.is_past_trial = True
         if resumed:
             sandbox.game(hours=150)
             sandbox.tick()

@@ -195,7 +195,7 @@ class Session:
             self._private.inherited.loss = ZERO
         if halt.orders:
             self._private.resumed_at = NEXT_READING
-            self._private.trial.resume = resumed.seq
+            self._private.trial.after = resumed.seq
         for client_id in halt.orders:
             self.ledger.file(f"accepted:{client_id}", resumed.seq)
         accept_breaks(self.real, self._private, halt.differences)

@@ -51,8 +51,8 @@ class Account:
             )
         elif self.private.trial.is_overdue(self.executor.portfolio, now):
             self.executor.warnings.append(
-                "Kalshi's records do not show the trial order of one contract that followed the resume, so "
-                "they may lack another ledger's orders too. No larger order is placed until they show one."
+                "Kalshi's records do not show the trial order of one contract, so they may lack "
+                "another ledger's orders too. No larger order is placed until they show one."
             )
 
     def is_operators(self, ticker: str) -> bool:

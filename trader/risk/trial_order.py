@@ -1,4 +1,4 @@
-"""After a resume from another ledger's orders, one contract is ordered to see whether the records are late.
+"""When another ledger may have traded unseen, one contract is ordered to see whether the records are late.
 
 Records that list it also list all that the other ledger placed before it, whatever time the exchange gives.
 """
@@ -18,17 +18,17 @@ from trader.risk.read_lag import LONG_LAG, READ_LAG, UNADMITTED_LAG
 class Trial(Struct):
     """Private."""
 
-    resume: int | None = None
-    """The resume's place in the ledger, until the records list a later order of ours."""
+    after: int | None = None
+    """The place in the ledger where it began, until the records list a later order of ours."""
 
     @property
     def is_on(self) -> bool:
-        return self.resume is not None
+        return self.after is not None
 
     def note(self, listed: Collection[int]) -> None:
         """`listed` has the ids of our own orders that the records show."""
-        if self.resume is not None and max(listed, default=0) > self.resume:
-            self.resume = None
+        if self.after is not None and max(listed, default=0) > self.after:
+            self.after = None
 
     def is_waiting(self, portfolio: Portfolio, now: datetime) -> bool:
         return bool(self._awaited(portfolio, now))
@@ -38,13 +38,13 @@ class Trial(Struct):
 
     def _awaited(self, portfolio: Portfolio, now: datetime) -> list[Order]:
         """A trial order is given up on after an hour if it was perhaps lost, and after a day if accepted."""
-        if self.resume is None:
+        if self.after is None:
             return []
         return [
             order
             for position in portfolio.positions.values()
             for order in position.orders
-            if order.id > self.resume
+            if order.id > self.after
             and order.state is not OrderState.REJECTED
             and now - order.at < (LONG_LAG if order.state in UNRESOLVED else UNADMITTED_LAG)
         ]
