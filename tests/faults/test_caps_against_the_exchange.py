@@ -302,7 +302,7 @@ def test_bankroll_of_zero_places_nothing_whatever_was_won_and_a_rise_waits_for_t
         assert sandbox.tick(days=1).skips == {Reason.TOO_SMALL: 1}
     sandbox.restart(trader_bankroll=100)
     assert sandbox.tick().placed["live"] == 0
-    assert sandbox.tick(hours=13).placed["live"] == 1
+    assert sandbox.tick(hours=13).placed["live"] == 2, "a trial order, and the rest of its bet"
     sandbox.verify()
 
 

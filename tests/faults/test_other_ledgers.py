@@ -285,7 +285,7 @@ def test_lost_ledgers_orders_that_cannot_be_read_halt_and_then_hold_up_orders_un
     assert (halts(sandbox), len(sandbox.exchange.orders)) == ({}, 4)
 
 
-@pytest.mark.parametrize(("paid_out", "placed"), [(True, 1), (False, 0)])
+@pytest.mark.parametrize(("paid_out", "placed"), [(True, 2), (False, 0)])
 def test_lost_ledgers_bets_with_no_market_record_use_the_open_cap_only_while_held(sandbox, paid_out, placed):
     def forget(page):
         if "markets" in page:

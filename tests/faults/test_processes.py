@@ -23,8 +23,8 @@ def test_four_ticks_at_once_migrate_an_empty_database_and_place_each_order_once(
             children = [start_tick(sandbox, tmp_path) for _ in range(4)]
             logs += map(finish, children)
             assert [child.returncode for child in children] == [0] * 4, logs
-        assert sorted(sent.ticker for sent in sandbox.sent) == sorted(
-            listed.home for listed in sandbox.listed
-        )
+        trial, *others = sandbox.sent
+        assert trial.count == 1
+        assert sorted(sent.ticker for sent in others) == sorted(listed.home for listed in sandbox.listed)
         assert any("Another tick holds the lock" in log for log in logs)
-        assert audit(sandbox)["orders"] == 6
+        assert audit(sandbox)["orders"] == 7

@@ -87,7 +87,7 @@ def test_long_wait_for_the_records_is_explained_while_it_lasts(sandbox):
 
     sandbox.kalshi.heal()
     report = sandbox.tick()
-    assert (report.placed["live"], list(report.warnings)) == (1, [])
+    assert (report.placed["live"], list(report.warnings)) == (2, [])
 
 
 def test_wait_is_not_mentioned_when_no_real_order_would_be_placed_anyway(sandbox):
@@ -127,7 +127,7 @@ def test_command_given_by_a_clock_far_ahead_does_not_stop_later_ticks(sandbox, c
     with clock_out_by(sandbox, days=365):
         getattr(sandbox.daemon, command)()
     sandbox.game()
-    assert sandbox.tick().placed["live"] == 1
+    assert sandbox.tick().placed["live"] == 2
 
 
 def test_resume_by_a_clock_far_ahead_does_not_clear_orders_that_go_unseen_later(sandbox):
@@ -150,4 +150,4 @@ def test_trading_goes_on_after_both_clocks_were_hours_ahead_during_a_halt(sandbo
     sandbox.clock.time = right
     sandbox.daemon.resume()
     sandbox.game()
-    assert sandbox.tick(minutes=10).placed["live"] == 1
+    assert sandbox.tick(minutes=10).placed["live"] == 2

@@ -116,14 +116,43 @@ def test_restored_ledger_does_not_buy_a_hidden_bet_again(sandbox, restore, minut
     assert ACTIVE.get(sandbox.daemon.database)[0].reason == "strange_order"
 
 
-@pytest.mark.parametrize(("lag_seconds", "ticks"), [(0.4, 1), (20, 2)])
-def test_hourly_cron_job_fills_its_bet(sandbox, lag_seconds, ticks):
+def test_copy_that_was_taken_during_a_trial_gets_a_new_one(sandbox):
+    sandbox.restart(trader_protocol="max_bet = 0.6")
+    sandbox.game()
+    sandbox.tick()
+    copy_the_file()
+    sandbox.restart(trader_protocol="")
+    sandbox.clock.sleep(3600)
+    sandbox.lag_records(30, admitted=False)
+    sandbox.restart(database_url="sqlite:///fresh.db")
+    sandbox.tick()
+    assert ordered(sandbox)[1:] == [(1, "max_bet"), (1, "trial_order")]
+
+
+def test_dry_run_that_stored_nothing_of_the_account_goes_live_with_a_trial(direct_sandbox):
+    """As the first release's did."""
+    sandbox = direct_sandbox
+    sandbox.restart(trader_live=False)
+    sandbox.tick()
+    with closing(sqlite3.connect("stakebook.db")) as database, database:
+        assert database.execute("DELETE FROM state WHERE key = 'account'").rowcount == 1
+    sandbox.restart(trader_live=True)
+    sandbox.game()
+    sandbox.tick()
+    assert ordered(sandbox) == [(1, "trial_order"), (4, None)]
+
+
+@pytest.mark.parametrize(
+    ("lag_seconds", "held", "said", "warnings"),
+    [(0.4, [5, 5, 5], "4 orders", 0), (9, [5, 5, 5], "4 orders", 0), (11, [1, 0, 0], "1 order", 1)],
+)
+def test_hourly_cron_job_fills_its_bets_or_says_why_not(sandbox, lag_seconds, held, said, warnings):
     sandbox.lag_records(lag_seconds / 60)
-    game = sandbox.game()
-    for _ in range(ticks):
-        sandbox.restart()
-        sandbox.tick(hours=1)
-    assert sandbox.exchange.positions[game.home] == 5
+    games = [sandbox.game() for _ in range(3)]
+    sandbox.restart()
+    report = sandbox.tick(hours=1)
+    assert sorted((sandbox.exchange.positions.get(game.home, 0) for game in games), reverse=True) == held
+    assert (report.why, len(report.warnings)) == (f"Placed {said}.", warnings)
 
 
 def test_rest_of_the_bet_follows_in_the_same_tick_if_the_records_are_prompt(sandbox):
@@ -192,10 +221,10 @@ def test_bets_page_says_why_its_first_order_was_for_one_contract(sandbox):
 def test_wait_for_the_trial_order_is_explained_while_it_lasts(sandbox):
     resume_on_a_new_database(sandbox)
     sandbox.lag_records(30, admitted=False)
-    game = sandbox.game()
-    assert not sandbox.tick().warnings
-    (warning,) = sandbox.tick(minutes=6).warnings
-    assert "do not show the trial order" in warning
+    game, _ = sandbox.game(), sandbox.game()
+    for minutes in (1, 6):
+        (warning,) = sandbox.tick(minutes=minutes).warnings
+        assert "do not show the trial order" in warning
     assert (list(sandbox.tick(minutes=25).warnings), sandbox.exchange.positions[game.home]) == ([], 5)
 
 
@@ -231,7 +260,8 @@ def test_resume_from_any_other_halt_needs_no_trial(sandbox):
 def test_warning_ends_when_a_lost_trial_order_holds_up_nothing_more(sandbox):
     resume_on_a_new_database(sandbox)
     sandbox.kalshi.inject(faults.lost_request, *CREATE)
-    sandbox.game()
+    for _ in range(2):
+        sandbox.game()
     sandbox.tick()
     assert any("trial order" in warning for warning in sandbox.tick(minutes=30).warnings)
     assert not any("trial order" in warning for warning in sandbox.tick(minutes=31).warnings)

@@ -35,13 +35,13 @@ def restore(
 ) -> None:
     """Load a backup into a database of either kind that has no ledger yet."""
     from db import backup
-    from trader.engine.interruptions import note_restore
+    from trader.engine.interruptions import allow_for_another_ledger
 
     with (
         file.open("rb") if file else nullcontext(_piped(sys.stdin.buffer)) as source,
         opened(create=True) as database,
     ):
-        loaded = backup.restore(database, source, before_commit=note_restore)
+        loaded = backup.restore(database, source, before_commit=allow_for_another_ledger)
     typer.echo(f"Restored {loaded.rows:,} rows. Head {loaded.seq}:{loaded.hash}")
 
 

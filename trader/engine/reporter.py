@@ -52,10 +52,7 @@ def make_report(
         why=why[session.headline.key],
         games=len(priced.market.schedules.to_come),
         priced=sum(not opportunity.skip for opportunity in priced.opportunities.values()),
-        placed={
-            executor.key: sum(decision.reason is None for decision in made.values())
-            for executor, made in by_portfolio.items()
-        },
+        placed={executor.key: executor.placed for executor in by_portfolio},
         skips=dict(Counter(skips).most_common()),
         failures=failures,
         warnings=list(dict.fromkeys(words for executor in session.executors for words in executor.warnings)),
@@ -91,9 +88,9 @@ def _explain(
     halts: list[entries.HaltReason],
     failed: list[str],
 ) -> str:
-    if placed := sum(decision.reason is None for decision in decisions.values()):
+    if executor.placed:
         sort = "paper order" if executor.writer.mode is entries.Mode.PAPER else "order"
-        return f"Placed {_counted(placed, sort)}."
+        return f"Placed {_counted(executor.placed, sort)}."
     if halts:
         return f"Halted: {WORDS[halts[0]]}."
     coming = {

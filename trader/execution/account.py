@@ -49,11 +49,6 @@ class Account:
                 "No real order is placed until Kalshi's records of the account catch up, since they "
                 "may still lack another ledger's orders."
             )
-        elif self.private.trial.is_overdue(self.executor.portfolio, now):
-            self.executor.warnings.append(
-                "Kalshi's records do not show the trial order of one contract, so they may lack "
-                "another ledger's orders too. No larger order is placed until they show one."
-            )
 
     def is_operators(self, ticker: str) -> bool:
         return game_code(ticker) in self.operators_games

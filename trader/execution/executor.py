@@ -40,6 +40,8 @@ class Executor:
         self.problems: list[tuple[str, Problem]] = []
         """Failures that did not stop the rest of its work, each with the step that met it."""
         self.warnings: list[str] = []
+        self.placed = 0
+        """How many orders its broker has accepted. One bet can take more than one."""
         self.tried_cancelling: set[int] = set()
         self._exposure = Exposure(Portfolio(mode=writer.mode, name=name))
 

@@ -22,6 +22,8 @@ DOUBTS_IN_A_TICK = 3
 """After this many orders with an unknown outcome, the exchange is sent no more in this tick."""
 LISTING_SECONDS = 2
 """Long enough for healthy records to list an order. Kalshi's have been seen a third of a second behind."""
+TRIAL_READINGS = 5
+"""A trial order holds up every bet, so the tick waits that long for it this many times."""
 
 
 class Placer:
@@ -36,7 +38,8 @@ class Placer:
         self._doubts = 0
         self._answering = True
         self._filled = False
-        self._just_accepted = False
+        self._waits_left = 0
+        """For the records to list the order that was just accepted."""
 
     def place(self, signal: Signal) -> Plan | Reason:
         """Place the signal's order and give its size, or say why not."""
@@ -53,6 +56,11 @@ class Placer:
                 f"Shard {shard} has too little free cash for an order. Kalshi holds cash by shard, and API "
                 f"orders do not move it: fund shard {shard} at kalshi.com/account/exchange-indexes."
             )
+        elif verdict is Reason.TRIAL_ORDER:
+            self._executor.warnings.append(
+                "Kalshi's records do not show the trial order of one contract, so they may lack "
+                "another ledger's orders too. No larger order is placed until they show one."
+            )
         return verdict
 
     def finish(self) -> None:
@@ -68,8 +76,9 @@ class Placer:
         """Time passes, and the window and the day's cap are judged at the moment that the intent records."""
         self._view = self._view or self._read(account)
         order = self._propose(signal, self._view)
-        if self._just_accepted and lacks_only_a_listing(order):
-            self._just_accepted, self._view = False, None
+        if self._waits_left and lacks_only_a_listing(order):
+            self._waits_left -= 1
+            self._view = None
             self._executor.clock.sleep(LISTING_SECONDS)
             return self._propose_after_reading(signal, account)
         return order
@@ -150,7 +159,8 @@ class Placer:
             return Reason.UNKNOWN_ORDER
         executor.journal.file(f"order:{report.id}", order.id)
         executor.adopt(position, order, report)
-        self._just_accepted = True
+        executor.placed += 1
+        self._waits_left = TRIAL_READINGS if proposal.account and proposal.account.is_on_trial else 1
         self._filled |= report.filled > ZERO
         return None
 

@@ -10,9 +10,8 @@ from msgspec import Struct
 
 from markets.orders import OrderState
 from strategy.accounting.portfolio import Portfolio
-from strategy.accounting.position import Order
 from strategy.rule.limits import UNRESOLVED
-from trader.risk.read_lag import LONG_LAG, READ_LAG, UNADMITTED_LAG
+from trader.risk.read_lag import LONG_LAG, UNADMITTED_LAG
 
 
 class Trial(Struct):
@@ -31,20 +30,11 @@ class Trial(Struct):
             self.after = None
 
     def is_waiting(self, portfolio: Portfolio, now: datetime) -> bool:
-        return bool(self._awaited(portfolio, now))
-
-    def is_overdue(self, portfolio: Portfolio, now: datetime) -> bool:
-        return any(now - order.at > READ_LAG for order in self._awaited(portfolio, now))
-
-    def _awaited(self, portfolio: Portfolio, now: datetime) -> list[Order]:
         """A trial order is given up on after an hour if it was perhaps lost, and after a day if accepted."""
-        if self.after is None:
-            return []
-        return [
-            order
-            for position in portfolio.positions.values()
-            for order in position.orders
-            if order.id > self.after
+        return self.after is not None and any(
+            order.id > self.after
             and order.state is not OrderState.REJECTED
             and now - order.at < (LONG_LAG if order.state in UNRESOLVED else UNADMITTED_LAG)
-        ]
+            for position in portfolio.positions.values()
+            for order in position.orders
+        )
