@@ -234,9 +234,9 @@ def test_trial_order_that_never_arrived_is_followed_by_another_after_an_hour(san
     for _ in range(2):
         sandbox.game()
     sandbox.tick()
-    sandbox.tick(minutes=55)
+    assert any("trial order" in warning for warning in sandbox.tick(minutes=55).warnings)
     assert ordered(sandbox) == [(1, "trial_order")]
-    sandbox.tick(minutes=6)
+    assert not any("trial order" in warning for warning in sandbox.tick(minutes=6).warnings)
     assert ordered(sandbox) == [(1, "trial_order"), (1, "trial_order"), (4, None)]
 
 
@@ -255,16 +255,6 @@ def test_resume_from_any_other_halt_needs_no_trial(sandbox):
     sandbox.game()
     sandbox.tick()
     assert ordered(sandbox) == [(5, None), (5, None)]
-
-
-def test_warning_ends_when_a_lost_trial_order_holds_up_nothing_more(sandbox):
-    resume_on_a_new_database(sandbox)
-    sandbox.kalshi.inject(faults.lost_request, *CREATE)
-    for _ in range(2):
-        sandbox.game()
-    sandbox.tick()
-    assert any("trial order" in warning for warning in sandbox.tick(minutes=30).warnings)
-    assert not any("trial order" in warning for warning in sandbox.tick(minutes=31).warnings)
 
 
 @pytest.mark.parametrize("resumed", [True, False])
