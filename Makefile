@@ -17,7 +17,7 @@ demo: $(READY)
 	$(BIN)/trader demo
 
 test: $(READY)
-	$(BIN)/pytest -q -n auto -m "not slow and not regression"
+	$(BIN)/pytest -q -n auto --dist worksteal -m "not slow and not regression"
 
 test-slow: $(READY)
 	$(BIN)/pytest -q -n auto -m slow

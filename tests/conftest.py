@@ -1,5 +1,6 @@
 """What every test gets: no network but loopback, no settings from outside, and a database to use."""
 
+import gc
 import ipaddress
 import os
 import sys
@@ -42,6 +43,13 @@ def is_loopback(host):
 
 
 sys.addaudithook(refuse_other_hosts)
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector from walking every imported module and collected test again and again."""
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(100_000)  # As the command line does.
 
 
 @pytest.fixture(autouse=True)

@@ -16,6 +16,8 @@ from tests.sandbox import CREATE, FEES
 from tests.trader.simulator import faults
 from trader.risk.halts import ACTIVE
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def sandbox(direct_sandbox):
@@ -180,7 +182,7 @@ def hide_orders(sandbox, admitted, minutes):
     sandbox.clock.sleep(minutes * 60)
 
 
-@pytest.mark.parametrize("restored", [False, pytest.param(True, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("restored", [False, True])
 @pytest.mark.parametrize("replies_lost", [False, True])
 @pytest.mark.parametrize(("admitted", "minutes"), [(False, 30), (True, 4)])
 def test_ledgers_that_cannot_see_each_other_share_the_caps(

@@ -15,6 +15,8 @@ from tests.sandbox import CANCEL, CREATE, SHARD
 from tests.trader.simulator import faults
 from trader.ops.verify import verify_database
 
+pytestmark = pytest.mark.slow
+
 
 def rest(sandbox, **terms):
     """One contract is bought, and four rest."""
@@ -209,7 +211,6 @@ def test_own_cancel_after_which_the_process_died_is_placed_again():
         assert placed_again(sandbox, game)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("lag", [0, 2])
 @pytest.mark.parametrize("cancels_too", [False, True])
 def test_order_ended_by_a_pause_is_placed_again(direct_sandbox, lag, cancels_too):

@@ -14,6 +14,8 @@ from trader.execution.account_state import PRIVATE
 from trader.risk.halts import ACTIVE
 from wire.clock import ManualClock
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def sandbox(direct_sandbox):

@@ -16,6 +16,8 @@ from trader.reporting.status import read_status
 from trader.risk.halts import ACTIVE, REQUESTED
 from wire.errors import BadInput
 
+pytestmark = pytest.mark.slow
+
 POSITIONS = ("GET", "/portfolio/positions")
 
 

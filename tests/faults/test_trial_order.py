@@ -19,6 +19,8 @@ from tests.trader.web.visitor import Visitor
 from trader.cli.main import app
 from trader.risk.halts import ACTIVE
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def sandbox(direct_sandbox):
