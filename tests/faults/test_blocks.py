@@ -92,7 +92,7 @@ def test_timed_block_ends_by_itself_and_both_ends_are_told(sandbox):
     tick(sandbox, minutes=118)
     assert sandbox.exchange.orders == []
     tick(sandbox, minutes=3)
-    assert list(sandbox.exchange.positions.values()) == [5]
+    assert [order.filled for order in sandbox.exchange.orders] == [1, 4], "a trial, and the rest of its bet"
     assert receiver.about(": blocked") == [
         "The club NYY is blocked by the operator, until Tue 14 Apr 14:00 EDT."
     ]
@@ -218,7 +218,9 @@ def test_setting_whose_game_was_played_long_ago_stops_nothing(direct_sandbox, ne
         sandbox.restart(database_url=f"sqlite:///{tmp_path / 'new.db'}")
     assert sandbox.tick(days=20).failures == []
     later = sandbox.game()
-    assert (sandbox.tick(minutes=10).failures, sandbox.exchange.positions) == ([], {later.home: 5})
+    report, orders = sandbox.tick(minutes=10), 2 if new_database else 1
+    assert (report.failures, report.placed["live"], len(sandbox.exchange.orders)) == ([], orders, orders)
+    assert sandbox.exchange.positions == {later.home: 5}
 
 
 def test_setting_that_names_a_game_under_way_by_its_clubs_stops_nothing_else(direct_sandbox):
