@@ -12,6 +12,7 @@ from hypothesis import settings
 
 from db.database import Database
 from tests.databases import postgres_database
+from trader.cli.main import COLLECTOR
 from trader.settings import Settings
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
@@ -49,7 +50,7 @@ def pytest_collection_finish():
     """Spare the garbage collector from walking every imported module and collected test again and again."""
     gc.collect()
     gc.freeze()
-    gc.set_threshold(100_000)  # As the command line does.
+    gc.set_threshold(*COLLECTOR)
 
 
 @pytest.fixture(autouse=True)

@@ -1,7 +1,8 @@
 """Empty databases."""
 
+import sqlite3
 import uuid
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import sqlalchemy as sa
 
@@ -22,3 +23,9 @@ def postgres_database(server_url):
         finally:
             connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
     server.dispose()
+
+
+def copy_sqlite_file():
+    """The test's database, to fresh.db, as a snapshot of its volume would be."""
+    with closing(sqlite3.connect("stakebook.db")) as old, closing(sqlite3.connect("fresh.db")) as copy:
+        old.backup(copy)

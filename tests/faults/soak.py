@@ -19,6 +19,7 @@ from pathlib import Path
 from tests.databases import postgres_database, sqlite_databases
 from tests.faults import crash_points, faulty_season, football
 from tests.faults.processes import kill_ticks
+from trader.cli.main import COLLECTOR
 from trader.logs import configure_logs
 
 SEASON, KILLS_A_RUN = 500, 25
@@ -51,7 +52,7 @@ def attempt(job):
     """Its figures, and what went wrong if anything did."""
     configure_logs("error")
     gc.collect()
-    gc.set_threshold(100_000)  # As the command line does.
+    gc.set_threshold(*COLLECTOR)
     try:
         with scratch() as folder:
             return job(folder), ""

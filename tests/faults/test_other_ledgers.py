@@ -1,7 +1,5 @@
 """A lost database, one restored from an old backup, and a second deployment, each through the tick."""
 
-import sqlite3
-from contextlib import closing
 from datetime import timedelta
 from decimal import Decimal as D
 
@@ -12,6 +10,7 @@ from markets.fees import FeeTerms
 from markets.orders import OrderState
 from markets.skips import Reason
 from strategy.accounting import entries
+from tests.databases import copy_sqlite_file
 from tests.sandbox import CREATE, FEES
 from tests.trader.simulator import faults
 from trader.risk.halts import ACTIVE
@@ -34,11 +33,6 @@ def staked(sandbox):
 
 def lose_database(sandbox):
     sandbox.restart(database_url="sqlite:///fresh.db")
-
-
-def back_up():
-    with closing(sqlite3.connect("stakebook.db")) as old, closing(sqlite3.connect("fresh.db")) as copy:
-        old.backup(copy)
 
 
 def bet_a_days_cap(sandbox, **terms):
@@ -147,7 +141,7 @@ def test_new_ledger_waits_for_lagging_records_to_reach_its_start(sandbox):
 @pytest.mark.parametrize(("lag", "age"), [(10, 20), (180, 180)], ids=["lagging", "stopped at the backup"])
 def test_restored_ledger_waits_for_the_records_to_reach_its_return(sandbox, lag, age):
     sandbox.tick()
-    back_up()
+    copy_sqlite_file()
     sandbox.lag_records(lag)
     sandbox.clock.sleep(age * 60)
     bet_a_days_cap(sandbox)
@@ -191,7 +185,7 @@ def test_ledgers_that_cannot_see_each_other_share_the_caps(
     hide_orders(sandbox, admitted, minutes)
     sandbox.tick()
     if restored:
-        back_up()
+        copy_sqlite_file()
     if replies_lost:
         sandbox.kalshi.inject(faults.status(504, after_work=True), *CREATE, times=None)
     bet_a_days_cap(sandbox)
@@ -209,7 +203,7 @@ def test_restored_ledger_shares_what_its_listed_orders_left_of_the_cap(sandbox):
     sandbox.tick()
     hide_orders(sandbox, False, 30)
     sandbox.tick()
-    back_up()
+    copy_sqlite_file()
     for _ in range(6):
         sandbox.game()
     sandbox.tick()
@@ -308,7 +302,7 @@ def test_lost_ledgers_bets_with_no_market_record_use_the_open_cap_only_while_hel
 
 def test_old_backup_halts_on_all_that_was_placed_since_and_counts_its_losses(sandbox):
     sandbox.tick()
-    back_up()
+    copy_sqlite_file()
     for _ in range(2):
         lose(sandbox, bet_a_days_cap(sandbox))
     lose_database(sandbox)
@@ -320,7 +314,7 @@ def test_old_backup_halts_on_all_that_was_placed_since_and_counts_its_losses(san
 def test_old_backup_does_not_repeat_an_addition_to_a_bet_that_it_holds(sandbox):
     game = sandbox.game()
     sandbox.tick()
-    back_up()
+    copy_sqlite_file()
     sandbox.believe(game, 0.645)
     sandbox.tick()
     lose_database(sandbox)

@@ -11,6 +11,7 @@ from markets.book import Book
 from markets.contract import Side
 from markets.skips import Reason
 from strategy.accounting import entries
+from tests.databases import copy_sqlite_file
 from tests.faults.audit import audit_ledger
 from tests.faults.audited_sandbox import MAKER, AuditedSandbox
 from tests.sandbox import CREATE
@@ -92,18 +93,13 @@ def test_first_bet_of_a_ledger_that_began_as_a_dry_run_ends_the_size_of_its_twin
     sandbox.assert_agrees_with_exchange()
 
 
-def copy_the_file():
-    with closing(sqlite3.connect("stakebook.db")) as old, closing(sqlite3.connect("fresh.db")) as copy:
-        old.backup(copy)
-
-
 def back_up_and_restore():
     for command, database in (("backup", "stakebook"), ("restore", "fresh")):
         environment = {"DATABASE_URL": f"sqlite:///{database}.db"}
         assert CliRunner().invoke(app, ["ledger", command, "saved"], env=environment).exit_code == 0
 
 
-@pytest.mark.parametrize(("restore", "minutes"), [(copy_the_file, 17), (back_up_and_restore, 1)])
+@pytest.mark.parametrize(("restore", "minutes"), [(copy_sqlite_file, 17), (back_up_and_restore, 1)])
 def test_restored_ledger_does_not_buy_a_hidden_bet_again(sandbox, restore, minutes):
     sandbox.tick()
     restore()
@@ -122,7 +118,7 @@ def test_copy_that_was_taken_during_a_trial_gets_a_new_one(sandbox):
     sandbox.restart(trader_protocol="max_bet = 0.6")
     sandbox.game()
     sandbox.tick()
-    copy_the_file()
+    copy_sqlite_file()
     sandbox.restart(trader_protocol="")
     sandbox.clock.sleep(3600)
     sandbox.lag_records(30, admitted=False)
